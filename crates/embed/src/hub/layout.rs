@@ -1,0 +1,83 @@
+//! Where one model's files lie in the standard cache, and how they get there atomically.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::is_hex;
+use crate::{Error, Result};
+
+pub(super) struct Layout {
+    root: PathBuf,
+    locks: PathBuf,
+}
+
+impl Layout {
+    pub(super) fn new(cache_dir: &Path, model: &str) -> Self {
+        let folder = format!("models--{}", model.replace('/', "--"));
+        Self { root: cache_dir.join(&folder), locks: cache_dir.join(".locks").join(folder) }
+    }
+
+    pub(super) fn blob(&self, etag: &str) -> PathBuf {
+        self.root.join("blobs").join(etag)
+    }
+
+    pub(super) fn partial_blob(&self, etag: &str) -> PathBuf {
+        self.blob(&format!("{etag}.incomplete"))
+    }
+
+    pub(super) fn lock(&self, etag: &str) -> PathBuf {
+        self.locks.join(format!("{etag}.lock"))
+    }
+
+    pub(super) fn snapshot(&self, commit: &str, file: &str) -> PathBuf {
+        self.root.join("snapshots").join(commit).join(file)
+    }
+
+    /// The empty file that records that a commit has no such file.
+    pub(super) fn absence(&self, commit: &str, file: &str) -> PathBuf {
+        self.root.join(".no_exist").join(commit).join(file)
+    }
+
+    pub(super) fn commit_of(&self, revision: &str) -> Option<String> {
+        let commit = fs::read_to_string(self.root.join("refs").join(revision)).ok()?;
+        is_hex(commit.trim(), 40).then(|| commit.trim().to_owned())
+    }
+
+    pub(super) fn set_commit(&self, revision: &str, commit: &str) -> Result<()> {
+        replace(&self.root.join("refs").join(revision), |path| fs::write(path, commit))
+    }
+
+    /// Makes a blob appear in a snapshot.
+    pub(super) fn link(&self, commit: &str, file: &str, etag: &str) -> Result<()> {
+        replace(&self.snapshot(commit, file), |path| {
+            #[cfg(unix)]
+            {
+                let up = "../".repeat(2 + file.matches('/').count());
+                if std::os::unix::fs::symlink(format!("{up}blobs/{etag}"), path).is_ok() {
+                    return Ok(());
+                }
+            }
+            let blob = self.blob(etag);
+            fs::hard_link(&blob, path).or_else(|_| fs::copy(&blob, path).map(drop))
+        })
+    }
+}
+
+pub(super) fn create_parent(path: &Path) -> Result<()> {
+    path.parent().map_or(Ok(()), |parent| fs::create_dir_all(parent).map_err(Error::io(parent)))
+}
+
+/// Has `create` make a file beside `path`, then moves it into place.
+pub(super) fn replace(
+    path: &Path,
+    create: impl FnOnce(&Path) -> std::io::Result<()>,
+) -> Result<()> {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    create_parent(path)?;
+    let unique = format!(".{}-{}.tmp", std::process::id(), NEXT.fetch_add(1, Ordering::Relaxed));
+    let temporary = path.with_file_name(unique);
+    let moved = create(&temporary).and_then(|()| fs::rename(&temporary, path));
+    let _ = fs::remove_file(&temporary);
+    moved.map_err(Error::io(path))
+}

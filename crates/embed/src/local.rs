@@ -1,0 +1,42 @@
+//! An embedding model that runs in this process.
+
+use std::ops::Range;
+
+use crate::files::Files;
+use crate::lanes::Lanes;
+use crate::network::{self, Network};
+use crate::recipe::Recipe;
+use crate::tokens::Tokens;
+use crate::{Result, Role};
+
+pub(crate) struct Local {
+    tokens: Tokens,
+    network: Network,
+    recipe: Recipe,
+    /// How many of a passage's own tokens fit.
+    passage_room: usize,
+}
+
+impl Local {
+    pub(crate) fn load(files: &Files) -> Result<Self> {
+        let recipe = Recipe::read(files)?;
+        let (tokens, network) = network::load(files, recipe.max_tokens)?;
+        let room = tokens.room(false);
+        let prefix = tokens.head(recipe.prefixes.of(Role::Passage), "", room)?.len();
+        Ok(Self { tokens, network, recipe, passage_room: room - prefix })
+    }
+
+    pub(crate) fn embed(&self, text: &str, role: Role, lanes: &Lanes) -> Result<Vec<f32>> {
+        let text = self.tokens.head(
+            self.recipe.prefixes.of(role),
+            text.trim(),
+            self.tokens.room(false),
+        )?;
+        let output = self.network.run(&self.tokens.frame(text, None)?, lanes)?;
+        Ok(self.recipe.pooling.apply(&output.values, output.width))
+    }
+
+    pub(crate) fn split(&self, text: &str, max_tokens: usize) -> Vec<Range<usize>> {
+        self.tokens.split(text, max_tokens.min(self.passage_room).max(1))
+    }
+}
