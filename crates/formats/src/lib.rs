@@ -1,0 +1,11 @@
+//! Turns files into text, and documents into sections. Nothing here does I/O.
+//!
+//! Every reader in Moorline starts with [`decode`], so a file means the same whichever editor
+//! or system saved it.
+
+mod decode;
+pub mod markdown;
+mod section;
+
+pub use decode::{NotText, decode};
+pub use section::{SECTION_CHARS, Section, split_text};

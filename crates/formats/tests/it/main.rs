@@ -1,0 +1,5 @@
+//! Files as people save them.
+#![allow(clippy::unwrap_used)]
+
+mod decode;
+mod markdown;

@@ -1,0 +1,5 @@
+//! Working trees on a real disk, made by real git.
+#![allow(clippy::unwrap_used)]
+
+mod checkout;
+mod support;
