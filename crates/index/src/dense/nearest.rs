@@ -1,0 +1,84 @@
+//! The search for the nearest documents: a scan of the blocks, then an exact look at the best sketches.
+
+use moorline_db::{Result, Tx};
+use moorline_search::Top;
+use moorline_search::vector::Probe;
+
+use super::blocks::{Blocks, Content};
+use super::vectors::compare;
+use crate::collection::Collection;
+use crate::doc_set::{DocId, DocSet, id_list};
+
+/// How many sketches beyond the documents asked for get an exact look.
+const SHORTLIST_MARGIN: usize = 350;
+
+/// How a query's cosines are spread over all the documents searched.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Spread {
+    count: f64,
+    sum: f64,
+    squares: f64,
+}
+
+impl Spread {
+    #[inline]
+    fn add(&mut self, cosine: f32) {
+        self.count += 1.0;
+        self.sum += f64::from(cosine);
+        self.squares += f64::from(cosine * cosine);
+    }
+
+    pub(crate) fn mean(&self) -> f32 {
+        (self.sum / self.count.max(1.0)) as f32
+    }
+}
+
+impl Blocks {
+    /// The `count` allowed documents whose best chunk is nearest, in order.
+    pub(crate) fn nearest(
+        &self,
+        tx: &Tx<'_>,
+        collection: &Collection,
+        probe: &Probe,
+        allowed: &DocSet,
+        count: usize,
+        spread: &mut Spread,
+    ) -> Result<Vec<(DocId, f32)>> {
+        let (mut nearest, mut shortlist) =
+            (Top::new(count), Top::new(count.saturating_add(SHORTLIST_MARGIN)));
+        let mut cosines = Vec::new();
+        for block in
+            self.0.values().filter(|block| block.owners.iter().any(|&id| allowed.contains(id)))
+        {
+            cosines.clear();
+            let top = match &block.content {
+                Content::Whole(rows) => {
+                    cosines.extend(probe.cosines(rows));
+                    &mut nearest
+                }
+                Content::Sketched(sketches) => {
+                    sketches.estimate(probe, &mut cosines);
+                    &mut shortlist
+                }
+            };
+            let mut best = f32::MIN;
+            for (at, (&id, &cosine)) in block.owners.iter().zip(&cosines).enumerate() {
+                best = if cosine > best { cosine } else { best };
+                if block.owners.get(at + 1) != Some(&id) {
+                    if allowed.contains(id) {
+                        spread.add(best);
+                        top.offer(id, best);
+                    }
+                    best = f32::MIN;
+                }
+            }
+        }
+        let shortlist = id_list(shortlist.into_sorted().into_iter().map(|(id, _)| id));
+        if !shortlist.is_empty() {
+            for (id, closest) in compare(tx, collection, probe, &shortlist)? {
+                nearest.offer(id, closest.cosine);
+            }
+        }
+        Ok(nearest.into_sorted())
+    }
+}

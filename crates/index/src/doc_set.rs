@@ -1,0 +1,75 @@
+//! Sets of documents, a bit each.
+
+/// A document's number in its collection. Numbers rise, and a replaced document gets a new one.
+pub(crate) type DocId = u32;
+
+/// Document numbers as the argument of `= ANY(..)`.
+pub(crate) fn id_list(ids: impl IntoIterator<Item = DocId>) -> Vec<i64> {
+    ids.into_iter().map(i64::from).collect()
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct DocSet {
+    /// How many words of zeros are left out before `words`.
+    skipped: usize,
+    words: Vec<u64>,
+}
+
+impl DocSet {
+    /// An empty set that will hold nothing below `first`.
+    pub(crate) fn starting_at(first: DocId) -> Self {
+        Self { skipped: first as usize / 64, words: Vec::new() }
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, id: DocId) -> bool {
+        self.word(id as usize / 64) >> (id % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub(crate) fn insert(&mut self, id: DocId) {
+        self.add_word(id as usize / 64, 1 << (id % 64));
+    }
+
+    pub(crate) fn add_all(&mut self, other: &Self) {
+        for (at, word) in (other.skipped..).zip(&other.words) {
+            self.add_word(at, *word);
+        }
+    }
+
+    pub(crate) fn keep_only(&mut self, other: &Self) {
+        for (at, word) in (self.skipped..).zip(&mut self.words) {
+            *word &= other.word(at);
+        }
+    }
+
+    #[inline]
+    fn word(&self, at: usize) -> u64 {
+        self.words.get(at.wrapping_sub(self.skipped)).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    fn add_word(&mut self, at: usize, word: u64) {
+        let Some(at) = at.checked_sub(self.skipped) else { return };
+        if at >= self.words.len() {
+            self.words.resize(at + 1, 0);
+        }
+        self.words[at] |= word;
+    }
+}
+
+impl Extend<DocId> for DocSet {
+    fn extend<I: IntoIterator<Item = DocId>>(&mut self, ids: I) {
+        for id in ids {
+            self.insert(id);
+        }
+    }
+}
+
+impl FromIterator<DocId> for DocSet {
+    fn from_iter<I: IntoIterator<Item = DocId>>(ids: I) -> Self {
+        let mut set = Self::default();
+        ids.into_iter().for_each(|id| set.insert(id));
+        set
+    }
+}

@@ -1,0 +1,144 @@
+//! Documents, and the work done on them before a transaction begins.
+
+use std::collections::HashSet;
+
+use moorline_db::Deadline;
+use moorline_search::analysis::{Analyzer, Term};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Index;
+use crate::dense::Vectors;
+use crate::keyword::{Entry, Place};
+
+/// Past this many bytes, embedding at once would keep the writer waiting for seconds.
+const MAX_BYTES_EMBEDDED_NOW: usize = 64 * 1024;
+
+/// Something to be found.
+#[derive(Debug, Clone, Default)]
+pub struct Document {
+    /// The owner's name for it, unique in its collection.
+    pub key: String,
+    /// Searched with the text, and never part of a passage.
+    pub title: String,
+    /// All of it is searchable, however long.
+    pub text: String,
+    /// Labels that a [`Filter`](crate::Filter) can ask for, compared exactly.
+    pub facets: Vec<String>,
+    /// Microseconds since the epoch.
+    pub time: i64,
+    /// Its place in a conversation, if it has one.
+    pub turn: Option<Turn>,
+}
+
+/// Where a document stands in a conversation.
+#[derive(Debug, Clone, Default)]
+pub struct Turn {
+    /// The conversation.
+    pub thread: String,
+    /// Orders turns of equal time. If it is equal too, they stand in the order of writing.
+    pub order: i64,
+    /// The name of whoever spoke, or else their role.
+    pub speaker: String,
+}
+
+/// When documents get their vectors.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Embed {
+    /// At once if the model is loaded and the text is not huge; otherwise later.
+    Now,
+    /// From the queue.
+    Later,
+}
+
+/// Documents that are analysed, and perhaps embedded, ready for [`Index::put`].
+#[derive(Default)]
+pub struct Prepared {
+    pub(crate) documents: Vec<Analysed>,
+    /// Each term with a document's position and how often it occurs there, sorted.
+    pub(crate) postings: Vec<(Term, u32, u32)>,
+    /// The width of the documents' vectors, if they have them.
+    pub(crate) dimensions: Option<usize>,
+}
+
+pub(crate) struct Analysed {
+    pub(crate) key: String,
+    pub(crate) body: String,
+    pub(crate) text_start: usize,
+    pub(crate) digest: u64,
+    pub(crate) entry: Entry,
+    pub(crate) vectors: Option<Vectors>,
+}
+
+impl Prepared {
+    /// The width of the vectors that were made, if any were.
+    pub fn dimensions(&self) -> Option<usize> {
+        self.dimensions
+    }
+}
+
+impl Index {
+    /// Does the slow part of a write, outside any transaction. Of documents with one key the last
+    /// is kept. If the model fails, the vectors are left to the queue.
+    pub fn prepare(&self, mut documents: Vec<Document>, embed: Embed) -> Prepared {
+        let mut keys = HashSet::new();
+        documents.reverse();
+        documents.retain(|document| keys.insert(document.key.clone()));
+
+        let (mut prepared, mut analyzer, mut terms) =
+            (Prepared::default(), Analyzer::default(), Vec::new());
+        for (position, document) in (0..).zip(documents.into_iter().rev()) {
+            let Document { key, title, text, facets, time, turn } = document;
+            let text_length = text.len();
+            let body = if title.is_empty() { text } else { format!("{title}\n{text}") };
+            terms.clear();
+            terms.extend(facets.iter().map(|facet| Term::facet(facet)));
+            let length = analyzer.terms(&body, |term, _| terms.push(term));
+            terms.sort_unstable();
+            let counted = terms.chunk_by(Term::eq).map(|run| (run[0], position, run.len() as u32));
+            prepared.postings.extend(counted);
+            prepared.documents.push(Analysed {
+                key,
+                text_start: body.len() - text_length,
+                digest: xxh3_64(body.as_bytes()),
+                body,
+                entry: Entry {
+                    id: position,
+                    length,
+                    time,
+                    place: turn.map(|turn| place(&turn, &mut analyzer)),
+                },
+                vectors: None,
+            });
+        }
+        prepared.postings.sort_unstable();
+        if embed == Embed::Now {
+            self.embed_now(&mut prepared);
+        }
+        prepared
+    }
+
+    fn embed_now(&self, prepared: &mut Prepared) {
+        let bodies: Vec<&str> = prepared.documents.iter().map(|document| &*document.body).collect();
+        if bodies.iter().map(|body| body.len()).sum::<usize>() > MAX_BYTES_EMBEDDED_NOW {
+            return;
+        }
+        let Ok(model) = self.embedder.model(std::time::Duration::ZERO) else { return };
+        let Ok(vectors) = self.embed(&model, &bodies, &Deadline::none(), &mut || Ok(())) else {
+            return;
+        };
+        prepared.dimensions = Some(model.dimensions());
+        for (document, vectors) in prepared.documents.iter_mut().zip(vectors) {
+            document.vectors = Some(vectors);
+        }
+    }
+}
+
+fn place(turn: &Turn, analyzer: &mut Analyzer) -> Place {
+    let mut first_word = None;
+    analyzer.terms(&turn.speaker, |term, _| first_word = first_word.or(Some(term)));
+    Place {
+        thread: xxh3_64(turn.thread.as_bytes()) | 1,
+        order: turn.order,
+        speaker: first_word.unwrap_or(Term(0)),
+    }
+}

@@ -1,0 +1,87 @@
+//! Texts to the vectors of their chunks.
+
+use moorline_db::Deadline;
+use moorline_embed::{Model, Role};
+use moorline_search::vector::{Rows, quantize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
+
+use crate::Index;
+use crate::dense::Vectors;
+
+/// Chunks embedded between two looks at the deadline.
+const CHUNKS_PER_STEP: usize = 32;
+
+/// Vectors kept outside an index, so that text which several indexes hold is embedded once.
+/// A key stands for a model and a text. A cache may lose anything.
+pub trait VectorCache: Send + Sync {
+    /// What was put under each key.
+    fn get(&self, keys: &[u128]) -> Vec<Option<Vec<u8>>>;
+    /// Keeps these entries.
+    fn put(&self, entries: &[(u128, Vec<u8>)]);
+}
+
+pub(crate) enum Failure {
+    Model(moorline_embed::Error),
+    Database(moorline_db::Error),
+}
+
+impl Index {
+    /// The vectors of each text. `on_step` is called between stretches of work.
+    pub(crate) fn embed(
+        &self,
+        model: &Model,
+        texts: &[&str],
+        deadline: &Deadline,
+        on_step: &mut dyn FnMut() -> moorline_db::Result<()>,
+    ) -> Result<Vec<Vectors>, Failure> {
+        let mut all = vec![Vectors::default(); texts.len()];
+        let mut chunks = Vec::new();
+        for (owner, text) in texts.iter().enumerate() {
+            for span in model.split(text) {
+                all[owner].add_span(&span);
+                chunks.push((owner, &text[span]));
+            }
+        }
+        for step in chunks.chunks(CHUNKS_PER_STEP) {
+            deadline.check().and_then(|()| on_step()).map_err(Failure::Database)?;
+            let texts: Vec<&str> = step.iter().map(|(_, text)| *text).collect();
+            for ((owner, _), row) in
+                step.iter().zip(self.rows(model, &texts).map_err(Failure::Model)?)
+            {
+                all[*owner].rows.extend(row);
+            }
+        }
+        Ok(all)
+    }
+
+    /// The quantised vector of each chunk, from the cache or else from the model.
+    fn rows(&self, model: &Model, chunks: &[&str]) -> moorline_embed::Result<Vec<Vec<u8>>> {
+        let seed = xxh3_64(model.id().as_bytes());
+        let keys: Vec<u128> =
+            chunks.iter().map(|chunk| xxh3_128_with_seed(chunk.as_bytes(), seed)).collect();
+        let cached = self.vector_cache.iter().flat_map(|cache| cache.get(&keys));
+        let mut rows: Vec<Vec<u8>> = cached.map(Option::unwrap_or_default).collect();
+        rows.resize(chunks.len(), Vec::new());
+
+        let stride = Rows::stride(model.dimensions());
+        let missing: Vec<usize> =
+            (0..chunks.len()).filter(|&at| rows[at].len() != stride).collect();
+        let vectors = match missing[..] {
+            [] => return Ok(rows),
+            // A single write goes ahead of bulk work.
+            [only] => vec![model.embed(chunks[only], Role::Passage)?],
+            _ => model.embed_many(
+                &missing.iter().map(|&at| chunks[at]).collect::<Vec<_>>(),
+                Role::Passage,
+            )?,
+        };
+        for (&at, vector) in missing.iter().zip(vectors) {
+            rows[at].clear();
+            quantize(&vector, &mut rows[at]);
+        }
+        if let Some(cache) = &self.vector_cache {
+            cache.put(&missing.iter().map(|&at| (keys[at], rows[at].clone())).collect::<Vec<_>>());
+        }
+        Ok(rows)
+    }
+}

@@ -1,0 +1,172 @@
+//! The queue of documents without vectors. It is in the database, so it survives a kill.
+
+use std::time::Duration;
+
+use moorline_db::{Deadline, Org, Result, Tx, params};
+use moorline_embed::Model;
+
+use super::Recorded;
+use super::chunks::Failure;
+use super::lease::Lease;
+use crate::Index;
+use crate::collection::Collection;
+use crate::dense::{self, Vectors};
+use crate::doc_set::{DocId, id_list};
+
+/// A batch ends at this many documents or bytes: about a second's work, which a kill would lose.
+const BATCH_DOCUMENTS: usize = 64;
+const BATCH_BYTES: usize = 48 * 1024;
+const MODEL_PATIENCE: Duration = Duration::from_mins(1);
+const LEASE_POLL: Duration = Duration::from_millis(100);
+
+const UNEMBEDDED: &str = "FROM index_documents d WHERE d.org = :org AND d.collection = ?1 AND NOT EXISTS \
+    (SELECT 1 FROM index_vectors v WHERE v.org = :org AND v.collection = ?1 AND v.document = d.document)";
+
+/// How an attempt to empty the queue ended.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Drained {
+    /// Every document has its vectors.
+    Empty,
+    /// Another process or thread is at it. Only [`Index::try_drain`] says this.
+    Busy,
+    /// This process cannot embed, for this reason: its model is missing, failed or not the recorded one.
+    Stalled(String),
+}
+
+struct Batch {
+    collection: Collection,
+    documents: Vec<(DocId, String)>,
+}
+
+impl Index {
+    /// How many of the organisation's documents wait for vectors.
+    pub fn pending(&self, tx: &Tx<'_>) -> Result<u64> {
+        tx.count("SELECT CAST(coalesce(sum(pending), 0) AS BIGINT) FROM index_collections WHERE org = :org", &[])
+    }
+
+    /// Embeds the organisation's queue, or waits while another does, telling `progress` how many
+    /// documents are done out of how many. What is embedded by the deadline stays stored.
+    pub fn drain(
+        &self,
+        org: &Org,
+        deadline: &Deadline,
+        progress: &dyn Fn(u64, u64),
+    ) -> Result<Drained> {
+        let mut total = 0;
+        loop {
+            match self.work_off(org, deadline, &mut total, progress)? {
+                Drained::Busy => std::thread::sleep(deadline.cap(LEASE_POLL)),
+                outcome => return Ok(outcome),
+            }
+        }
+    }
+
+    /// Like [`drain`](Self::drain), but returns at once if another is at it.
+    pub fn try_drain(
+        &self,
+        org: &Org,
+        deadline: &Deadline,
+        progress: &dyn Fn(u64, u64),
+    ) -> Result<Drained> {
+        self.work_off(org, deadline, &mut 0, progress)
+    }
+
+    fn work_off(
+        &self,
+        org: &Org,
+        deadline: &Deadline,
+        total: &mut u64,
+        progress: &dyn Fn(u64, u64),
+    ) -> Result<Drained> {
+        let mut held = None;
+        loop {
+            let (pending, conflict) = self.database.read(org, deadline, |tx| {
+                Result::<_>::Ok((self.pending(tx)?, self.model_conflict(tx)?))
+            })?;
+            *total = pending.max(*total);
+            if *total > 0 {
+                progress(*total - pending, *total);
+            }
+            if pending == 0 {
+                return Ok(Drained::Empty);
+            }
+            let model = match conflict.map_or_else(|| self.model_for_queue(deadline), Err) {
+                Ok(model) => model,
+                Err(reason) => return Ok(Drained::Stalled(reason)),
+            };
+            if held.is_none() {
+                held = Lease::take(&self.database, org, deadline)?;
+            }
+            let Some(lease) = &mut held else { return Ok(Drained::Busy) };
+            if !lease.keep(deadline)? {
+                return Ok(Drained::Busy);
+            }
+            let Some(batch) = self.database.read(org, deadline, Batch::next)? else { continue };
+            let texts: Vec<&str> = batch.documents.iter().map(|(_, body)| body.as_str()).collect();
+            match self.embed(&model, &texts, deadline, &mut || lease.keep(deadline).map(drop)) {
+                Ok(vectors) => {
+                    self.database.write(org, deadline, |tx| batch.store(tx, &model, &vectors))?;
+                }
+                Err(Failure::Model(error)) => return Ok(Drained::Stalled(error.to_string())),
+                Err(Failure::Database(error)) => return Err(error),
+            }
+        }
+    }
+
+    fn model_for_queue(&self, deadline: &Deadline) -> Result<std::sync::Arc<Model>, String> {
+        self.embedder.model(deadline.cap(MODEL_PATIENCE)).map_err(|reason| reason.to_string())
+    }
+}
+
+impl Batch {
+    fn next(tx: &Tx<'_>) -> Result<Option<Self>> {
+        let Some(collection) = Collection::next_in_queue(tx)? else { return Ok(None) };
+        let (mut documents, mut bytes) = (Vec::new(), 0);
+        tx.for_each(
+            &format!("SELECT d.document, d.body {UNEMBEDDED} AND d.document >= ?2 ORDER BY d.document LIMIT ?3"),
+            params![collection.id, collection.queue_start, BATCH_DOCUMENTS],
+            |row| {
+                if bytes < BATCH_BYTES {
+                    let body: String = row.get(1)?;
+                    bytes += body.len();
+                    documents.push((row.get(0)?, body));
+                }
+                Ok(())
+            },
+        )?;
+        if documents.is_empty() {
+            return Err(crate::codec::damaged());
+        }
+        Ok(Some(Self { collection, documents }))
+    }
+
+    /// Stores the vectors of those documents that are still there, and still without.
+    fn store(&self, tx: &Tx<'_>, model: &Model, vectors: &[Vectors]) -> Result<()> {
+        let found = Collection::find(tx, &self.collection.name)?;
+        let Some(mut collection) = found.filter(|found| found.id == self.collection.id) else {
+            return Ok(());
+        };
+        if !Recorded::claim(tx, model.id(), model.dimensions())? {
+            return Ok(());
+        }
+        let ids = self.documents.iter().map(|(id, _)| *id);
+        let waiting: Vec<DocId> = tx.query(
+            &format!("SELECT d.document {UNEMBEDDED} AND d.document = ANY(?2)"),
+            params![collection.id, id_list(ids.clone())],
+            |row| row.get(0),
+        )?;
+        let embedded: Vec<_> = ids.zip(vectors).filter(|(id, _)| waiting.contains(id)).collect();
+        dense::insert(tx, &collection, &embedded)?;
+        // Asked afresh, because a change of model may have queued earlier documents again.
+        let first_waiting = tx.query_one(
+            &format!(
+                "SELECT d.document {UNEMBEDDED} AND d.document >= ?2 ORDER BY d.document LIMIT 1"
+            ),
+            params![collection.id, collection.queue_start],
+            |row| row.get(0),
+        )?;
+        collection.queue_start = first_waiting.unwrap_or(collection.next_document);
+        collection.pending = collection.pending.saturating_sub(embedded.len() as u64);
+        collection.save(tx)
+    }
+}

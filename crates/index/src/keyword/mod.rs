@@ -1,0 +1,14 @@
+//! The keyword lane: postings in immutable segments, and BM25 over them.
+
+mod catalog;
+mod header;
+mod maintain;
+mod postings;
+mod score;
+mod segment;
+
+pub(crate) use catalog::Catalog;
+pub(crate) use header::{Entry, Place};
+pub(crate) use maintain::{append, bury, purge};
+pub(crate) use postings::Posting;
+pub(crate) use score::{Matches, Statistics};

@@ -1,0 +1,93 @@
+//! BM25 over the postings of a query's terms.
+
+use moorline_search::Top;
+use moorline_search::analysis::QueryTerms;
+use moorline_search::bm25::Bm25;
+
+use super::Posting;
+use crate::doc_set::{DocId, DocSet};
+
+/// Scores are summed for this many document numbers at a time, which keeps the sums in cache.
+const WINDOW: usize = 4096;
+
+/// What the collections of one source say of a query's terms.
+pub(crate) struct Statistics {
+    bm25: Bm25,
+    /// Each term's weight times its rarity.
+    pub(crate) worth: Vec<f32>,
+}
+
+impl Statistics {
+    pub(crate) fn new(
+        terms: &QueryTerms,
+        documents: u64,
+        words: u64,
+        matches: &[&Matches],
+    ) -> Self {
+        let bm25 = Bm25::new(documents, words);
+        let holders = |term: usize| matches.iter().map(|matches| matches.0[term].len()).sum();
+        let worth = terms
+            .as_slice()
+            .iter()
+            .enumerate()
+            .map(|(at, term)| term.weight * bm25.idf(holders(at)));
+        Self { worth: worth.collect(), bm25 }
+    }
+}
+
+/// The postings of each of a query's terms in one collection.
+pub(crate) struct Matches(pub(crate) Vec<Vec<Posting>>);
+
+impl Matches {
+    /// The `count` allowed documents that score highest.
+    pub(crate) fn best(
+        &self,
+        statistics: &Statistics,
+        allowed: &DocSet,
+        count: usize,
+    ) -> Vec<(DocId, f32)> {
+        let mut top = Top::new(count);
+        let mut rest: Vec<&[Posting]> = self.0.iter().map(Vec::as_slice).collect();
+        let (mut sums, mut touched) = (vec![0.0_f32; WINDOW], [0_u64; WINDOW / 64]);
+        while let Some(start) = rest.iter().filter_map(|list| Some(list.first()?.id)).min() {
+            for (list, worth) in rest.iter_mut().zip(&statistics.worth) {
+                let mut taken = 0;
+                for posting in *list {
+                    let at = posting.id.wrapping_sub(start) as usize;
+                    let Some(sum) = sums.get_mut(at) else { break };
+                    *sum += worth * statistics.bm25.saturation(posting.count, posting.length);
+                    touched[at / 64] |= 1 << (at % 64);
+                    taken += 1;
+                }
+                *list = &list[taken..];
+            }
+            for (word_at, word) in touched.iter_mut().enumerate() {
+                while *word != 0 {
+                    let at = word_at * 64 + word.trailing_zeros() as usize;
+                    *word &= *word - 1;
+                    let (id, score) =
+                        (start.wrapping_add(at as DocId), std::mem::take(&mut sums[at]));
+                    if allowed.contains(id) {
+                        top.offer(id, score);
+                    }
+                }
+            }
+        }
+        top.into_sorted()
+    }
+
+    /// Each term that the document holds, with what it adds to the score.
+    pub(crate) fn held(
+        &self,
+        statistics: &Statistics,
+        id: DocId,
+    ) -> impl Iterator<Item = (usize, f32)> {
+        self.0.iter().enumerate().filter_map(move |(term, list)| {
+            let posting = list[list.binary_search_by_key(&id, |posting| posting.id).ok()?];
+            Some((
+                term,
+                statistics.worth[term] * statistics.bm25.saturation(posting.count, posting.length),
+            ))
+        })
+    }
+}

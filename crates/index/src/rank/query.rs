@@ -1,0 +1,55 @@
+//! A query, analysed and embedded before any transaction begins.
+
+use std::time::Duration;
+
+use moorline_embed::{Embedder, Role};
+use moorline_search::analysis::QueryTerms;
+use moorline_search::vector::Probe;
+
+/// How long a query waits for a model that is on disk.
+const MODEL_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Which lanes rank.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// Words and meaning.
+    #[default]
+    Hybrid,
+    /// Meaning alone; words stand in while there are no vectors to search.
+    Semantic,
+    /// Words alone. The model is not touched.
+    Keyword,
+}
+
+/// What to search for.
+#[derive(Debug, Clone)]
+pub struct Query {
+    pub(super) terms: QueryTerms,
+    pub(super) mode: Mode,
+    pub(super) limit: usize,
+    pub(super) model: String,
+    /// The query's vector, or why it has none. Absent in keyword mode.
+    pub(super) probe: Option<Result<Probe, String>>,
+}
+
+impl Query {
+    /// Analyses and embeds `text`. Without a model the search is by keyword, and says so.
+    pub fn new(text: &str, mode: Mode, limit: usize, embedder: &Embedder) -> Self {
+        let probe = (mode != Mode::Keyword).then(|| {
+            let model = embedder.model(MODEL_PATIENCE).map_err(|reason| reason.to_string())?;
+            model.embed(text, Role::Query).map(Probe::new).map_err(|error| error.to_string())
+        });
+        Self {
+            terms: QueryTerms::new(text),
+            mode,
+            limit,
+            model: embedder.model_id().to_owned(),
+            probe,
+        }
+    }
+
+    /// The same query for another number of hits, without embedding it again.
+    pub fn with_limit(self, limit: usize) -> Self {
+        Self { limit, ..self }
+    }
+}

@@ -1,0 +1,77 @@
+-- The model of an organisation's vectors, and who is embedding its queue.
+CREATE TABLE index_state (
+    org TEXT NOT NULL PRIMARY KEY,
+    model TEXT,
+    dimensions BIGINT,
+    lease_holder BIGINT NOT NULL DEFAULT 0,
+    lease_until BIGINT NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+
+-- The embedding queue is the `pending` documents, from `queue_start` on, that have no vectors.
+CREATE TABLE index_collections (
+    org TEXT NOT NULL,
+    name TEXT NOT NULL,
+    collection BIGINT NOT NULL,
+    revision BIGINT NOT NULL,
+    next_document BIGINT NOT NULL,
+    documents BIGINT NOT NULL,
+    pending BIGINT NOT NULL,
+    queue_start BIGINT NOT NULL,
+    dead_vectors BIGINT NOT NULL,
+    PRIMARY KEY (org, name)
+) WITHOUT ROWID;
+
+-- `body` is the title, a line break and the text, which begins at byte `text_start`.
+CREATE TABLE index_documents (
+    org TEXT NOT NULL,
+    collection BIGINT NOT NULL,
+    document BIGINT NOT NULL,
+    key TEXT NOT NULL,
+    digest BIGINT NOT NULL,
+    text_start BIGINT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (org, collection, document),
+    UNIQUE (org, collection, key)
+);
+
+-- A segment covers the documents from `first_document` to the next segment's.
+CREATE TABLE index_segments (
+    org TEXT NOT NULL,
+    collection BIGINT NOT NULL,
+    first_document BIGINT NOT NULL,
+    segment BIGINT NOT NULL,
+    documents BIGINT NOT NULL,
+    bytes BIGINT NOT NULL,
+    bucket_bits BIGINT NOT NULL,
+    dead BLOB NOT NULL,
+    PRIMARY KEY (org, collection, first_document)
+) WITHOUT ROWID;
+
+-- `part` is a segment plus the number of a bucket of terms, or of its header.
+CREATE TABLE index_postings (
+    org TEXT NOT NULL,
+    collection BIGINT NOT NULL,
+    part BIGINT NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (org, collection, part)
+);
+
+-- Each chunk of a document: where it lies in the body, and its vector in a byte a dimension.
+CREATE TABLE index_vectors (
+    org TEXT NOT NULL,
+    collection BIGINT NOT NULL,
+    document BIGINT NOT NULL,
+    spans BLOB NOT NULL,
+    vectors BLOB NOT NULL,
+    PRIMARY KEY (org, collection, document)
+);
+
+-- The same vectors packed for scanning: whole while a block is small, as sketches once it is full.
+CREATE TABLE index_blocks (
+    org TEXT NOT NULL,
+    collection BIGINT NOT NULL,
+    block BIGINT NOT NULL,
+    vectors BIGINT NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (org, collection, block)
+);

@@ -1,0 +1,54 @@
+use moorline_index::{Drained, Embed, Index, Mode};
+
+use crate::fixture::{Process, document, keys, model, no_model};
+
+#[test]
+fn vectors_catch_up_in_another_process() {
+    let offline = Process::new(no_model());
+    offline.add(&[("pet", "The dog needs a walk."), ("ci", "Builds run nightly."), ("blank", " ")]);
+    assert!(matches!(offline.drain(), Drained::Stalled(_)));
+    assert_eq!(offline.read(Index::pending), 3);
+
+    let online = offline.another(model());
+    let waiting = online.find("dog", Mode::Semantic);
+    assert_eq!(keys(&waiting), ["pet"]);
+    assert!(waiting.degraded[0].contains("pending"));
+    assert_eq!(online.drain(), Drained::Empty);
+    let ranking = online.find("puppy", Mode::Semantic);
+    assert!(keys(&ranking)[0] == "pet" && ranking.degraded.is_empty());
+    assert_eq!(online.read(Index::dimensions), Some(384));
+}
+
+#[test]
+fn an_unchanged_text_keeps_its_vectors() {
+    let process = Process::new(model());
+    process.add(&[("a", "first text"), ("b", "second text")]);
+    process.put(
+        "main",
+        vec![document("a", "first text"), document("b", "edited text")],
+        Embed::Later,
+    );
+    assert_eq!(process.read(Index::pending), 1);
+}
+
+#[test]
+fn racing_drains_and_writes_embed_everything_once() {
+    let first = Process::new(model());
+    let batch = |round: usize| {
+        (0..70).map(|n| document(&format!("k{n}"), &format!("entry {n} {round}"))).collect()
+    };
+    first.put("main", batch(0), Embed::Later);
+    std::thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| assert_eq!(first.another(model()).drain(), Drained::Empty));
+        }
+        first.put("main", batch(1), Embed::Later);
+    });
+    assert_eq!(first.drain(), Drained::Empty);
+    let all = first.search(
+        &first.query("entry", Mode::Semantic, 100),
+        "main",
+        moorline_index::Filter::default(),
+    );
+    assert_eq!(all.hits.iter().filter(|hit| hit.similarity.is_some()).count(), 70);
+}

@@ -1,0 +1,15 @@
+//! The arithmetic of search: text to terms, BM25, vector kernels, rank fusion and passages.
+//!
+//! Nothing here does I/O or knows where documents live, so every back end sees the same terms and
+//! gives the same scores. Terms are 64-bit hashes, which keeps postings small and of one shape;
+//! the price is that an index cannot list its words or match a prefix.
+
+pub mod analysis;
+pub mod bm25;
+pub mod fusion;
+mod passage;
+mod top;
+pub mod vector;
+
+pub use passage::{best_window, snippet};
+pub use top::Top;
