@@ -5,21 +5,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::lazy::Lazy;
-use crate::{DEFAULT_MODEL, Hub, Model, NotReady, Progress, Result};
+use crate::{DEFAULT_MODEL, Endpoint, Hub, Model, NotReady, Progress, Result};
 
 /// Which model to use, and where to get it.
 #[derive(Debug, Clone)]
 pub struct Config {
-    /// `owner/model` on the hub, optionally with `@revision`; or the path of a folder.
+    /// `owner/model` on the hub, optionally with `@revision`; the path of a folder; or,
+    /// with an endpoint, the name that the server knows the model by.
     pub model: String,
     /// The hub and its cache.
     pub hub: Hub,
+    /// A server that embeds instead of this process.
+    pub endpoint: Option<Endpoint>,
 }
 
 impl Config {
     /// The default model, from `hub`.
     pub fn new(hub: Hub) -> Self {
-        Self { model: DEFAULT_MODEL.to_owned(), hub }
+        Self { model: DEFAULT_MODEL.to_owned(), endpoint: None, hub }
     }
 
     /// The same settings with another model.
@@ -29,7 +32,12 @@ impl Config {
 
     /// The name under which this model's vectors are stored.
     pub fn model_id(&self) -> String {
-        self.model.clone()
+        // A server's vectors need not equal those that this process makes with the same model.
+        if self.endpoint.is_some() {
+            format!("endpoint:{}", self.model)
+        } else {
+            self.model.clone()
+        }
     }
 }
 

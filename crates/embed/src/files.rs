@@ -11,6 +11,7 @@ use crate::{Error, Hub, Result};
 
 pub(crate) struct Files<'a> {
     name: &'a str,
+    hub: &'a Hub,
     /// `None` when `name` is a folder.
     repo: Option<Repo<'a>>,
 }
@@ -23,7 +24,7 @@ impl<'a> Files<'a> {
             Err(error) if !Path::new(name).is_dir() => return Err(error),
             _ => None,
         };
-        Ok(Self { name, repo })
+        Ok(Self { name, hub, repo })
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -50,9 +51,10 @@ impl<'a> Files<'a> {
         self.find(file)?.ok_or_else(|| self.missing(file))
     }
 
-    /// The best weights that the model has, as their file's name and path.
-    pub(crate) fn weights(&self) -> Result<(&'static str, PathBuf)> {
-        for file in WEIGHTS {
+    /// The name and path of the first of `candidates` that the model has. Call this last: after it,
+    /// callers are told that the model is on disk.
+    pub(crate) fn weights(&self, candidates: &[&'static str]) -> Result<(&'static str, PathBuf)> {
+        for file in candidates {
             if let Some(path) = self.find(file)? {
                 if let Some(repo) = &self.repo {
                     repo.finish_downloads();
@@ -60,7 +62,19 @@ impl<'a> Files<'a> {
                 return Ok((file, path));
             }
         }
-        Err(self.missing(&WEIGHTS.join(" or ")))
+        Err(self.missing(&candidates.join(" or ")))
+    }
+
+    /// Where to keep the graph converted from `weights`, and a stamp that changes when they do.
+    pub(crate) fn converted(&self, weights: &Path) -> Result<(PathBuf, String)> {
+        if let Some(repo) = &self.repo {
+            return Ok((repo.converted(), String::new()));
+        }
+        let weights = fs::canonicalize(weights).map_err(Error::io(weights))?;
+        let metadata = fs::metadata(&weights).map_err(Error::io(&weights))?;
+        let name = blake3::hash(weights.as_os_str().as_encoded_bytes()).to_hex();
+        let stamp = format!("{} {:?}", metadata.len(), metadata.modified().ok());
+        Ok((self.hub.cache_dir.join(".moorline").join(&name[..32]), stamp))
     }
 
     /// Loads a file that the model has. A cached copy that is damaged is downloaded again, once.
@@ -95,8 +109,11 @@ impl<'a> Files<'a> {
     }
 }
 
+pub(crate) const SAFETENSORS: &str = "model.safetensors";
+
 /// Files of weights, best first.
-const WEIGHTS: [&str; 3] = ["onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
+pub(crate) const WEIGHTS: [&str; 4] =
+    [SAFETENSORS, "onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
 
 /// A file's bytes without the byte order mark that an editor may have added.
 pub(crate) fn read_text(path: &Path) -> Result<Vec<u8>> {

@@ -7,6 +7,12 @@ pub const DEFAULT_MODEL: &str = MINILM;
 /// The smallest and fastest of the pinned embedding models.
 pub const MINILM: &str = "Xenova/all-MiniLM-L6-v2";
 
+/// A pinned embedding model that is better at code and long passages, and slower.
+pub const GRANITE: &str = "ibm-granite/granite-embedding-small-english-r2";
+
+/// The cross-encoder used unless a setting names another.
+pub const DEFAULT_RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
+
 pub(crate) struct Pin {
     pub model: &'static str,
     pub commit: &'static str,
@@ -34,7 +40,7 @@ const PINS: &[Pin] = &[
         max_tokens: Some(256),
     },
     Pin {
-        model: "ibm-granite/granite-embedding-small-english-r2",
+        model: GRANITE,
         commit: "2ab6fa8ea2d674564defd37171ae19079b864b33",
         files: &[
             ("config.json", None),
@@ -53,7 +59,7 @@ const PINS: &[Pin] = &[
         max_tokens: None,
     },
     Pin {
-        model: "cross-encoder/ms-marco-MiniLM-L6-v2",
+        model: DEFAULT_RERANKER,
         commit: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
         files: &[
             ("config.json", None),

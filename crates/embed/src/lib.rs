@@ -4,7 +4,9 @@
 //! for the network unless told to. Texts are embedded one at a time, each on one core: with int8
 //! activations a vector would otherwise depend on the rest of its batch.
 
+mod convert;
 mod embedder;
+mod endpoint;
 mod error;
 mod files;
 mod http;
@@ -16,10 +18,13 @@ mod local;
 mod model;
 mod network;
 mod recipe;
+mod reranker;
 mod tokens;
 
 pub use embedder::{Config, Embedder};
+pub use endpoint::Endpoint;
 pub use error::{Error, NotReady, Result};
 pub use hub::{Hub, Progress};
-pub use known::{DEFAULT_MODEL, MINILM};
+pub use known::{DEFAULT_MODEL, DEFAULT_RERANKER, GRANITE, MINILM};
 pub use model::{Model, Role};
+pub use reranker::{CrossEncoder, Reranker};

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use crate::convert::Head;
 use crate::files::Files;
 use crate::lanes::Lanes;
 use crate::network::{self, Network};
-use crate::recipe::Recipe;
+use crate::recipe::{Pooling, Recipe};
 use crate::tokens::Tokens;
 use crate::{Result, Role};
 
@@ -20,7 +21,12 @@ pub(crate) struct Local {
 impl Local {
     pub(crate) fn load(files: &Files) -> Result<Self> {
         let recipe = Recipe::read(files)?;
-        let (tokens, network) = network::load(files, recipe.max_tokens)?;
+        let head = if matches!(recipe.pooling, Pooling::First) {
+            Head::FirstToken
+        } else {
+            Head::AllTokens
+        };
+        let (tokens, network) = network::load(files, recipe.max_tokens, head)?;
         let room = tokens.room(false);
         let prefix = tokens.head(recipe.prefixes.of(Role::Passage), "", room)?.len();
         Ok(Self { tokens, network, recipe, passage_room: room - prefix })

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::endpoint::Remote;
 use crate::files::Files;
 use crate::lanes::{self, BULK, INTERACTIVE};
 use crate::lazy::Report;
@@ -22,15 +23,38 @@ pub enum Role {
 pub struct Model {
     id: String,
     dimensions: usize,
-    local: Local,
+    engine: Engine,
+}
+
+enum Engine {
+    Local(Box<Local>),
+    Remote(Remote),
+}
+
+impl Engine {
+    fn embed(&self, text: &str, role: Role) -> Result<Vec<f32>> {
+        match self {
+            Self::Local(local) => local.embed(text, role, &INTERACTIVE),
+            Self::Remote(remote) => Ok(remote.embed(&[text], role)?.concat()),
+        }
+    }
 }
 
 impl Model {
     pub(crate) fn load(config: &Config, report: Report) -> Result<Self> {
-        let local = Local::load(&Files::open(&config.model, &config.hub, report)?)?;
+        let engine = match &config.endpoint {
+            Some(endpoint) => Engine::Remote(Remote::new(endpoint, &config.model)),
+            None => Engine::Local(Box::new(Local::load(&Files::open(
+                &config.model,
+                &config.hub,
+                report,
+            )?)?)),
+        };
         // Proves that the model runs, and spares the first query the planning of its graph.
-        let dimensions = local.embed("ready", Role::Query, &INTERACTIVE)?.len();
-        Ok(Self { id: config.model_id(), dimensions, local })
+        let probe = engine.embed("ready", Role::Query)?;
+        let model = Self { id: config.model_id(), dimensions: probe.len(), engine };
+        model.normalize(probe)?;
+        Ok(model)
     }
 
     /// The name under which this model's vectors are stored.
@@ -46,7 +70,7 @@ impl Model {
     /// The unit vector of one text, ahead of any bulk work. What does not fit the model is ignored,
     /// so [`split`](Self::split) a long passage first.
     pub fn embed(&self, text: &str, role: Role) -> Result<Vec<f32>> {
-        self.normalize(self.local.embed(text, role, &INTERACTIVE)?)
+        self.normalize(self.engine.embed(text, role)?)
     }
 
     /// What [`embed`](Self::embed) gives for each text, computed on all cores.
@@ -55,9 +79,13 @@ impl Model {
         texts: &[T],
         role: Role,
     ) -> Result<Vec<Vec<f32>>> {
-        lanes::map_on_all_cores(texts, |text| {
-            self.normalize(self.local.embed(text.as_ref(), role, &BULK)?)
-        })
+        let vectors = match &self.engine {
+            Engine::Local(local) => {
+                lanes::map_on_all_cores(texts, |text| local.embed(text.as_ref(), role, &BULK))?
+            }
+            Engine::Remote(remote) => remote.embed(texts, role)?,
+        };
+        vectors.into_iter().map(|vector| self.normalize(vector)).collect()
     }
 
     /// Byte ranges that each fit the model and together hold all of `text` but the white space
@@ -68,7 +96,10 @@ impl Model {
 
     /// Like [`split`](Self::split), with at most `max_tokens` in a piece.
     pub fn split_to(&self, text: &str, max_tokens: usize) -> Vec<Range<usize>> {
-        self.local.split(text, max_tokens)
+        match &self.engine {
+            Engine::Local(local) => local.split(text, max_tokens),
+            Engine::Remote(_) => Remote::split(text, max_tokens),
+        }
     }
 
     fn normalize(&self, mut vector: Vec<f32>) -> Result<Vec<f32>> {

@@ -3,12 +3,14 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use rten::{ModelOptions, NodeId, RunOptions};
+use rten::{LoadError, LoadErrorKind, ModelOptions, NodeId, RunOptions};
 use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, Tensor};
 use tokenizers::Encoding;
 
-use crate::files::Files;
+use crate::convert::cache::Slot;
+use crate::convert::{Architecture, Head};
+use crate::files::{Files, SAFETENSORS, WEIGHTS};
 use crate::lanes::Lanes;
 use crate::tokens::Tokens;
 use crate::{Error, Result};
@@ -34,13 +36,25 @@ pub(crate) struct Output {
 }
 
 /// Loads a model's tokenizer and weights, side by side because each takes tens of milliseconds.
-pub(crate) fn load(files: &Files, max_tokens: usize) -> Result<(Tokens, Network)> {
+pub(crate) fn load(files: &Files, max_tokens: usize, head: Head) -> Result<(Tokens, Network)> {
+    let architecture = Architecture::read(files)?;
     files.require("tokenizer.json")?;
-    let (weights, _) = files.weights()?;
+    let (file, path) = match architecture.check() {
+        Ok(()) => files.weights(&WEIGHTS)?,
+        Err(unsupported) => files.weights(&WEIGHTS[1..]).map_err(|error| match error {
+            Error::Missing { .. } => unsupported,
+            other => other,
+        })?,
+    };
     std::thread::scope(|scope| {
         let tokens =
             scope.spawn(|| files.load("tokenizer.json", |path| Tokens::load(path, max_tokens)));
-        let network = files.load(weights, Network::from_onnx);
+        let network = if file == SAFETENSORS {
+            let (stem, stamp) = files.converted(&path)?;
+            Network::from_safetensors(files, &Slot::new(&stem, &stamp, &architecture, head))
+        } else {
+            files.load(file, Network::from_onnx)
+        };
         let tokens = tokens
             .join()
             .map_err(|_| Error::Unsupported("its tokenizer.json crashed the loader".to_owned()))?;
@@ -48,12 +62,32 @@ pub(crate) fn load(files: &Files, max_tokens: usize) -> Result<(Tokens, Network)
     })
 }
 
+fn options() -> ModelOptions {
+    let mut options = ModelOptions::with_all_ops();
+    // Off unless asked for, and short texts take four times as long without it.
+    options.prepack_weights(true);
+    options
+}
+
 impl Network {
+    fn from_safetensors(files: &Files, slot: &Slot) -> Result<Self> {
+        if !slot.is_sealed()
+            && let Some(unsaved) = files.load(SAFETENSORS, |weights| slot.fill(weights))?
+        {
+            return Self::new(options().load(unsaved), slot.path());
+        }
+        Self::from_onnx(slot.path())
+    }
+
     fn from_onnx(path: &Path) -> Result<Self> {
-        let graph = ModelOptions::with_all_ops()
-            .prepack_weights(true)
-            .load_file(path)
-            .map_err(|error| Error::damaged(path, error))?;
+        Self::new(options().load_file(path), path)
+    }
+
+    fn new(loaded: Result<rten::Model, LoadError>, path: &Path) -> Result<Self> {
+        let graph = loaded.map_err(|error| match error.kind() {
+            LoadErrorKind::OperatorInvalid => Error::Unsupported(error.to_string()),
+            _ => Error::damaged(path, error),
+        })?;
         let inputs = graph.input_ids().iter().map(|&id| {
             let input = match graph.node_info(id).and_then(|node| node.name()).unwrap_or_default() {
                 "input_ids" => Input::Tokens,

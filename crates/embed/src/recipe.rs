@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::convert::MAX_TOKENS;
 use crate::files::Files;
 use crate::{Error, Result, Role, known};
 
-/// Longer texts are split even if the model takes them: attention costs the square of the length.
-const MAX_TOKENS: usize = 512;
 const MIN_TOKENS: usize = 16;
 
 pub(crate) struct Recipe {

@@ -39,18 +39,23 @@ impl Layout {
         self.root.join(".no_exist").join(commit).join(file)
     }
 
+    /// Where a commit's converted graph lies: in the model's folder, so that it is deleted with it.
+    pub(super) fn converted(&self, commit: &str) -> PathBuf {
+        self.root.join("moorline").join(commit)
+    }
+
     pub(super) fn commit_of(&self, revision: &str) -> Option<String> {
         let commit = fs::read_to_string(self.root.join("refs").join(revision)).ok()?;
         is_hex(commit.trim(), 40).then(|| commit.trim().to_owned())
     }
 
     pub(super) fn set_commit(&self, revision: &str, commit: &str) -> Result<()> {
-        replace(&self.root.join("refs").join(revision), |path| fs::write(path, commit))
+        replace_file(&self.root.join("refs").join(revision), |path| fs::write(path, commit))
     }
 
     /// Makes a blob appear in a snapshot.
     pub(super) fn link(&self, commit: &str, file: &str, etag: &str) -> Result<()> {
-        replace(&self.snapshot(commit, file), |path| {
+        replace_file(&self.snapshot(commit, file), |path| {
             #[cfg(unix)]
             {
                 let up = "../".repeat(2 + file.matches('/').count());
@@ -69,7 +74,7 @@ pub(super) fn create_parent(path: &Path) -> Result<()> {
 }
 
 /// Has `create` make a file beside `path`, then moves it into place.
-pub(super) fn replace(
+pub(crate) fn replace_file(
     path: &Path,
     create: impl FnOnce(&Path) -> std::io::Result<()>,
 ) -> Result<()> {

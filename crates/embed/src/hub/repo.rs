@@ -109,7 +109,7 @@ impl<'a> Repo<'a> {
                     file: file.to_owned(),
                 }),
                 (None, Some(commit)) if self.cached("config.json").is_some() => {
-                    layout::replace(&self.layout.absence(commit, file), |path| {
+                    layout::replace_file(&self.layout.absence(commit, file), |path| {
                         fs::write(path, "")
                     })?;
                     Ok(None)
@@ -123,6 +123,11 @@ impl<'a> Repo<'a> {
         download.store(&self.layout, &listing, damaged, &|done| report(done, total))?;
         self.layout.link(commit, file, &listing.etag)?;
         Ok(Some(self.layout.snapshot(commit, file)))
+    }
+
+    /// The path, without an ending, of the graph converted from this model's weights.
+    pub(crate) fn converted(&self) -> PathBuf {
+        self.layout.converted(self.commit.get().map_or(self.revision, String::as_str))
     }
 
     /// Tells those who wait that the rest of the work needs no network.
