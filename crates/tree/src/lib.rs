@@ -1,5 +1,25 @@
 //! A working tree: which checkout it is, which files it holds, and its Markdown index.
+//!
+//! Nothing here is believed without a look at the disk. Each answer starts from a [`Snapshot`] of
+//! the files, which a [`Ledger`] compares with what an index holds. A watcher only makes the
+//! snapshot cheap. Indexes live in the data folder and can always be rebuilt; nothing is ever
+//! written inside the tree.
 
 mod checkout;
+mod data;
+mod docs;
+mod error;
+mod files;
+mod ledger;
+mod tree;
 
 pub use checkout::{Checkout, canonical, normalise_origin};
+pub use data::{Cache, IndexFile, OpenIndex, WorkLock};
+pub use docs::{Block, Docs, DocsReader, MARKDOWN_BYTES, Mode, Report, is_block_id};
+pub use error::{Error, PathProblem, Result};
+pub use files::{
+    ContentHash, File, Files, Selection, Skip, Snapshot, Version, batches, relative_path,
+    user_ignore_file,
+};
+pub use ledger::{FileProblem, Ledger, Outcome, Plan, Tally};
+pub use tree::{Options, Progress, Tree};

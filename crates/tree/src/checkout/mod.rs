@@ -46,6 +46,11 @@ impl Checkout {
         self.git.is_some()
     }
 
+    /// Whether `git worktree add` made it.
+    pub fn is_linked_worktree(&self) -> bool {
+        self.git_dir() != self.common_dir()
+    }
+
     /// The git folder of this worktree alone.
     pub fn git_dir(&self) -> Option<&Path> {
         self.git.as_ref().map(|git| git.own.as_path())

@@ -2,4 +2,6 @@
 #![allow(clippy::unwrap_used)]
 
 mod checkout;
+mod docs;
+mod files;
 mod support;

@@ -1,7 +1,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use moorline_tree::{Checkout, canonical};
+use moorline_embed::{Config, Embedder, Hub};
+use moorline_tree::{Checkout, Options, Tree, canonical};
 
 /// A temporary folder that holds a git repository, `shop`, with one commit.
 pub(crate) struct Sandbox {
@@ -19,6 +20,16 @@ impl Sandbox {
         git(&root, "init -q -b main");
         git(&root, "commit -q --allow-empty -m first");
         Self { _guard: guard, dir, root }
+    }
+
+    /// The tree as a new process would open it, with no model.
+    pub(crate) fn tree(&self, options: Options) -> Tree {
+        self.tree_with_data(&self.dir.join("data"), options)
+    }
+
+    pub(crate) fn tree_with_data(&self, data: &Path, options: Options) -> Tree {
+        let hub = Hub { offline: true, ..Hub::new(self.dir.join("models")) };
+        Tree::open(Checkout::discover(&self.root), data, options, Embedder::new(Config::new(hub)))
     }
 
     pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {

@@ -1,0 +1,177 @@
+//! The database of one index, which is opened late and thrown away when it cannot be trusted.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use moorline_db::{Database, Deadline, Durability, Org, Schema, Tx};
+use moorline_index::{Drained, Index};
+use parking_lot::Mutex;
+
+use super::{DataFolder, WorkLock};
+use crate::{ContentHash, Error, Ledger, Progress, Result};
+
+/// Another version's index is left this long, in case that version is still running.
+const OTHER_VERSION_GRACE: Duration = Duration::from_hours(7 * 24);
+
+/// The file that holds one index of one tree.
+///
+/// Its name has a hash of the tables and of the code that fills them, so two versions of Moorline
+/// never read or spoil each other's.
+pub struct IndexFile {
+    data: Arc<DataFolder>,
+    name: &'static str,
+    path: PathBuf,
+    schema: Schema,
+    open: Mutex<Option<Arc<OpenIndex>>>,
+}
+
+/// An index's database, with what this process remembers of it.
+pub struct OpenIndex {
+    database: Database,
+    has_chosen_model: AtomicBool,
+    /// Its terms and vectors.
+    pub search: Index,
+    /// Its files.
+    pub ledger: Ledger,
+}
+
+impl IndexFile {
+    pub(crate) fn new(
+        data: Arc<DataFolder>,
+        name: &'static str,
+        schema: Schema,
+        revision: &str,
+    ) -> Self {
+        let scripts = schema.migrations.iter().flat_map(|step| step.iter().copied());
+        let version = ContentHash::of(scripts.chain([revision, env!("CARGO_PKG_VERSION")])).hex(4);
+        let path = data.folder.join(format!("{name}-{version}.db"));
+        Self { data, name, path, schema, open: Mutex::new(None) }
+    }
+
+    /// Whether anything was ever indexed.
+    pub fn exists(&self) -> bool {
+        self.path.exists()
+    }
+
+    /// Runs `work`. If that finds the index damaged, empties it and runs `work` once more.
+    pub fn with<T>(&self, mut work: impl FnMut(&OpenIndex) -> Result<T>) -> Result<T> {
+        match work(&*self.open()?) {
+            Err(Error::Db(error)) if error.is_corrupt() => {
+                self.discard(&error)?;
+                work(&*self.open()?)
+            }
+            result => result,
+        }
+    }
+
+    /// How many documents have no vector yet.
+    pub fn pending(&self, deadline: &Deadline) -> Result<u64> {
+        if !self.exists() {
+            return Ok(0);
+        }
+        self.with(|open| open.read(deadline, |tx| Ok(open.search.pending(tx)?)))
+    }
+
+    /// Embeds them, or waits while another process does.
+    pub fn drain(&self, deadline: &Deadline, progress: Progress<'_>) -> Result<Drained> {
+        self.embed(deadline, |index| index.drain(&Org::local(), deadline, progress))
+    }
+
+    /// Embeds them, unless another process is at it.
+    pub fn try_drain(&self, deadline: &Deadline, progress: Progress<'_>) -> Result<Drained> {
+        self.embed(deadline, |index| index.try_drain(&Org::local(), deadline, progress))
+    }
+
+    /// Waits until nobody else is doing bulk work on this index.
+    pub fn lock(&self, deadline: &Deadline) -> Result<WorkLock> {
+        WorkLock::acquire(&self.path.with_extension("work"), deadline)
+    }
+
+    fn embed(
+        &self,
+        deadline: &Deadline,
+        drain: impl Fn(&Index) -> moorline_db::Result<Drained>,
+    ) -> Result<Drained> {
+        if !self.exists() {
+            return Ok(Drained::Empty);
+        }
+        self.with(|open| {
+            // Only once, or two servers with different models would undo each other's work for ever.
+            let is_first = !open.has_chosen_model.swap(true, Ordering::Relaxed);
+            if is_first && open.read(deadline, |tx| Ok(open.search.model_conflict(tx)?))?.is_some()
+            {
+                open.write(deadline, |tx| Ok(open.search.adopt_model(tx)?))?;
+            }
+            Ok(drain(&open.search)?)
+        })
+    }
+
+    fn discard(&self, cause: &moorline_db::Error) -> Result<()> {
+        tracing::warn!(%cause, "an index is being rebuilt");
+        Ok(self.open.lock().take().map_or(Ok(()), |open| open.database.reset())?)
+    }
+
+    fn open(&self) -> Result<Arc<OpenIndex>> {
+        let mut slot = self.open.lock();
+        // The user may delete an index at any time.
+        slot.take_if(|_| !self.exists());
+        if let Some(open) = &*slot {
+            return Ok(Arc::clone(open));
+        }
+        self.data.prepare()?;
+        self.remove_other_versions();
+        let database = Database::open_sqlite(&self.path, &self.schema, Durability::Rebuildable)?;
+        let search = Index::new(database.clone(), self.data.embedder.clone())
+            .with_vector_cache(self.data.cache.clone());
+        Ok(Arc::clone(slot.insert(Arc::new(OpenIndex {
+            database,
+            has_chosen_model: AtomicBool::new(false),
+            search,
+            ledger: Ledger::default(),
+        }))))
+    }
+
+    fn remove_other_versions(&self) {
+        let own = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let prefix = format!("{}-", self.name);
+        let entries = fs::read_dir(&self.data.folder).into_iter().flatten().flatten();
+        let others: Vec<_> = entries
+            .filter(|entry| {
+                entry
+                    .file_name()
+                    .to_str()
+                    .is_some_and(|name| name.starts_with(&prefix) && !name.starts_with(&*own))
+            })
+            .collect();
+        let age = |entry: &fs::DirEntry| entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if others.iter().all(|entry| age(entry) > Some(OTHER_VERSION_GRACE)) {
+            for entry in others {
+                // Windows refuses while the file is open; the next start tries again.
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+}
+
+impl OpenIndex {
+    /// Runs `work` on one snapshot.
+    pub fn read<T>(
+        &self,
+        deadline: &Deadline,
+        work: impl FnOnce(&Tx<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.database.read(&Org::local(), deadline, work)
+    }
+
+    /// Runs `work` as the only writer.
+    pub fn write<T>(
+        &self,
+        deadline: &Deadline,
+        work: impl FnOnce(&Tx<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.database.write(&Org::local(), deadline, work)
+    }
+}

@@ -1,0 +1,196 @@
+//! The files of a working tree, kept current at the cost of what changed.
+
+mod file;
+mod listing;
+mod rules;
+mod stamp;
+mod watch;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use moorline_db::Deadline;
+use parking_lot::Mutex;
+
+pub use self::file::{ContentHash, File, Skip, Version};
+use self::listing::Listing;
+pub use self::rules::user_ignore_file;
+use self::rules::{DEFAULT_PATTERNS, IGNORE_FILES, Rules, read_patterns};
+pub(crate) use self::stamp::Stamp;
+use crate::{Checkout, Options, Result, canonical};
+
+/// Files by path. While one is held, [`Arc::ptr_eq`] with a later one means that nothing changed.
+pub type Snapshot = Arc<BTreeMap<Arc<str>, Arc<File>>>;
+
+/// Which files an index is about.
+#[derive(Debug, Clone, Copy)]
+pub struct Selection {
+    /// Picks a file by its name, without its folder.
+    pub wants: fn(&str) -> bool,
+    /// Larger files are listed, but not read.
+    pub max_bytes: u64,
+}
+
+/// The one walker: follows the selected files at or below one path of a tree.
+///
+/// It honours ignore files and [`Options::exclude`], includes hidden files, follows no link and
+/// never enters `.git`, another worktree or Moorline's data.
+pub struct Files {
+    scope: Arc<Scope>,
+    /// The ignore files outside the tree, weakest first.
+    outer_ignores: Vec<PathBuf>,
+    state: Mutex<Option<(Surroundings, Listing)>>,
+}
+
+/// What holds for a walk from start to end.
+struct Scope {
+    root: Arc<Path>,
+    start: Arc<str>,
+    selection: Selection,
+    excluded: Rules,
+    data_dir: PathBuf,
+    watch: bool,
+}
+
+/// What decides a walk's result but lies outside the folders that it watches.
+#[derive(PartialEq)]
+struct Surroundings {
+    start_inode: Option<u64>,
+    /// Ignore patterns, each with the folder that they are written from.
+    patterns: Vec<(String, String)>,
+}
+
+impl Files {
+    /// `start` is relative to the root, and empty for all of it. Nothing is read yet.
+    pub(crate) fn new(
+        checkout: &Checkout,
+        start: &str,
+        selection: Selection,
+        data_dir: &Path,
+        options: &Options,
+    ) -> Self {
+        let scope = Scope {
+            root: checkout.root().into(),
+            start: start.into(),
+            selection,
+            excluded: Rules::default().with("", &options.exclude.join("\n")),
+            data_dir: data_dir.to_owned(),
+            watch: options.watch,
+        };
+        let repository = checkout.common_dir().map(|git| git.join("info/exclude"));
+        let outer_ignores = options.user_ignore_file.iter().cloned().chain(repository).collect();
+        Self { scope: Arc::new(scope), outer_ignores, state: Mutex::new(None) }
+    }
+
+    /// The files as they are now, including one saved an instant ago.
+    pub fn snapshot(&self, deadline: &Deadline) -> Result<Snapshot> {
+        let mut state = self.state.lock();
+        let now = self.surroundings();
+        state.take_if(|(before, listing)| *before != now || !listing.collect_changes());
+        let (_, listing) = state.get_or_insert_with(|| {
+            // A start that the ignore files hide was asked for by name, which overrules them.
+            let rules = self
+                .rules_above(&now)
+                .unwrap_or_else(|| Rules::default().with("", DEFAULT_PATTERNS));
+            let is_listed = now.start_inode.is_some() && !self.is_barred();
+            (now, Listing::new(Arc::clone(&self.scope), is_listed.then_some(rules)))
+        });
+        listing.update(deadline)
+    }
+
+    /// Whether a walk of the whole tree would reach the start.
+    pub(crate) fn is_within_tree_walk(&self) -> bool {
+        self.rules_above(&self.surroundings()).is_some()
+    }
+
+    /// Whether the start is in a place that is never read, even when named.
+    pub(crate) fn is_barred(&self) -> bool {
+        let Scope { root, start, .. } = &*self.scope;
+        let is_folder = root.join(&**start).is_dir();
+        let data = self.scope.data_path();
+        let mut steps =
+            folders_above(start).skip(1).chain([&**start]).filter(|path| !path.is_empty());
+        steps.any(|path| {
+            let is_git = path.rsplit('/').next() == Some(".git");
+            is_git
+                || data.as_deref() == Some(path)
+                || self.scope.excluded.hide(path, is_folder || path != &**start)
+        })
+    }
+
+    fn surroundings(&self) -> Surroundings {
+        let Scope { root, start, .. } = &*self.scope;
+        let outer = self.outer_ignores.iter().filter_map(|path| {
+            Some((
+                String::new(),
+                moorline_formats::decode(&fs::read(path).ok()?).ok()?.into_owned(),
+            ))
+        });
+        let inner = folders_above(start).map(|folder| {
+            (folder.to_owned(), read_patterns(root, IGNORE_FILES.map(|name| join(folder, name))))
+        });
+        let location = root.join(&**start);
+        let is_direct = start.is_empty() || canonical(&location).is_ok_and(|real| real == location);
+        Surroundings {
+            start_inode: Stamp::of(&location).filter(|_| is_direct).map(|stamp| stamp.inode),
+            patterns: outer.chain(inner).collect(),
+        }
+    }
+
+    /// The rules that the start inherits, unless they hide it or everything in it.
+    fn rules_above(&self, surroundings: &Surroundings) -> Option<Rules> {
+        let Scope { root, start, .. } = &*self.scope;
+        let is_folder = root.join(&**start).is_dir();
+        let mut rules = Rules::default().with("", DEFAULT_PATTERNS);
+        for (folder, patterns) in &surroundings.patterns {
+            if !folder.is_empty() && rules.hide(folder, true) {
+                return None;
+            }
+            rules = rules.with(folder, patterns);
+        }
+        let is_hidden = rules.hide(start, is_folder)
+            || (is_folder && rules.hide(&join(start, "any.md"), false));
+        (start.is_empty() || !is_hidden).then_some(rules)
+    }
+}
+
+impl Scope {
+    /// The data folder's path from the root, if it is inside the tree.
+    fn data_path(&self) -> Option<String> {
+        relative_path(&self.root, &canonical(&self.data_dir).ok()?)
+    }
+}
+
+/// `path` from `root` with `/` between its parts, if it is inside and valid Unicode.
+pub fn relative_path(root: &Path, path: &Path) -> Option<String> {
+    let parts = path.strip_prefix(root).ok()?.iter().map(|part| part.to_str());
+    Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+}
+
+fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+}
+
+/// The folders that lead to `path`, from the root (which is empty) down.
+fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    let root = (!path.is_empty()).then_some("");
+    root.into_iter().chain(path.match_indices('/').map(|(end, _)| &path[..end]))
+}
+
+/// Cuts `files` into runs of about `bytes` of text. A larger file is a run of its own.
+pub fn batches(mut files: &[Arc<File>], bytes: u64) -> impl Iterator<Item = &[Arc<File>]> {
+    /// What a file costs apart from its text.
+    const OVERHEAD: u64 = 1024;
+    std::iter::from_fn(move || {
+        let mut sum = 0;
+        let fitting = files.iter().take_while(|file| {
+            sum += file.size().min(bytes) + OVERHEAD;
+            sum <= bytes
+        });
+        let (batch, rest) = files.split_at_checked(fitting.count().max(1))?;
+        files = rest;
+        Some(batch)
+    })
+}
