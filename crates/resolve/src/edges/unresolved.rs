@@ -1,0 +1,95 @@
+//! Says why a call has no edge.
+
+use moorline_syntax::{Expr, ExprId, FileRecord, Space};
+
+use super::{Collector, Site};
+use crate::evaluate::names::Use;
+use crate::evaluate::{Callee, Value, parts};
+use crate::{Reason, Unresolved};
+
+/// How many parts of a callee are shown.
+const SHOWN_PARTS: usize = 4;
+
+impl<'a> Collector<'a, '_> {
+    pub(super) fn note_unresolved(&mut self, site: Site, call: ExprId, callees: &[Callee<'a>]) {
+        let record = self.home.record;
+        let mut callee = parts(self.home, call).0;
+        while let Expr::Apply { base, .. } = record[callee] {
+            callee = base;
+        }
+        let reason = match callees.first() {
+            Some(Callee::Outside(outside)) if outside.is_result => Some(Reason::OutsideResult),
+            // A lambda of this file has its calls counted where it is written.
+            Some(Callee::Function(lambda))
+                if lambda.source == self.home && lambda.signature().result.is_known() =>
+            {
+                None
+            }
+            Some(Callee::Function(_)) => Some(Reason::Dynamic),
+            Some(_) => None,
+            None => self.why_unknown(callee),
+        };
+        if let Some(reason) = reason {
+            let is_named = matches!(record[callee], Expr::Name { .. } | Expr::Member { .. });
+            let name = record.last_name(callee).filter(|_| is_named).unwrap_or_default().into();
+            let expr = spell(record, callee, SHOWN_PARTS);
+            self.unresolved.push(Unresolved {
+                from: site.source.symbol,
+                name,
+                expr,
+                line: site.line,
+                reason,
+            });
+        }
+    }
+
+    fn why_unknown(&mut self, callee: ExprId) -> Option<Reason> {
+        let record = self.home.record;
+        Some(match record[callee] {
+            Expr::Member { object, name, space } => {
+                let object = self.evaluator.value(self.home, object);
+                match self.evaluator.member(&object, &record[name], space) {
+                    None if self.evaluator.rules.is_universal_method(&record[name]) => return None,
+                    None => Reason::UnknownMember,
+                    Some(found) if found.declared.is_some() || !found.value.is_unknown() => {
+                        Reason::Dynamic
+                    }
+                    Some(_) if matches!(object, Value::Module(_)) => Reason::UnknownName,
+                    Some(_) => Reason::UnknownReceiver,
+                }
+            }
+            Expr::Name { name, scope, at, space } => {
+                let mut bindings = Use { name: &record[name], scope, at, space }
+                    .candidates(record)
+                    .flat_map(|(_, found)| found);
+                let is_variable = bindings.next().is_some_and(|binding| binding.import.is_none())
+                    || self.evaluator.find(self.home, callee, Space::ANY).declared.is_some();
+                if is_variable { Reason::Dynamic } else { Reason::UnknownName }
+            }
+            Expr::Super(_) => return None,
+            _ => Reason::Dynamic,
+        })
+    }
+}
+
+fn spell(record: &FileRecord, expr: ExprId, parts: usize) -> String {
+    let Some(fewer) = parts.checked_sub(1) else { return "…".to_owned() };
+    match record[expr] {
+        Expr::Name { name, .. } | Expr::Builtin(name) | Expr::Module { specifier: name, .. } => {
+            record[name].to_owned()
+        }
+        Expr::Member { object, name, .. } => {
+            format!("{}.{}", spell(record, object, fewer), &record[name])
+        }
+        Expr::Call { callee, .. } | Expr::New { class: callee, .. } => {
+            format!("{}()", spell(record, callee, fewer))
+        }
+        Expr::Key { object, .. } | Expr::Nth { tuple: object, .. } => {
+            format!("{}[…]", spell(record, object, fewer))
+        }
+        Expr::Await(inner) | Expr::Apply { base: inner, .. } => spell(record, inner, fewer),
+        Expr::This(_) => "this".to_owned(),
+        Expr::Super(_) => "super".to_owned(),
+        _ => "…".to_owned(),
+    }
+}

@@ -1,0 +1,343 @@
+//! The members of instances, classes, objects and modules.
+
+use std::rc::Rc;
+
+use moorline_syntax::{Binding, ScopeId, Space, SymbolKind};
+
+use super::names::{END, reaching, together};
+use super::{Evaluator, Found, Function, Outside, Source, Substitution, Value};
+
+/// How many wrappers, such as `Arc<Box<T>>`, are looked through.
+const MAX_DEREFS: usize = 4;
+
+/// A member that is sought.
+#[derive(Clone, Copy)]
+struct Sought<'a, 'r> {
+    name: &'a str,
+    space: Space,
+    /// What `this` is inside the member.
+    receiver: &'r Value<'a>,
+    /// It is taken from the class and not from an instance.
+    of_class: bool,
+}
+
+impl<'a> Evaluator<'a, '_> {
+    /// `object.name`; `None` if the object is known to have no such member.
+    pub(crate) fn member(
+        &mut self,
+        object: &Value<'a>,
+        name: &'a str,
+        space: Space,
+    ) -> Option<Found<'a>> {
+        match object {
+            Value::Union(alternatives) => {
+                let each: Vec<_> =
+                    alternatives.iter().filter_map(|one| self.member(one, name, space)).collect();
+                let declared = each.first()?.declared;
+                if each.len() < alternatives.len()
+                    || each.iter().any(|found| found.declared != declared)
+                {
+                    self.guess();
+                }
+                Some(Found {
+                    value: Value::union(each.into_iter().map(|found| found.value)),
+                    declared,
+                })
+            }
+            Value::Module(module) => self.module_member(module, name, space),
+            Value::Config(key) => Some(super::config::child(*key, name)),
+            Value::Class(_) | Value::Alias(_) => {
+                let instance = self.open_instance(object);
+                self.member_of(
+                    &instance,
+                    Sought { name, space, receiver: &instance, of_class: true },
+                )
+            }
+            Value::Super(instance) => {
+                let receiver = Value::This(instance.clone());
+                let sought = Sought { name, space, receiver: &receiver, of_class: false };
+                let inherited = self.inherited(instance, sought, None);
+                inherited
+                    .or_else(|| self.beyond(instance, name))
+                    .or_else(|| Some(Value::outside(name).into()))
+            }
+            _ => self.member_of(object, Sought { name, space, receiver: object, of_class: false }),
+        }
+    }
+
+    /// An instance of `class`, with its own parameters for type arguments that are still to be inferred.
+    pub(super) fn open_instance(&mut self, class: &Value<'a>) -> Value<'a> {
+        match self.instantiate(class) {
+            Value::Instance(class, arguments) if arguments.is_empty() => {
+                self.generic_instance(class)
+            }
+            instance => instance,
+        }
+    }
+
+    fn member_of(&mut self, holder: &Value<'a>, sought: Sought<'a, '_>) -> Option<Found<'a>> {
+        let Sought { name, space, .. } = sought;
+        match holder {
+            Value::Unknown | Value::Null => Some(Found::default()),
+            Value::Functions(_) => Some(Value::outside("function").into()),
+            Value::Object(source, scope, substitution) => {
+                self.in_object(*source, *scope, substitution, sought)
+            }
+            Value::Outside(outside) => {
+                let added = self.in_hierarchy(holder, sought);
+                added.or_else(|| Some(self.outside_member(outside, name, space)))
+            }
+            Value::All(parts) => {
+                let mut outside = None;
+                for part in parts.iter() {
+                    match self.member_of(part, sought) {
+                        Some(found)
+                            if found.declared.is_none()
+                                && matches!(found.value, Value::Outside(_)) =>
+                        {
+                            outside.get_or_insert(found);
+                        }
+                        Some(found) => return Some(found),
+                        None => {}
+                    }
+                }
+                outside
+            }
+            Value::Instance(..) => self.in_instance(holder, sought),
+            Value::Text(_) | Value::Tuple(_) | Value::Variable(_) | Value::This(_) => {
+                let instance = self.as_instance(holder);
+                self.nested(|evaluator| evaluator.member_of(&instance, sought))
+            }
+            _ => self.nested(|evaluator| evaluator.member(holder, name, space)),
+        }
+    }
+
+    fn outside_member(&mut self, outside: &Outside<'a>, name: &'a str, space: Space) -> Found<'a> {
+        let is_standard = !outside.path.contains('(') && self.rules.is_standard(&outside.path);
+        let modelled = is_standard.then(|| self.in_prelude(name, space)).flatten();
+        modelled.unwrap_or_else(|| Value::Outside(outside.extended(".", name)).into())
+    }
+
+    fn in_instance(&mut self, instance: &Value<'a>, sought: Sought<'a, '_>) -> Option<Found<'a>> {
+        if let Some(found) = self.in_hierarchy(instance, sought) {
+            return Some(found);
+        }
+        let mut inner = instance.clone();
+        for _ in 0..if sought.of_class { 0 } else { MAX_DEREFS } {
+            let Some(target) = self.dereferenced(&inner) else { break };
+            let sought = Sought { receiver: &target, ..sought };
+            if target.class().is_none() {
+                return self.member_beyond_wrapper(&target, sought);
+            }
+            let found = self.in_hierarchy(target.plain(), sought);
+            if found.is_some() {
+                return found;
+            }
+            inner = target.plain().clone();
+        }
+        self.beyond(&inner, sought.name).or_else(|| self.beyond(instance, sought.name))
+    }
+
+    /// A member of a wrapped value that is no plain instance. A bound may lead back to the wrapper, so once only.
+    fn member_beyond_wrapper(
+        &mut self,
+        target: &Value<'a>,
+        sought: Sought<'a, '_>,
+    ) -> Option<Found<'a>> {
+        if std::mem::replace(&mut self.is_unwrapping, true) {
+            return None;
+        }
+        let found = self.member_of(target, sought);
+        self.is_unwrapping = false;
+        found
+    }
+
+    /// What a smart pointer points to.
+    pub(super) fn dereferenced(&mut self, instance: &Value<'a>) -> Option<Value<'a>> {
+        let name = Some(self.dialect.deref_member).filter(|name| !name.is_empty())?;
+        let Value::Functions(functions) = self.own_member(instance, name)?.value else {
+            return None;
+        };
+        Some(self.returned(functions.first()?))
+    }
+
+    /// A member that the project or the prelude declares for an instance or its supertypes.
+    pub(crate) fn own_member(&mut self, instance: &Value<'a>, name: &'a str) -> Option<Found<'a>> {
+        self.in_hierarchy(
+            instance.plain(),
+            Sought { name, space: Space::ANY, receiver: instance, of_class: false },
+        )
+    }
+
+    /// A member that the project does not declare, if the instance has a side that we cannot see.
+    pub(super) fn beyond(&mut self, instance: &Value<'a>, name: &str) -> Option<Found<'a>> {
+        let ancestors = self.ancestors(instance);
+        let mut sides =
+            std::iter::once(instance).chain(ancestors.iter().map(|ancestor| &ancestor.instance));
+        let path = sides.find_map(|side| match side {
+            Value::Outside(outside) => Some(outside.extended(".", name)),
+            Value::Instance(class, _) if class.source.is_prelude() => Some(Outside {
+                path: [&class.symbol().name, "().", name].into_iter().collect(),
+                is_result: false,
+                file: None,
+            }),
+            _ => None,
+        });
+        path.map(|path| Value::Outside(path).into())
+    }
+
+    /// A bare name inside a class, in a language where it may mean a member.
+    pub(super) fn implicit_member(
+        &mut self,
+        source: Source<'a>,
+        scope: ScopeId,
+        name: &'a str,
+        space: Space,
+    ) -> Option<Found<'a>> {
+        let instance = self.instance(source, source.record[scope].subject);
+        let receiver = Value::This(Rc::new(instance.clone()));
+        self.in_hierarchy(&instance, Sought { name, space, receiver: &receiver, of_class: false })
+    }
+
+    fn in_hierarchy(&mut self, instance: &Value<'a>, sought: Sought<'a, '_>) -> Option<Found<'a>> {
+        let own = self.in_holders(instance, sought);
+        if own.as_ref().is_some_and(|found| !self.may_be_overloaded(found)) {
+            return own;
+        }
+        self.inherited(instance, sought, own)
+    }
+
+    fn may_be_overloaded(&self, found: &Found<'a>) -> bool {
+        self.dialect.overloads
+            && found.declared.is_some_and(|declared| declared.symbol().kind == SymbolKind::Function)
+    }
+
+    /// The nearest inherited member, or `found` with the overloads that it inherits.
+    fn inherited(
+        &mut self,
+        instance: &Value<'a>,
+        sought: Sought<'a, '_>,
+        mut found: Option<Found<'a>>,
+    ) -> Option<Found<'a>> {
+        for ancestor in self.ancestors(instance).iter() {
+            let more = match &ancestor.instance {
+                Value::Object(source, scope, substitution) => {
+                    self.in_object(*source, *scope, substitution, sought)
+                }
+                Value::Instance(..) => self.in_holders(&ancestor.instance, sought),
+                _ => None,
+            };
+            let Some(more) = more else { continue };
+            let is_final = !self.may_be_overloaded(&more);
+            found = Some(if let Some(nearer) = found {
+                self.with_inherited_overloads(nearer, &more.value)
+            } else {
+                self.trail.extend_from_slice(&ancestor.steps);
+                more
+            });
+            if is_final {
+                break;
+            }
+        }
+        found
+    }
+
+    fn with_inherited_overloads(&mut self, nearer: Found<'a>, inherited: &Value<'a>) -> Found<'a> {
+        let (Value::Functions(own), Value::Functions(inherited)) = (&nearer.value, inherited)
+        else {
+            return nearer;
+        };
+        let mut all = own.to_vec();
+        for function in inherited.iter() {
+            if !own.iter().any(|own| self.same_parameters(own, function)) {
+                all.push(function.clone());
+            }
+        }
+        Found { value: Value::Functions(all.into()), ..nearer }
+    }
+
+    fn in_holders(&mut self, instance: &Value<'a>, sought: Sought<'a, '_>) -> Option<Found<'a>> {
+        let mut holders = self.holders(instance);
+        holders.retain(|holder| !member_bindings(holder.source, holder.scope, sought).is_empty());
+        if holders.iter().any(|holder| !holder.is_for_trait) {
+            holders.retain(|holder| !holder.is_for_trait);
+        }
+        let mut each: Vec<_> = holders
+            .into_iter()
+            .filter_map(|holder| {
+                self.in_scope(holder.source, holder.scope, holder.substitution, sought)
+            })
+            .collect();
+        if each.len() > 1 { Some(together(each)) } else { each.pop() }
+    }
+
+    fn in_object(
+        &mut self,
+        source: Source<'a>,
+        scope: ScopeId,
+        substitution: &Substitution<'a>,
+        sought: Sought<'a, '_>,
+    ) -> Option<Found<'a>> {
+        self.in_scope(source, scope, substitution.clone(), sought).or_else(|| {
+            let spread = self.exported_by(source, scope, sought.name, sought.space)?;
+            Some(Found { value: spread.value.substitute(substitution), ..spread })
+        })
+    }
+
+    fn in_scope(
+        &mut self,
+        source: Source<'a>,
+        scope: ScopeId,
+        mut substitution: Substitution<'a>,
+        sought: Sought<'a, '_>,
+    ) -> Option<Found<'a>> {
+        let mut bindings = member_bindings(source, scope, sought);
+        if bindings.is_empty() {
+            return None;
+        }
+        // A class and its instances may each have a member of this name.
+        let is_on_side = |binding: &&Binding| {
+            binding.symbol.is_none_or(|id| source.record[id].is_static == sought.of_class)
+        };
+        if !self.dialect.overloads && bindings.iter().any(is_on_side) {
+            bindings.retain(is_on_side);
+        }
+        let Found { value, declared } = self.bound(source, &bindings, sought.space);
+        substitution.this.get_or_insert_with(|| sought.receiver.clone());
+        let value = match value.substitute(&substitution) {
+            Value::Functions(getters)
+                if declared.is_some_and(|it| it.symbol().kind == SymbolKind::Property) =>
+            {
+                getters.first().map(|getter| self.returned(getter)).unwrap_or_default()
+            }
+            Value::Functions(functions) if sought.of_class => {
+                let unbound = |function: &Function<'a>| {
+                    let is_unbound =
+                        function.declared().is_some_and(|declared| !declared.symbol().is_static);
+                    Function { is_unbound, ..function.clone() }
+                };
+                Value::Functions(functions.iter().map(unbound).collect())
+            }
+            value => value,
+        };
+        Some(Found { value, declared })
+    }
+}
+
+/// The bindings of a member. One that declares a type settles it.
+fn member_bindings<'a>(
+    source: Source<'a>,
+    scope: ScopeId,
+    sought: Sought<'a, '_>,
+) -> Vec<&'a Binding> {
+    let all = source.record.bindings_of(scope, sought.name);
+    if all.is_empty() {
+        return Vec::new();
+    }
+    if let Some(typed) =
+        all.iter().find(|binding| binding.ty.is_known() && binding.space.meets(sought.space))
+    {
+        return vec![typed];
+    }
+    reaching(all, END, END, sought.space)
+}

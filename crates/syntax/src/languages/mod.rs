@@ -1,0 +1,27 @@
+//! One folder a language. Each gives a [`Frontend`].
+
+mod python;
+
+use std::sync::LazyLock;
+
+use crate::Language;
+use crate::parse::{Grammar, Node};
+use crate::recorder::Recorder;
+use crate::tokens::Treat;
+
+/// How one language is read. Both functions may recurse freely over the tree: its depth is bounded,
+/// and a deep one is walked on a stack to match.
+pub(crate) struct Frontend {
+    pub(crate) grammar: LazyLock<Grammar>,
+    /// Records what the file under this root declares and uses.
+    pub(crate) extract: fn(Node<'_>, &mut Recorder),
+    /// Says which tokens count in fingerprints, and how they are spelt.
+    pub(crate) treat: fn(Node<'_>) -> Treat<'_>,
+}
+
+pub(crate) fn frontend(language: Language) -> Option<&'static Frontend> {
+    match language {
+        Language::Python => Some(&python::FRONTEND),
+        _ => None,
+    }
+}

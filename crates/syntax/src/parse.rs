@@ -1,0 +1,306 @@
+//! Runs tree-sitter and copies its tree into a flat table.
+//!
+//! The copy costs one pass. In return parents, siblings and fields are array reads, and the much larger
+//! tree is freed before extraction starts.
+
+use std::cell::RefCell;
+use std::ops::{ControlFlow, Range};
+use std::time::{Duration, Instant};
+
+use tree_sitter::{ParseOptions, ParseState, Parser};
+
+use crate::Skip;
+
+/// Deeper trees are skipped, which bounds the recursion of every extractor.
+pub(crate) const MAX_DEPTH: usize = 3000;
+const NONE: u32 = u32::MAX;
+
+/// A tree-sitter grammar with its names looked up once.
+pub(crate) struct Grammar {
+    language: tree_sitter::Language,
+    kinds: Vec<Kind>,
+    fields: Vec<String>,
+}
+
+struct Kind {
+    name: String,
+    is_named: bool,
+    is_comment: bool,
+}
+
+impl Grammar {
+    pub(crate) fn new(language: impl Into<tree_sitter::Language>) -> Self {
+        let language = language.into();
+        let kind = |name: &str, is_named| Kind {
+            name: name.to_owned(),
+            is_named,
+            is_comment: name.ends_with("comment") || name == "line_continuation",
+        };
+        let kinds = (0..language.node_kind_count() as u16)
+            .map(|id| {
+                kind(
+                    language.node_kind_for_id(id).unwrap_or_default(),
+                    language.node_kind_is_named(id),
+                )
+            })
+            .chain([kind("ERROR", true)])
+            .collect();
+        let fields = (0..=language.field_count() as u16)
+            .map(|id| language.field_name_for_id(id).unwrap_or_default().to_owned())
+            .collect();
+        Self { language, kinds, fields }
+    }
+}
+
+struct Entry {
+    kind: u16,
+    field: u16,
+    start: u32,
+    end: u32,
+    parent: u32,
+    previous: u32,
+    /// The first entry that is not a descendant.
+    after: u32,
+}
+
+/// A parsed file: its nodes in document order.
+pub(crate) struct Parsed<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) has_errors: bool,
+    pub(crate) depth: usize,
+    grammar: &'static Grammar,
+    entries: Vec<Entry>,
+    newlines: Lines,
+}
+
+/// Turns byte offsets into line numbers.
+pub(crate) struct Lines(Vec<u32>);
+
+impl Lines {
+    pub(crate) fn new(text: &str) -> Self {
+        Self(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32).collect())
+    }
+
+    /// The line, from 1, of the byte at `offset`.
+    pub(crate) fn at(&self, offset: u32) -> u32 {
+        self.0.partition_point(|&newline| newline < offset) as u32 + 1
+    }
+}
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+}
+
+impl<'a> Parsed<'a> {
+    pub(crate) fn new(
+        grammar: &'static Grammar,
+        text: &'a str,
+        limit: Duration,
+    ) -> Result<Self, Skip> {
+        let started = Instant::now();
+        let mut progress = |_: &ParseState| {
+            if started.elapsed() > limit {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let tree = PARSER.with_borrow_mut(|parser| {
+            // Without this, a parse that ran out of time would be resumed on the new text.
+            parser.reset();
+            parser.set_language(&grammar.language).map_err(|_| Skip::Unsupported)?;
+            let options = ParseOptions::new().progress_callback(&mut progress);
+            let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+            parser.parse_with_options(&mut read, None, Some(options)).ok_or(Skip::TimedOut)
+        })?;
+        let (entries, depth) = flatten(&tree, grammar.kinds.len() as u16 - 1)?;
+        let has_errors = tree.root_node().has_error();
+        Ok(Self { text, has_errors, depth, grammar, entries, newlines: Lines::new(text) })
+    }
+
+    pub(crate) fn root(&'a self) -> Node<'a> {
+        Node { file: self, index: 0 }
+    }
+
+    pub(crate) fn lines(&self) -> &Lines {
+        &self.newlines
+    }
+}
+
+fn flatten(tree: &tree_sitter::Tree, error_kind: u16) -> Result<(Vec<Entry>, usize), Skip> {
+    let mut entries: Vec<Entry> = Vec::with_capacity(tree.root_node().descendant_count());
+    let mut cursor = tree.walk();
+    let (mut parent, mut previous) = (NONE, NONE);
+    let (mut depth, mut deepest) = (0, 0);
+    loop {
+        let node = cursor.node();
+        let index = entries.len() as u32;
+        entries.push(Entry {
+            kind: node.kind_id().min(error_kind),
+            field: cursor.field_id().map_or(0, std::num::NonZero::get),
+            start: node.start_byte() as u32,
+            end: node.end_byte() as u32,
+            parent,
+            previous,
+            after: index + 1,
+        });
+        if cursor.goto_first_child() {
+            (parent, previous) = (index, NONE);
+            depth += 1;
+            deepest = deepest.max(depth);
+            if depth > MAX_DEPTH {
+                return Err(Skip::TooDeep);
+            }
+            continue;
+        }
+        previous = index;
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return Ok((entries, deepest));
+            }
+            entries[parent as usize].after = entries.len() as u32;
+            (parent, previous) = (entries[parent as usize].parent, parent);
+            depth -= 1;
+        }
+    }
+}
+
+/// A node of a parsed file. Unless a method says otherwise, comments are passed over.
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    file: &'a Parsed<'a>,
+    index: u32,
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl<'a> Node<'a> {
+    fn entry(self) -> &'a Entry {
+        &self.file.entries[self.index as usize]
+    }
+
+    fn at(self, index: u32) -> Option<Self> {
+        (index != NONE).then_some(Self { file: self.file, index })
+    }
+
+    fn kind_info(self) -> &'static Kind {
+        &self.file.grammar.kinds[self.entry().kind as usize]
+    }
+
+    pub(crate) fn kind(self) -> &'static str {
+        &self.kind_info().name
+    }
+
+    pub(crate) fn is_named(self) -> bool {
+        self.kind_info().is_named
+    }
+
+    pub(crate) fn is_comment(self) -> bool {
+        self.kind_info().is_comment
+    }
+
+    pub(crate) fn is_leaf(self) -> bool {
+        self.entry().after == self.index + 1
+    }
+
+    /// The field of its parent that it fills, or "".
+    pub(crate) fn role(self) -> &'static str {
+        &self.file.grammar.fields[self.entry().field as usize]
+    }
+
+    pub(crate) fn bytes(self) -> Range<u32> {
+        self.entry().start..self.entry().end
+    }
+
+    pub(crate) fn text(self) -> &'a str {
+        self.source(self.bytes())
+    }
+
+    /// Any part of the file's text.
+    pub(crate) fn source(self, bytes: Range<u32>) -> &'a str {
+        self.file.text.get(bytes.start as usize..bytes.end as usize).unwrap_or_default()
+    }
+
+    pub(crate) fn line(self) -> u32 {
+        self.file.newlines.at(self.entry().start)
+    }
+
+    pub(crate) fn end_line(self) -> u32 {
+        self.file.newlines.at(self.entry().end.saturating_sub(1))
+    }
+
+    pub(crate) fn parent(self) -> Option<Self> {
+        self.at(self.entry().parent)
+    }
+
+    /// Its parent's kind, or "".
+    pub(crate) fn parent_kind(self) -> &'static str {
+        self.parent().map_or("", Self::kind)
+    }
+
+    pub(crate) fn children_with_comments(self) -> impl Iterator<Item = Self> + Clone {
+        let (file, end) = (self.file, self.entry().after);
+        let within = move |index| (index < end).then_some(Self { file, index });
+        std::iter::successors(within(self.index + 1), move |child| within(child.entry().after))
+    }
+
+    pub(crate) fn children(self) -> impl Iterator<Item = Self> + Clone {
+        self.children_with_comments().filter(|child| !child.is_comment())
+    }
+
+    pub(crate) fn named_children(self) -> impl Iterator<Item = Self> + Clone {
+        self.children().filter(|child| child.is_named())
+    }
+
+    pub(crate) fn first_named(self) -> Option<Self> {
+        self.named_children().next()
+    }
+
+    /// Its one named child, if it has no other.
+    pub(crate) fn only_named(self) -> Option<Self> {
+        let mut children = self.named_children();
+        children.next().filter(|_| children.next().is_none())
+    }
+
+    /// Its first child of this kind, named or not.
+    pub(crate) fn child(self, kind: &str) -> Option<Self> {
+        self.children().find(|child| child.kind() == kind)
+    }
+
+    pub(crate) fn field(self, role: &str) -> Option<Self> {
+        self.children().find(|child| child.role() == role)
+    }
+
+    pub(crate) fn fields(self, role: &'static str) -> impl Iterator<Item = Self> + Clone {
+        self.children().filter(move |child| child.role() == role)
+    }
+
+    /// The text of a field, or "".
+    pub(crate) fn field_text(self, role: &str) -> &'a str {
+        self.field(role).map_or("", Self::text)
+    }
+
+    /// It and all below it, comments too, in document order.
+    pub(crate) fn descendants(self) -> impl Iterator<Item = Self> {
+        (self.index..self.entry().after).map(move |index| Self { file: self.file, index })
+    }
+
+    /// Its earlier siblings, nearest first, comments too.
+    pub(crate) fn preceding(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.at(self.entry().previous), |node| node.at(node.entry().previous))
+    }
+
+    pub(crate) fn previous(self) -> Option<Self> {
+        self.preceding().find(|node| !node.is_comment())
+    }
+
+    pub(crate) fn next(self) -> Option<Self> {
+        let end = self.parent()?.entry().after;
+        let step = |node: &Self| node.at(node.entry().after).filter(|next| next.index < end);
+        std::iter::successors(step(&self), step).find(|node| !node.is_comment())
+    }
+}
