@@ -1,9 +1,10 @@
-//! Turns files into text, and documents into sections. Nothing here does I/O.
+//! Turns files into text, and documents into sections. Nothing here opens a file.
 //!
 //! Every reader in Moorline starts with [`decode`], so a file means the same whichever editor
 //! or system saved it.
 
 mod decode;
+pub mod document;
 pub mod markdown;
 mod section;
 

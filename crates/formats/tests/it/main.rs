@@ -2,4 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod decode;
+mod documents;
 mod markdown;
+mod pdf;
+mod worker;
