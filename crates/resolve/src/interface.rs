@@ -209,6 +209,7 @@ impl Walk<'_> {
             | Expr::This(inner)
             | Expr::Super(inner)
             | Expr::Instance(inner)
+            | Expr::Like(inner)
             | Expr::TypeOf(inner)
             | Expr::TypeVariable { bound: inner } => self.exprs(&[inner]),
         }

@@ -20,6 +20,8 @@ pub(crate) enum Argument {
     At(usize),
     /// A keyword argument, or a property of an object that is passed.
     Named(&'static str),
+    /// The last positional argument but one.
+    BeforeLast,
     /// Every positional argument.
     Each,
 }

@@ -5,6 +5,7 @@
 //! on [`is_test_path`] alone, and can be cached under those and [`VERSION`].
 
 mod config;
+mod constants;
 mod finish;
 mod language;
 mod languages;

@@ -3,6 +3,8 @@
 //! The copy costs one pass. In return parents, siblings and fields are array reads, and the much larger
 //! tree is freed before extraction starts.
 
+mod graft;
+
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
@@ -10,6 +12,8 @@ use std::time::{Duration, Instant};
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
 use crate::Skip;
+pub(crate) use graft::Graft;
+use graft::Grafter;
 
 /// Deeper trees are skipped, which bounds the recursion of every extractor.
 pub(crate) const MAX_DEPTH: usize = 3000;
@@ -20,6 +24,7 @@ pub(crate) struct Grammar {
     language: tree_sitter::Language,
     kinds: Vec<Kind>,
     fields: Vec<String>,
+    graft: Option<Graft>,
 }
 
 struct Kind {
@@ -48,10 +53,15 @@ impl Grammar {
         let fields = (0..=language.field_count() as u16)
             .map(|id| language.field_name_for_id(id).unwrap_or_default().to_owned())
             .collect();
-        Self { language, kinds, fields }
+        Self { language, kinds, fields, graft: None }
+    }
+
+    pub(crate) fn grafting(self, graft: Graft) -> Self {
+        Self { graft: Some(graft), ..self }
     }
 }
 
+#[derive(Clone, Copy)]
 struct Entry {
     kind: u16,
     field: u16,
@@ -113,7 +123,13 @@ impl<'a> Parsed<'a> {
             let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
             parser.parse_with_options(&mut read, None, Some(options)).ok_or(Skip::TimedOut)
         })?;
-        let (entries, depth) = flatten(&tree, grammar.kinds.len() as u16 - 1)?;
+        let (mut entries, mut depth) = flatten(&tree, grammar.kinds.len() as u16 - 1)?;
+        if let Some(rule) = grammar.graft {
+            let deadline = started.checked_add(limit);
+            (entries, depth) = PARSER.with_borrow_mut(|parser| {
+                Grafter { rule, grammar, text, parser, deadline }.apply(&entries)
+            })?;
+        }
         let has_errors = tree.root_node().has_error();
         Ok(Self { text, has_errors, depth, grammar, entries, newlines: Lines::new(text) })
     }

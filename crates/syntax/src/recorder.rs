@@ -399,6 +399,13 @@ impl Recorder {
         CallableId(self.record.callables.len() as u32 - 1)
     }
 
+    /// A function that has no declaration and gives a value of type `returns`.
+    pub(crate) fn getter(&mut self, returns: ExprId) -> ExprId {
+        let callable = self.new_callable();
+        self.record[callable].returns = returns;
+        self.expr(Expr::Lambda(callable))
+    }
+
     /// Binds a type parameter in the current scope. Set its bound afterwards, since that may mention it.
     pub(crate) fn type_variable(&mut self, name: &str) -> ExprId {
         let variable = self.expr(Expr::TypeVariable { bound: ExprId::UNKNOWN });

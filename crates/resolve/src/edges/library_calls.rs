@@ -53,6 +53,7 @@ impl<'a> Collector<'a, '_> {
             .filter(|&argument| !matches!(record[argument], Expr::Keyword { .. }));
         let chosen: Vec<_> = match wanted {
             Argument::At(index) => positional.skip(index).take(1).collect(),
+            Argument::BeforeLast => positional.rev().skip(1).take(1).collect(),
             Argument::Each => positional.collect(),
             Argument::Named(wanted) => {
                 let values: Vec<_> =

@@ -133,6 +133,8 @@ impl<'a> Collector<'a, '_> {
         for callee in callees {
             let function = callee.function().and_then(crate::evaluate::Function::declared);
             let target = match callee {
+                // Without constructors, calling a type is a conversion.
+                Callee::Construction(..) if self.evaluator.dialect.constructors.is_empty() => None,
                 Callee::Construction(instance, _) => {
                     function.filter(|it| !it.source.is_prelude()).or(instance.class())
                 }

@@ -237,6 +237,10 @@ impl<'a, 'v> Evaluator<'a, 'v> {
             },
             Expr::Super(ty) => Value::Super(Rc::new(self.instance(source, ty))),
             Expr::Instance(ty) => self.instance(source, ty),
+            Expr::Like(value) => match self.value(source, value) {
+                Value::Text(_) => Value::Text(""),
+                other => other,
+            },
             Expr::TypeOf(value) => Value::class_of(self.value(source, value)),
             Expr::Apply { base, arguments } => self.apply(source, base, arguments),
             Expr::TypeVariable { .. } => {

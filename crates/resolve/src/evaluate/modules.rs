@@ -82,6 +82,9 @@ impl<'a> Evaluator<'a, '_> {
             .copied()
             .filter(|&file| file != Source::PRELUDE)
             .unwrap_or(self.home.id);
+        if let Some(file) = self.rules.member_file(self.view, from, module, name) {
+            return self.declared_in(self.source(file)?, ScopeId::FILE, name, space);
+        }
         if let Some(located) = self.rules.submodule(self.view, from, module, name) {
             return Some(self.located(located).into());
         }

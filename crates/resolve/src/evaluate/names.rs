@@ -199,6 +199,14 @@ impl<'a> Evaluator<'a, '_> {
         let declared = binding.symbol.map(|symbol| source.declared(symbol));
         if binding.ty.is_known() {
             let value = self.instance(source, binding.ty);
+            // A constant declared as a string is still known by its contents.
+            if value.class().is_some_and(|class| {
+                class.source.is_prelude() && class.symbol().name == self.dialect.string_type
+            }) && let text @ Value::Text(_) =
+                self.aside(|evaluator| evaluator.value(source, binding.value))
+            {
+                return Found { value: text, declared };
+            }
             if !value.is_unknown() || !binding.value.is_known() {
                 return Found { value: named(value, declared), declared };
             }

@@ -3,7 +3,10 @@
 //! Each has a prelude: declarations of the built-in types through which project types flow (lists, maps,
 //! promises), written in the language itself and read by its ordinary extractor.
 
+mod go;
+mod java;
 mod python;
+mod rust;
 
 use moorline_syntax::{Language, ScopeId};
 use smol_str::SmolStr;
@@ -73,7 +76,18 @@ pub(crate) trait Rules: Sync {
     /// What `specifier` means when written in `scope` of the file `from`.
     fn locate(&self, view: &View<'_>, from: FileId, scope: ScopeId, specifier: &str) -> Located;
 
-    /// The member `name` of a module whose files do not bind it: a submodule, a class in a file of its own.
+    /// A file that is not among a module's own, but whose top-level `name` is a member of it.
+    fn member_file(
+        &self,
+        _view: &View<'_>,
+        _from: FileId,
+        _module: &Module,
+        _name: &str,
+    ) -> Option<FileId> {
+        None
+    }
+
+    /// The member `name` of a module whose files do not bind it: a submodule.
     fn submodule(
         &self,
         _view: &View<'_>,
@@ -168,6 +182,9 @@ pub(crate) enum Fit {
 
 pub(crate) fn rules(language: Language) -> Option<&'static dyn Rules> {
     match language {
+        Language::Go => Some(&go::Go),
+        Language::Java => Some(&java::Java),
+        Language::Rust => Some(&rust::Rust),
         Language::Python => Some(&python::Python),
         _ => None,
     }

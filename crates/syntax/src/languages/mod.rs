@@ -1,6 +1,9 @@
 //! One folder a language. Each gives a [`Frontend`].
 
+mod go;
+mod java;
 mod python;
+mod rust;
 
 use std::sync::LazyLock;
 
@@ -21,6 +24,9 @@ pub(crate) struct Frontend {
 
 pub(crate) fn frontend(language: Language) -> Option<&'static Frontend> {
     match language {
+        Language::Go => Some(&go::FRONTEND),
+        Language::Java => Some(&java::FRONTEND),
+        Language::Rust => Some(&rust::FRONTEND),
         Language::Python => Some(&python::FRONTEND),
         _ => None,
     }

@@ -72,6 +72,8 @@ pub enum Expr {
     Instance(ExprId),
     /// The type `ty`, marked as one that a framework fills in by calling `provider`.
     Injected { ty: ExprId, provider: ExprId },
+    /// Another value of the same type as the given one: the result of arithmetic.
+    Like(ExprId),
     /// The type of the given value.
     TypeOf(ExprId),
     /// `base<arguments>`: a generic type or function with its type arguments.

@@ -1,0 +1,321 @@
+//! Spring, Jakarta and their kin: injection, events, topics, routes, settings, tests.
+
+use super::annotations::{annotated, annotations, elements, name_of};
+use super::members::parameter_type;
+use super::types::simple_name;
+use super::{Walker, has_modifier};
+use crate::parse::Node;
+use crate::record::{Expr, ExprId, ReferenceKind, SymbolId};
+use crate::recorder::join_route;
+
+const INJECTION_POINTS: [&str; 4] = ["Autowired", "Inject", "Resource", "EJB"];
+const SETTINGS: [&str; 3] = ["Value", "ConfigProperty", "Property"];
+const COMPONENTS: [&str; 13] = [
+    "Component",
+    "Service",
+    "Repository",
+    "Controller",
+    "RestController",
+    "Configuration",
+    "AutoConfiguration",
+    "ControllerAdvice",
+    "RestControllerAdvice",
+    "SpringBootApplication",
+    "ApplicationScoped",
+    "RequestScoped",
+    "Singleton",
+];
+/// Asking for one of these asks for what it holds.
+const HOLDERS: [&str; 10] = [
+    "List",
+    "Set",
+    "Collection",
+    "Map",
+    "Optional",
+    "Provider",
+    "ObjectProvider",
+    "ObjectFactory",
+    "Instance",
+    "Array",
+];
+const EVENT_LISTENERS: [&str; 3] =
+    ["EventListener", "TransactionalEventListener", "ApplicationModuleListener"];
+const TESTS: [&str; 5] =
+    ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"];
+const VERBS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+
+fn class_of(member: Node<'_>) -> Option<Node<'_>> {
+    member.parent()?.parent()
+}
+
+fn is_component(class: Node<'_>) -> bool {
+    annotated(class, &COMPONENTS).is_some()
+}
+
+/// A component's only constructor needs no annotation.
+fn is_sole_constructor(method: Node<'_>) -> bool {
+    let is_constructor = |node: &Node<'_>| node.kind() == "constructor_declaration";
+    is_constructor(&method)
+        && class_of(method).is_some_and(is_component)
+        && method.parent().is_some_and(|body| body.children().filter(is_constructor).count() == 1)
+}
+
+/// Whether Lombok writes a component's constructor, and that takes this field.
+fn is_set_by_lombok(field: Node<'_>, declarator: Node<'_>) -> bool {
+    let Some(class) = class_of(field).filter(|&class| is_component(class)) else { return false };
+    let is_required = has_modifier(field, "final")
+        && annotated(class, &["RequiredArgsConstructor", "Data"]).is_some();
+    let is_free = !has_modifier(field, "static") && declarator.field("value").is_none();
+    is_free && (is_required || annotated(class, &["AllArgsConstructor"]).is_some())
+}
+
+impl Walker<'_> {
+    pub(super) fn is_test(&self, method: Node<'_>) -> bool {
+        annotated(method, &TESTS).is_some()
+            || (self.out.in_test_file && method.field_text("name").starts_with("test"))
+    }
+
+    fn inject(&mut self, ty: ExprId, point: Node<'_>) {
+        let record = &self.out.record;
+        let bean = match record[ty] {
+            Expr::Apply { base, arguments }
+                if record.last_name(base).is_some_and(|name| HOLDERS.contains(&name)) =>
+            {
+                record[arguments].last().copied().unwrap_or(ty)
+            }
+            _ => ty,
+        };
+        if annotated(point, &SETTINGS).is_none() {
+            self.out.refer(ReferenceKind::Injects, bean, point.field("type").unwrap_or(point));
+        }
+    }
+
+    pub(super) fn injected_component(&mut self, record: Node<'_>, component: Node<'_>, ty: ExprId) {
+        if is_component(record) {
+            self.inject(ty, component);
+        }
+        self.bound_property(record, component.field("name"));
+    }
+
+    /// Called with the field's class as the owner, since it is the class that receives the bean.
+    pub(super) fn framework_field(
+        &mut self,
+        field: Node<'_>,
+        declarator: Node<'_>,
+        symbol: SymbolId,
+        ty: ExprId,
+    ) {
+        if annotated(field, &INJECTION_POINTS).is_some() || is_set_by_lombok(field, declarator) {
+            self.inject(ty, field);
+        }
+        let Some(class) = class_of(field).filter(|_| !has_modifier(field, "static")) else {
+            return;
+        };
+        let owner = std::mem::replace(&mut self.out.owner, symbol);
+        self.bound_property(class, declarator.field("name"));
+        self.out.owner = owner;
+        if annotated(class, &["Data", "Getter", "Value"])
+            .or(annotated(field, &["Getter"]))
+            .is_some()
+        {
+            let mut letters = declarator.field_text("name").chars();
+            let verb = if field.field_text("type") == "boolean" { "is" } else { "get" };
+            let capital = letters.next().into_iter().flat_map(char::to_uppercase);
+            let getter: String = verb.chars().chain(capital).chain(letters).collect();
+            let mut members = field.parent().into_iter().flat_map(Node::named_children);
+            if members.all(|member| member.field_text("name") != getter) {
+                self.implicit_method(&getter, ty, Some(symbol));
+            }
+        }
+    }
+
+    /// A member of a `@ConfigurationProperties` class is filled from the key of its name, in either spelling.
+    fn bound_property(&mut self, class: Node<'_>, name: Option<Node<'_>>) {
+        let (Some(annotation), Some(name)) = (annotated(class, &["ConfigurationProperties"]), name)
+        else {
+            return;
+        };
+        let Some(prefix) = self.texts(annotation, &["value", "prefix"]).pop() else { return };
+        let dash = |c: char| c.is_uppercase().then_some('-').into_iter().chain(c.to_lowercase());
+        let mut spellings =
+            vec![name.text().to_owned(), name.text().chars().flat_map(dash).collect()];
+        spellings.dedup();
+        for spelling in spellings {
+            let key = self.out.text(&format!("{prefix}.{spelling}"));
+            self.out.refer(ReferenceKind::ReadsConfigKey, key, name);
+        }
+    }
+
+    pub(super) fn framework_method(
+        &mut self,
+        method: Node<'_>,
+        symbol: SymbolId,
+        parameters: &[(Node<'_>, ExprId)],
+    ) {
+        let is_injected =
+            annotated(method, &INJECTION_POINTS).is_some() || is_sole_constructor(method);
+        if is_injected || annotated(method, &["Bean", "Provides"]).is_some() {
+            self.out.owner =
+                self.out.record[symbol].parent.filter(|_| is_injected).unwrap_or(symbol);
+            for &(parameter, ty) in parameters {
+                self.inject(ty, parameter);
+            }
+            self.out.owner = symbol;
+        }
+        let listener = annotated(method, &EVENT_LISTENERS);
+        let listed =
+            listener.map(|listener| elements(listener, &["value", "classes"])).unwrap_or_default();
+        for class in listed.iter().filter_map(|literal| literal.first_named()) {
+            let ty = self.ty(class);
+            self.out.refer(ReferenceKind::ListensType, ty, class);
+        }
+        let takes_event = listed.is_empty()
+            && (listener.is_some() || method.field_text("name") == "onApplicationEvent");
+        for &(parameter, ty) in parameters {
+            if takes_event || annotated(parameter, &["Observes", "ObservesAsync"]).is_some() {
+                self.out.refer(
+                    ReferenceKind::ListensType,
+                    ty,
+                    parameter_type(parameter).unwrap_or(parameter),
+                );
+            }
+        }
+        // A listener class names its topics once, for all of its handlers.
+        if annotated(method, &["KafkaHandler", "RabbitHandler"]).is_some() {
+            class_of(method)
+                .into_iter()
+                .flat_map(annotations)
+                .for_each(|shared| self.framework_annotation(shared));
+        }
+        self.routes(method, symbol);
+    }
+
+    /// The topics and keys that an annotation names, on behalf of the current owner.
+    pub(super) fn framework_annotation(&mut self, annotation: Node<'_>) {
+        let (kind, keys): (_, &[&str]) = match name_of(annotation) {
+            "KafkaListener" => (ReferenceKind::Subscribes, &["topics"]),
+            "TopicPartition" => (ReferenceKind::Subscribes, &["topic"]),
+            "RabbitListener" => (ReferenceKind::Subscribes, &["queues"]),
+            "QueueBinding" => (ReferenceKind::Subscribes, &["key"]),
+            "JmsListener" => (ReferenceKind::Subscribes, &["destination"]),
+            "Incoming" | "Queue" => (ReferenceKind::Subscribes, &["value", "name"]),
+            "Outgoing" | "SendTo" => (ReferenceKind::Publishes, &["value"]),
+            "ConfigProperty" | "Property" => (ReferenceKind::ReadsConfigKey, &["name"]),
+            _ => return,
+        };
+        for element in elements(annotation, keys) {
+            let name = self.visit(element);
+            self.out.refer(kind, name, element);
+        }
+    }
+
+    /// `new ProducerRecord<>("orders", …)`.
+    pub(super) fn topic_of_record(&mut self, class: Node<'_>, arguments: &[ExprId]) {
+        if let ("ProducerRecord", Some(&topic)) = (class.text(), arguments.first()) {
+            self.out.refer(ReferenceKind::Publishes, topic, class);
+        }
+    }
+
+    /// The strings given for `keys`. A constant of another file stands as its name in braces.
+    fn texts(&mut self, annotation: Node<'_>, keys: &[&str]) -> Vec<String> {
+        elements(annotation, keys).into_iter().map(|element| self.text_of(element)).collect()
+    }
+
+    fn text_of(&mut self, node: Node<'_>) -> String {
+        if node.kind() == "binary_expression" {
+            return node.named_children().map(|part| self.text_of(part)).collect();
+        }
+        let value = self.visit(node);
+        self.out.known_text(value).map_or_else(|| format!("{{{}}}", node.text()), str::to_owned)
+    }
+
+    fn routes(&mut self, method: Node<'_>, symbol: SymbolId) {
+        let Some(class) = class_of(method) else { return };
+        for annotation in annotations(method) {
+            let name = name_of(annotation);
+            let word = name.trim_end_matches("Mapping").to_ascii_uppercase();
+            let is_jakarta = VERBS.contains(&name);
+            let is_micronaut = !is_jakarta && !name.ends_with("Mapping");
+            let mut verbs = match name {
+                "RequestMapping" => {
+                    elements(annotation, &["method"]).iter().map(|&verb| last_word(verb)).collect()
+                }
+                _ if is_micronaut && annotated(class, &["Controller"]).is_none() => continue,
+                _ if VERBS.contains(&word.as_str()) => vec![word.as_str()],
+                _ => continue,
+            };
+            // Retrofit spells a client's request `@GET("path")`.
+            if annotated(class, &["FeignClient", "RegisterRestClient"]).is_some()
+                || is_jakarta && annotation.field("arguments").is_some()
+            {
+                continue;
+            }
+            if verbs.is_empty() {
+                verbs.push("ANY");
+            }
+            let base = annotated(
+                class,
+                if is_micronaut { &["Controller"] } else { &["RequestMapping", "Path"] },
+            );
+            let own = if is_jakarta { annotated(method, &["Path"]) } else { Some(annotation) };
+            let [prefixes, paths] = [base, own].map(|annotation| {
+                let texts =
+                    annotation.map(|annotation| self.texts(annotation, &["value", "path", "uri"]));
+                texts.filter(|texts| !texts.is_empty()).unwrap_or_else(|| vec![String::new()])
+            });
+            let handler = self.out.expr(Expr::Symbol(symbol));
+            for path in
+                prefixes.iter().flat_map(|prefix| paths.iter().map(|path| join_route(prefix, path)))
+            {
+                for verb in &verbs {
+                    self.out.route(verb, &path, own.unwrap_or(annotation), handler);
+                }
+            }
+        }
+    }
+
+    /// `route().GET("/carts", handler::list)` and `route(GET("/carts"), handler::list)` in Spring,
+    /// `app.get("/carts", handler::list)` in Javalin and Spark.
+    pub(super) fn functional_route(&mut self, call: Node<'_>, arguments: &[ExprId]) {
+        let record = &self.out.record;
+        let (&[first, .., handler], Some(name)) = (arguments, call.field("name")) else { return };
+        let (verb, path) = match record[first] {
+            Expr::Call { callee, arguments } if matches!(name.text(), "route" | "andRoute") => (
+                record.last_name(callee).unwrap_or_default(),
+                record[arguments].first().copied().unwrap_or_default(),
+            ),
+            _ => (name.text(), first),
+        };
+        let Some(verb) = VERBS.into_iter().find(|known| known.eq_ignore_ascii_case(verb)) else {
+            return;
+        };
+        let last = call
+            .field("arguments")
+            .and_then(|list| list.named_children().last())
+            .map_or("", Node::kind);
+        if let Some(path) =
+            self.out.known_text(path).filter(|path| path.starts_with('/')).map(str::to_owned)
+        {
+            match last {
+                "method_reference" => drop(self.out.route(
+                    verb,
+                    &path,
+                    call.field("arguments").unwrap_or(call),
+                    handler,
+                )),
+                "lambda_expression" => drop(self.out.route(
+                    verb,
+                    &path,
+                    call.field("arguments").unwrap_or(call),
+                    ExprId::UNKNOWN,
+                )),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// `GET` for `RequestMethod.GET`.
+fn last_word(constant: Node<'_>) -> &str {
+    simple_name(constant.field("field").unwrap_or(constant)).text()
+}

@@ -1,0 +1,208 @@
+//! Statements and expressions.
+
+use super::{Walker, identifier, last_name, string_contents};
+use crate::parse::Node;
+use crate::record::{Expected, Expr, ExprId, ReferenceKind, ScopeKind, Space};
+
+/// A path in an expression may end in a constant, a function or an associated function.
+pub(super) const CALLABLE: Space = Space::VALUE.or(Space::METHOD);
+
+impl Walker<'_> {
+    pub(super) fn visit(&mut self, node: Node<'_>) -> ExprId {
+        match node.kind() {
+            "attribute_item"
+            | "inner_attribute_item"
+            | "label"
+            | "lifetime"
+            | "visibility_modifier" => {}
+            "use_declaration" => self.use_declaration(node),
+            "mod_item" => self.module(node),
+            "extern_crate_declaration" => self.extern_crate(node),
+            "struct_item" | "union_item" | "enum_item" | "trait_item" | "type_item"
+            | "associated_type" => {
+                self.type_item(node);
+            }
+            "impl_item" => self.implementation(node),
+            "function_item" | "function_signature_item" => self.function(node),
+            "const_item" | "static_item" => self.constant(node),
+            "macro_definition" => self.macro_definition(node),
+            "let_declaration" | "let_condition" => self.let_binding(node),
+            "for_expression" => self.for_loop(node),
+            "assignment_expression" | "compound_assignment_expr" => {
+                self.field(node, "right");
+                node.field("left")
+                    .into_iter()
+                    .for_each(|target| self.write(target, node.child("=").is_none()));
+            }
+            "return_expression" => {
+                let value = node.first_named().map_or(ExprId::UNKNOWN, |value| self.visit(value));
+                self.out.expect(value, Expected::Type(self.returns));
+            }
+            _ => return self.expression(node),
+        }
+        ExprId::UNKNOWN
+    }
+
+    fn expression(&mut self, node: Node<'_>) -> ExprId {
+        match node.kind() {
+            "identifier" | "scoped_identifier" | "self" | "generic_function" => {
+                let value = self.path(node.field("function").unwrap_or(node), CALLABLE);
+                self.out.refer(ReferenceKind::Read, value, last_name(node));
+                value
+            }
+            "field_expression" => {
+                let value = self.place(node);
+                self.out.refer(ReferenceKind::Read, value, last_name(node));
+                value
+            }
+            "call_expression" => self.call(node),
+            "macro_invocation" => self.macro_invocation(node),
+            "closure_expression" => self.closure(node),
+            "struct_expression" => self.struct_literal(node),
+            "if_expression" | "while_expression" => self.conditional(node),
+            "match_expression" => self.match_expression(node),
+            "block" => {
+                self.out.open_scope(ScopeKind::Block);
+                let value = self.last_value(node);
+                self.out.close_scope();
+                value
+            }
+            "expression_statement" if node.child(";").is_some() => {
+                self.children(node);
+                ExprId::UNKNOWN
+            }
+            "expression_statement"
+            | "parenthesized_expression"
+            | "reference_expression"
+            | "unary_expression"
+            | "await_expression"
+            | "unsafe_block"
+            | "async_block"
+            | "const_block"
+            | "else_clause" => self.last_value(node),
+            "try_expression" => {
+                let outcome = self.last_value(node);
+                self.out.result_of(outcome, "unwrap")
+            }
+            "type_cast_expression" => {
+                self.field(node, "value");
+                let ty = self.type_field(node, "type");
+                self.out.wrap(Expr::Instance, ty)
+            }
+            "index_expression" => {
+                let collection = self.values(Some(node)).first().copied().unwrap_or_default();
+                if node.child("range_expression").is_some() {
+                    collection
+                } else {
+                    self.out.result_of(collection, "index")
+                }
+            }
+            "tuple_expression" => {
+                let parts = self.values(Some(node));
+                self.out.tuple(&parts)
+            }
+            "array_expression" => self.sequence("Slice", node),
+            "range_expression" => {
+                let bound = self.values(Some(node)).pop().unwrap_or_default();
+                self.out.literal("Iterator", &[bound])
+            }
+            "binary_expression" => {
+                let (left, _) = (self.field(node, "left"), self.field(node, "right"));
+                let is_test = matches!(
+                    node.field_text("operator"),
+                    "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||"
+                );
+                if is_test {
+                    self.out.literal("bool", &[])
+                } else {
+                    self.out.wrap(Expr::Like, left)
+                }
+            }
+            "string_literal" | "raw_string_literal" if node.text().starts_with('b') => {
+                self.out.literal("Slice", &[])
+            }
+            "string_literal" | "raw_string_literal" => {
+                self.out.text(string_contents(node).unwrap_or_default())
+            }
+            "char_literal" => {
+                self.out.literal(if node.text().starts_with('b') { "u8" } else { "char" }, &[])
+            }
+            "boolean_literal" => self.out.literal("bool", &[]),
+            "integer_literal" | "float_literal" => self.out.literal("Number", &[]),
+            _ => {
+                self.children(node);
+                ExprId::UNKNOWN
+            }
+        }
+    }
+
+    pub(super) fn last_value(&mut self, node: Node<'_>) -> ExprId {
+        node.named_children().fold(ExprId::UNKNOWN, |_, child| self.visit(child))
+    }
+
+    /// `[a, b]` or `[a; n]` as a value of the prelude's type `container`.
+    pub(super) fn sequence(&mut self, container: &str, list: Node<'_>) -> ExprId {
+        let mut items = self.values(Some(list));
+        // One item tells the type, but each string may name a topic.
+        if items.first().is_none_or(|&first| self.out.known_text(first).is_none()) {
+            items.truncate(1);
+        }
+        let item = self.out.union(&items);
+        self.out.literal(container, &[item])
+    }
+
+    /// A field, without a reference to the field itself.
+    fn place(&mut self, node: Node<'_>) -> ExprId {
+        let (object, name) = (self.field(node, "value"), identifier(last_name(node)));
+        match name.parse() {
+            Ok(index) => self.nth(object, index),
+            Err(_) => self.out.member(object, name, Space::VALUE),
+        }
+    }
+
+    /// Storing into an element, or through a reference, counts as writing the variable that holds it.
+    fn write(&mut self, target: Node<'_>, also_reads: bool) {
+        let place = match target.kind() {
+            "identifier" | "scoped_identifier" => self.path(target, Space::VALUE),
+            "field_expression" => self.place(target),
+            "index_expression" | "unary_expression" => {
+                let mut parts = target.named_children();
+                parts.next().into_iter().for_each(|holder| self.write(holder, true));
+                for index in parts {
+                    self.visit(index);
+                }
+                return;
+            }
+            "tuple_expression" => {
+                return target.named_children().for_each(|part| self.write(part, false));
+            }
+            _ => {
+                self.visit(target);
+                return;
+            }
+        };
+        self.out.refer(ReferenceKind::Write, place, last_name(target));
+        if also_reads {
+            self.out.refer(ReferenceKind::Read, place, last_name(target));
+        }
+    }
+
+    fn struct_literal(&mut self, node: Node<'_>) -> ExprId {
+        let instance = node.field("name").map_or(ExprId::UNKNOWN, |name| self.constructed(name));
+        for initialiser in node.field("body").into_iter().flat_map(Node::named_children) {
+            let value = self.last_value(initialiser);
+            let Some(name) = initialiser.field("field").or(initialiser.child("identifier")) else {
+                continue;
+            };
+            if initialiser.kind() != "base_field_initializer" {
+                let field = self.out.member(instance, identifier(name), Space::VALUE);
+                self.out.refer(ReferenceKind::Write, field, name);
+                if matches!(self.out.record[value], Expr::Lambda(_)) {
+                    let ty = self.out.expr(Expr::TypeOf(field));
+                    self.out.expect(value, Expected::Type(ty));
+                }
+            }
+        }
+        instance
+    }
+}
