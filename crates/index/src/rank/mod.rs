@@ -2,6 +2,7 @@
 
 mod candidates;
 mod confidence;
+mod count;
 mod fuse;
 mod hits;
 mod query;
@@ -11,6 +12,7 @@ mod similar;
 use moorline_db::{Result, Tx};
 
 pub use confidence::Confidence;
+pub use count::count_matches;
 pub use hits::Hit;
 pub use query::{Mode, Query};
 pub use scope::Filter;

@@ -103,8 +103,9 @@ fn a_watcher_that_lost_events_or_its_root_starts_again() {
     let sandbox = Sandbox::new();
     let files = walker(&sandbox, true);
     assert_eq!(paths(&files), [""; 0]);
-    for count in 0..9000 {
-        sandbox.write(["x", "y"][count % 2], "noise");
+    let mut noisy = ["x", "y"].map(|name| fs::File::create(sandbox.root.join(name)).unwrap());
+    for count in 0..20_000 {
+        std::io::Write::write_all(&mut noisy[count % 2], b".").unwrap();
     }
     sandbox.write("a", "");
     assert_eq!(paths(&files), ["a"]);

@@ -1,0 +1,149 @@
+//! A working tree's code graph: its index, its freshness, and the questions that it answers.
+//!
+//! There are two ways in. [`Graph::read_current`] first brings the index up to date.
+//! [`Graph::read`] changes nothing, and its [`Reader`] judges each claim against the files as they
+//! are at that moment. Neither needs the embedding model, and opening a graph reads nothing.
+
+mod documents;
+mod id;
+mod model;
+mod query;
+mod read;
+mod records;
+mod store;
+mod update;
+
+use std::sync::Arc;
+
+use moorline_db::{Deadline, Tx};
+use moorline_index::Drained;
+pub use moorline_resolve::{Evidence, Reason, Relation};
+pub use moorline_syntax::{ClaimScope, Fingerprint, Language, SymbolKind};
+pub use moorline_tree::{Error, Result};
+use moorline_tree::{Files, IndexFile, Progress, Selection, Tree};
+
+pub use crate::id::ClaimId;
+pub use crate::model::{Claim, Edge, UnresolvedCall};
+pub use crate::query::*;
+pub use crate::read::{Judged, JudgedEdge, Reader, Staleness, Status};
+pub use crate::store::changes::Former;
+use crate::store::{Catalog, CatalogCache};
+pub use crate::update::Refreshed;
+use crate::update::Update;
+
+/// Larger source files are skipped.
+pub const SOURCE_BYTES: u64 = 2 << 20;
+
+/// Raise it when the same records would be stored, resolved or searched differently.
+const REVISION: u32 = 1;
+
+/// The code graph of one working tree. Clones share everything.
+#[derive(Clone)]
+pub struct Graph(Arc<Shared>);
+
+struct Shared {
+    tree: Tree,
+    files: Files,
+    file: IndexFile,
+    catalog: CatalogCache,
+    recent: read::RecentParses,
+}
+
+impl Graph {
+    /// Reads and writes nothing yet.
+    pub fn new(tree: Tree) -> Self {
+        let wants =
+            |name: &str| Language::of_path(name).is_some() || moorline_resolve::is_manifest(name);
+        Self(Arc::new(Shared {
+            files: tree.files(Selection { wants, max_bytes: SOURCE_BYTES }),
+            file: tree.index_file("code", store::SCHEMA, &revision()),
+            catalog: CatalogCache::default(),
+            recent: read::RecentParses::default(),
+            tree,
+        }))
+    }
+
+    /// The tree that it describes.
+    pub fn tree(&self) -> &Tree {
+        &self.0.tree
+    }
+
+    /// The tree's source and configuration files, whether or not they are indexed.
+    pub fn files(&self) -> &Files {
+        &self.0.files
+    }
+
+    /// Whether the index has a file yet. Reading makes an empty one.
+    pub fn exists(&self) -> bool {
+        self.0.file.exists()
+    }
+
+    /// Runs `work` on the index as it is, refreshing nothing.
+    ///
+    /// `work` runs again, on an empty index, if it finds this one damaged.
+    pub fn read<T>(
+        &self,
+        deadline: &Deadline,
+        mut work: impl FnMut(&Reader<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.0.file.with(|open| open.read(deadline, |tx| work(&Reader::new(self, open, tx, None))))
+    }
+
+    /// Brings the index up to date, and runs `work` on it. After a timeout the next call goes on
+    /// from there.
+    pub fn read_current<T>(
+        &self,
+        deadline: &Deadline,
+        progress: Progress<'_>,
+        mut work: impl FnMut(&Reader<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.0.file.with(|open| {
+            let files = self.files().snapshot(deadline)?;
+            let at_once = open.read(deadline, |tx| {
+                let plan = open.ledger.plan(tx, &files)?;
+                let is_current =
+                    plan.is_empty() && !plan.has_new_stamps() && self.catalog(tx)?.is_complete();
+                is_current
+                    .then(|| work(&Reader::new(self, open, tx, Some(Refreshed::default()))))
+                    .transpose()
+            })?;
+            if let Some(answer) = at_once {
+                return Ok(answer);
+            }
+            // Held through `work`, so that nobody else's half-done refresh is taken for this one.
+            let _lock = self.0.file.lock(deadline)?;
+            let refreshed = Update { graph: self, open, deadline }.run(progress)?;
+            open.read(deadline, |tx| work(&Reader::new(self, open, tx, Some(refreshed))))
+        })
+    }
+
+    /// Brings the index up to date. [`Graph::drain`] adds the vectors.
+    pub fn refresh(&self, deadline: &Deadline, progress: Progress<'_>) -> Result<Refreshed> {
+        self.read_current(deadline, progress, |reader| Ok(reader.refreshed().unwrap_or_default()))
+    }
+
+    /// How many claims have no vector yet.
+    pub fn pending(&self, deadline: &Deadline) -> Result<u64> {
+        self.0.file.pending(deadline)
+    }
+
+    /// Embeds them, or waits while another process does.
+    pub fn drain(&self, deadline: &Deadline, progress: Progress<'_>) -> Result<Drained> {
+        self.0.file.drain(deadline, progress)
+    }
+
+    /// Embeds them, unless another process is at it.
+    pub fn try_drain(&self, deadline: &Deadline, progress: Progress<'_>) -> Result<Drained> {
+        self.0.file.try_drain(deadline, progress)
+    }
+
+    fn catalog(&self, tx: &Tx<'_>) -> moorline_db::Result<Arc<Catalog>> {
+        self.0.catalog.get(tx)
+    }
+}
+
+/// Names the code that makes records and edges.
+fn revision() -> String {
+    let (syntax, resolve) = (moorline_syntax::VERSION, moorline_resolve::VERSION);
+    format!("{} {syntax} {resolve} {REVISION}", env!("CARGO_PKG_VERSION"))
+}

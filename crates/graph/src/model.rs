@@ -1,0 +1,136 @@
+//! Claims, and what joins them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use moorline_resolve::{Evidence, Reason, Relation};
+use moorline_syntax::{ClaimScope, Fingerprint, Fingerprints, Symbol, SymbolKind};
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
+
+use crate::ClaimId;
+use crate::id::FileKey;
+
+/// One fact about the source: a file, or something named in one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Claim {
+    /// Its name in the index.
+    pub id: ClaimId,
+    /// From the tree's root. For an environment variable or a topic, the first file that uses it.
+    pub path: Arc<str>,
+    /// What it is.
+    pub scope: ClaimScope,
+    /// What it is, more finely. Environment variables and topics have no kind.
+    pub kind: Option<SymbolKind>,
+    /// Its own name.
+    pub name: SmolStr,
+    /// Dotted within the file. A file's is its path.
+    pub qualname: String,
+    /// Its [`Symbol::key`].
+    pub key: String,
+    /// The claim around it.
+    pub parent: Option<ClaimId>,
+    /// Its first line, from 1.
+    pub line_start: u32,
+    /// Its last line.
+    pub line_end: u32,
+    /// Where it is in the file's text.
+    pub bytes: Range<u32>,
+    /// Its head, on one line.
+    pub signature: String,
+    /// The first paragraph of its documentation.
+    pub doc: String,
+    /// Whether it is a test.
+    pub is_test: bool,
+    /// The hashes of its tokens.
+    pub fingerprints: Fingerprints,
+}
+
+/// A relation between two claims.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edge {
+    /// The caller, reader, subtype and so on.
+    pub source: ClaimId,
+    /// How the two relate.
+    pub relation: Relation,
+    /// The other end.
+    pub target: ClaimId,
+    /// Where the code says so, as of indexing.
+    pub lines: Vec<u32>,
+    /// How sure it is.
+    pub evidence: Evidence,
+    /// The file of `lines`: the source's, except for the likes of `impl Trait for Type`.
+    pub(crate) origin: FileKey,
+    /// The imports that bound it, each with its file.
+    pub(crate) imports: Vec<(FileKey, Fingerprint)>,
+}
+
+/// A call whose target is unknown.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UnresolvedCall {
+    /// The caller.
+    pub from: ClaimId,
+    /// The name that is called; empty if there is none.
+    pub name: SmolStr,
+    /// The callee in short, such as `self.cart.total`.
+    pub expr: SmolStr,
+    /// Where, as of indexing.
+    pub line: u32,
+    /// What is missing.
+    pub reason: Reason,
+}
+
+impl Claim {
+    /// The claim that a symbol of the file at `path` makes. `symbols` are all of that file's.
+    pub fn of(path: &Arc<str>, symbol: &Symbol, symbols: &[Symbol]) -> Self {
+        let file = FileKey::of(path);
+        let is_file = symbol.kind == SymbolKind::File;
+        let parent = symbol.parent.and_then(|parent| symbols.get(parent.0 as usize));
+        Self {
+            id: ClaimId::within(file, &symbol.key),
+            path: Arc::clone(path),
+            scope: symbol.scope(),
+            kind: Some(symbol.kind),
+            name: if is_file { file_name(path).into() } else { symbol.name.clone() },
+            qualname: if is_file { path.to_string() } else { symbol.qualname.clone() },
+            key: symbol.key.clone(),
+            parent: parent.map(|parent| ClaimId::within(file, &parent.key)),
+            line_start: symbol.line_start,
+            line_end: symbol.line_end,
+            bytes: symbol.bytes.clone(),
+            signature: symbol.signature.clone(),
+            doc: symbol.doc.clone(),
+            is_test: symbol.is_test,
+            fingerprints: symbol.fingerprints,
+        }
+    }
+
+    /// Its whole lines in `text`, which is its file's.
+    pub(crate) fn lines_in<'t>(&self, text: &'t str) -> &'t str {
+        let (start, end) = (self.bytes.start as usize, self.bytes.end as usize);
+        let start = text.get(..start).map_or(0, |before| before.rfind('\n').map_or(0, |at| at + 1));
+        let Some(own) = text.get(start..end) else { return "" };
+        let rest = if own.ends_with('\n') {
+            0
+        } else {
+            text[end..].find('\n').unwrap_or(text.len() - end)
+        };
+        text[start..end + rest].trim_end_matches('\n')
+    }
+}
+
+impl Edge {
+    /// The end that is not `claim`.
+    pub fn other_end(&self, claim: ClaimId) -> ClaimId {
+        if self.source == claim { self.target } else { self.source }
+    }
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Whether `qualname` is `tail`, or ends in a dot and `tail`.
+pub(crate) fn ends_with_name(qualname: &str, tail: &str) -> bool {
+    qualname.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('.'))
+}

@@ -1,0 +1,91 @@
+//! Environment variables and topics: claims that exist for as long as some file uses them.
+
+use std::collections::BTreeSet;
+
+use moorline_db::{Error, Result, Row, Tx, params};
+use moorline_index::{Embed, Index};
+use moorline_syntax::{ClaimScope, Fingerprints};
+use smol_str::SmolStr;
+
+use super::COLLECTION;
+use crate::id::FileKey;
+use crate::{Claim, ClaimId, documents};
+
+/// A file's first use of an environment variable or a topic.
+pub(crate) struct Use {
+    pub(crate) scope: ClaimScope,
+    pub(crate) name: SmolStr,
+    pub(crate) line: u32,
+}
+
+/// Replaces a file's uses, and adds the ids of the old and the new to `touched`.
+pub(crate) fn replace(
+    tx: &Tx<'_>,
+    path: &str,
+    uses: &[Use],
+    touched: &mut BTreeSet<String>,
+) -> Result<()> {
+    let file = FileKey::of(path).0;
+    let sql = "DELETE FROM graph_shared WHERE org = :org AND file = ?1 RETURNING id";
+    touched.extend(tx.query(sql, params![file], |row| row.get::<String>(0))?);
+    for Use { scope, name, line } in uses {
+        let id = ClaimId::shared(*scope, name).to_string();
+        let sql = "INSERT INTO graph_shared VALUES (:org, ?1, ?2, ?3, ?4, ?5, ?6)
+                   ON CONFLICT DO UPDATE SET line = min(line, excluded.line)";
+        tx.execute(sql, params![id, file, path, scope.as_str(), name.as_str(), line])?;
+        touched.insert(id);
+    }
+    Ok(())
+}
+
+/// Makes the `touched` claims searchable if they are still used, and removes the others.
+pub(crate) fn sync_search(tx: &Tx<'_>, search: &Index, touched: BTreeSet<String>) -> Result<()> {
+    let (mut used, mut unused) = (Vec::new(), Vec::new());
+    for id in touched {
+        match claim(tx, &id)? {
+            Some(claim) => used.push(documents::of_shared(&claim)),
+            None => unused.push(id),
+        }
+    }
+    search.remove(tx, COLLECTION, &unused)?;
+    search.put(tx, COLLECTION, &search.prepare(used, Embed::Later))
+}
+
+pub(crate) fn claim(tx: &Tx<'_>, id: &str) -> Result<Option<Claim>> {
+    let sql = "SELECT scope, name, min(path), line FROM graph_shared WHERE org = :org AND id = ?1 GROUP BY id";
+    tx.query_one(sql, params![id], read)
+}
+
+pub(crate) fn all(tx: &Tx<'_>) -> Result<Vec<Claim>> {
+    tx.query(
+        "SELECT scope, name, min(path), line FROM graph_shared WHERE org = :org GROUP BY id",
+        &[],
+        read,
+    )
+}
+
+fn read(row: Row<'_>) -> Result<Claim> {
+    let scope = ClaimScope::parse(row.get(0)?)
+        .ok_or_else(|| Error::BadValue("an unknown scope".to_owned()))?;
+    let (name, line): (&str, u32) = (row.get(1)?, row.get(3)?);
+    Ok(Claim {
+        id: ClaimId::shared(scope, name),
+        path: row.get::<&str>(2)?.into(),
+        scope,
+        kind: None,
+        name: name.into(),
+        qualname: name.to_owned(),
+        key: name.to_owned(),
+        parent: None,
+        line_start: line,
+        line_end: line,
+        bytes: 0..0,
+        signature: format!(
+            "{} {name}",
+            if scope == ClaimScope::Topic { "topic" } else { "environment variable" }
+        ),
+        doc: String::new(),
+        is_test: false,
+        fingerprints: Fingerprints::default(),
+    })
+}

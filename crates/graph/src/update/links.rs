@@ -1,0 +1,211 @@
+//! The second stage: from references to edges.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use moorline_db::Tx;
+use moorline_resolve::{FileId, FileList, Probe, Project, Resolution, Resolver, SymbolRef, Target};
+use moorline_syntax::{ClaimScope, FileRecord};
+use moorline_tree::{Error, File, Ledger, Progress, Result};
+use parking_lot::Mutex;
+use rayon::prelude::*;
+
+use super::Update;
+use crate::id::{FileKey, Mention};
+use crate::store::shared::{self, Use};
+use crate::store::{Catalog, Entry, LinkSummary, Part, encode};
+use crate::{ClaimId, Edge, SOURCE_BYTES, UnresolvedCall, records};
+
+/// The files of one transaction. Records are let go after each, which bounds the memory used.
+const BATCH_FILES: usize = 500;
+
+/// A file's edges, ready to be stored.
+struct Linked {
+    summary: LinkSummary,
+    parts: [(Part, Vec<u8>); 3],
+    shared: Vec<Use>,
+}
+
+/// The project as the index holds it.
+struct Indexed<'a> {
+    update: &'a Update<'a>,
+    catalog: &'a Catalog,
+    /// A record that could not be loaded must not pass for a file without one.
+    failure: Mutex<Option<Error>>,
+}
+
+impl Update<'_> {
+    /// Resolves every file whose edges are missing or disturbed, and counts them.
+    pub(super) fn link(&self, progress: Progress<'_>) -> Result<u64> {
+        let current = || self.open.read(self.deadline, |tx| Ok(self.graph.catalog(tx)?));
+        let mut catalog = current()?;
+        if catalog.is_complete() {
+            return Ok(0);
+        }
+        let list = FileList::new(catalog.entries.iter().map(|entry| &entry.summary.path));
+        if catalog.is_disturbed {
+            self.open.write(self.deadline, |tx| pass_on_disturbances(tx, &catalog, &list))?;
+            catalog = current()?;
+        }
+        let mut done = 0;
+        for batch in catalog.unlinked.chunks(BATCH_FILES) {
+            self.link_batch(batch, &catalog, &list)?;
+            done += batch.len() as u64;
+            progress(done, catalog.unlinked.len() as u64);
+        }
+        Ok(done)
+    }
+
+    fn link_batch(&self, batch: &[Arc<Entry>], catalog: &Catalog, list: &FileList) -> Result<()> {
+        let project = Indexed { update: self, catalog, failure: Mutex::new(None) };
+        let resolver = Resolver::new(list, &project);
+        let link = |entry: &Arc<Entry>| {
+            self.deadline.check()?;
+            // A fault on one odd file leaves a gap there, and not an index that is never complete.
+            let resolution = list.id(&entry.summary.path).and_then(|file| {
+                Some((file, catch_unwind(AssertUnwindSafe(|| resolver.resolve(file))).ok()?))
+            });
+            let has_failed = resolution.is_none();
+            let (file, resolution) = resolution.unwrap_or((FileId(0), Resolution::default()));
+            let mut linked = Linked::new(entry.key, file, resolution, &resolver, list)?;
+            linked.summary.has_failed = has_failed;
+            Ok(linked)
+        };
+        let linked: Vec<Linked> = batch.par_iter().map(link).collect::<Result<_>>()?;
+        project.failure.lock().take().map_or(Ok(()), Err)?;
+
+        self.open.write(self.deadline, |tx| {
+            let mut touched = BTreeSet::new();
+            for (entry, linked) in batch.iter().zip(&linked) {
+                for (part, bytes) in &linked.parts {
+                    part.put(tx, entry.key, bytes)?;
+                }
+                Entry::put_links(tx, entry.key, &linked.summary)?;
+                shared::replace(tx, &entry.summary.path, &linked.shared, &mut touched)?;
+            }
+            shared::sync_search(tx, &self.open.search, touched)?;
+            Ok(Ledger::advance(tx)?)
+        })
+    }
+}
+
+/// Marks each file whose resolution asked a question that now has another answer.
+fn pass_on_disturbances(tx: &Tx<'_>, catalog: &Catalog, list: &FileList) -> Result<()> {
+    let sql = "DELETE FROM graph_disturbances WHERE org = :org RETURNING path, is_edit";
+    let changes = tx.query(sql, &[], |row| Ok((row.get::<String>(0)?, row.get::<bool>(1)?)))?;
+    let paths = |edits: bool| -> Vec<&str> {
+        changes
+            .iter()
+            .filter(|(_, is_edit)| *is_edit == edits)
+            .map(|(path, _)| path.as_str())
+            .collect()
+    };
+    let probes = list.disturbed(&paths(false), &paths(true));
+    let is_disturbed = |consulted: &[u8]| {
+        let mut consulted =
+            consulted.as_chunks().0.iter().map(|bytes| Probe(u64::from_le_bytes(*bytes)));
+        Ok(consulted.any(|probe| probes.binary_search(&probe).is_ok()))
+    };
+    for entry in &catalog.entries {
+        if entry.links.has_failed
+            || Part::Consulted.with(tx, entry.key, is_disturbed)? == Some(true)
+        {
+            Entry::unlink(tx, entry.key)?;
+        }
+    }
+    Ok(Ledger::advance(tx)?)
+}
+
+impl Linked {
+    fn new(
+        origin: FileKey,
+        file: FileId,
+        resolution: Resolution,
+        resolver: &Resolver<'_>,
+        list: &FileList,
+    ) -> Result<Self> {
+        let key_of = |file: FileId| FileKey::of(list.path(file));
+        let id_of = |SymbolRef { file, symbol }| {
+            let symbol = resolver.record(file)?.symbols.get(symbol.0 as usize)?;
+            Some(ClaimId::within(key_of(file), &symbol.key))
+        };
+        let (mut edges, mut shared, mut summary) = (Vec::new(), Vec::new(), LinkSummary::default());
+        for edge in resolution.edges {
+            let mut share = |scope, name: smol_str::SmolStr| {
+                let id = ClaimId::shared(scope, &name);
+                shared.push(Use { scope, name, line: edge.lines.first().copied().unwrap_or(1) });
+                Some(id)
+            };
+            let target = match edge.target {
+                Target::Symbol(symbol) => id_of(symbol),
+                Target::Env(name) => share(ClaimScope::Config, name),
+                Target::Topic(name) => share(ClaimScope::Topic, name),
+            };
+            if let (Some(source), Some(target)) = (id_of(edge.source), target) {
+                summary.edges[edge.relation as usize] += 1;
+                let imports =
+                    edge.imports.iter().map(|(file, import)| (key_of(*file), *import)).collect();
+                edges.push(Edge {
+                    source,
+                    relation: edge.relation,
+                    target,
+                    lines: edge.lines,
+                    evidence: edge.evidence,
+                    origin,
+                    imports,
+                });
+            }
+        }
+        // The resolver's order follows other files' layout, which may change without a new resolution.
+        edges.sort_by_key(|edge| {
+            (edge.lines.first().copied(), edge.source, edge.relation, edge.target)
+        });
+
+        let unresolved = resolution.unresolved.into_iter().filter_map(|call| {
+            let from = id_of(SymbolRef { file, symbol: call.from })?;
+            Some(UnresolvedCall {
+                from,
+                name: call.name,
+                expr: call.expr.into(),
+                line: call.line,
+                reason: call.reason,
+            })
+        });
+        let unresolved: Vec<_> = unresolved.collect();
+        summary.unresolved = unresolved.iter().filter(|call| call.reason.is_gap()).count() as u32;
+        let targets = edges.iter().map(|edge| Mention::target(edge.target, edge.relation));
+        let sources = edges
+            .iter()
+            .filter(|edge| edge.source.file != origin)
+            .map(|edge| Mention::source(edge.source));
+        summary.mentioned = targets
+            .chain(sources)
+            .chain(unresolved.iter().map(|call| Mention::unresolved(&call.name)))
+            .collect();
+
+        let consulted =
+            resolution.consulted.iter().flat_map(|probe| probe.0.to_le_bytes()).collect();
+        let parts = [
+            (Part::Edges, encode(&edges)?),
+            (Part::Unresolved, encode(&unresolved)?),
+            (Part::Consulted, consulted),
+        ];
+        Ok(Self { summary, parts, shared })
+    }
+}
+
+impl Project for Indexed<'_> {
+    fn record(&self, path: &str) -> Option<Arc<FileRecord>> {
+        let (entry, Update { graph, open, deadline }) = (self.catalog.entry(path)?, self.update);
+        let loaded =
+            open.read(deadline, |tx| Ok(records::indexed(graph.tree().cache(), tx, entry)?));
+        loaded.map_err(|error| *self.failure.lock() = Some(error)).ok()?
+    }
+
+    /// Read from the tree, because configuration is never stored. If it has just changed, the next
+    /// refresh sees that and resolves again.
+    fn manifest(&self, path: &str) -> Option<String> {
+        File::find(self.update.graph.tree().checkout().root(), path, SOURCE_BYTES)?.read().1.ok()
+    }
+}

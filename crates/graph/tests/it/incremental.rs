@@ -1,0 +1,245 @@
+use std::fs;
+
+use fastrand::Rng;
+use moorline_db::Deadline;
+use moorline_graph::{Refreshed, Relation};
+
+use crate::project::{Project, assert_same, claim, contents, read, refresh};
+
+const PRICE: &str = "def net(amount):\n    return amount\n";
+const CART: &str = "import price\n\ndef total():\n    return price.net(1)\n";
+
+fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
+    choices[random.usize(..choices.len())]
+}
+
+/// Few names and few modules, so that edits often change what other files' names mean.
+fn random_python(random: &mut Rng) -> String {
+    let mut statement = |forms: &[&str]| {
+        let form = pick(random, forms);
+        form.replace("$m", pick(random, &["a", "b", "pkg", "pkg.c", ".c", "pkg.d"]))
+            .replace("$f", pick(random, &["f", "g", "h"]))
+            .replace("$g", pick(random, &["f", "g", "h"]))
+            .replace("$C", pick(random, &["A", "B"]))
+            .replace("$D", pick(random, &["A", "B"]))
+    };
+    let imports = [
+        "from $m import $f\n",
+        "from $m import *\n",
+        "from $m import $f as $g\n",
+        "from $m import $C\n",
+        "import a\n",
+        "# note\n",
+    ];
+    let definitions = [
+        "def $f():\n    return $g()\n",
+        "def $f():\n    return $C()\n",
+        "def $f(x: $C) -> $D:\n    x.run()\n    return $g().run()\n",
+        "def $f():\n    import os\n    return os.getenv('KEY_$C') or a.$g() or LIMIT\n",
+        "class $C($D):\n    def run(self):\n        self.stop()\n",
+        "class $C:\n    def __init__(self):\n        self.x = $f()\n    def stop(self):\n        self.x.run()\n",
+        "LIMIT = 1\n",
+        "$f = $g\n",
+        "def $f(:\n",
+    ];
+    [&imports[..], &imports, &definitions, &definitions, &definitions].map(&mut statement).concat()
+}
+
+fn random_typescript(random: &mut Rng) -> String {
+    let forms = [
+        "import { $f } from '$m';\n",
+        "export * from '$m';\n",
+        "export { $f as $g } from '$m';\n",
+        "export function $f() { return $g(); }\n",
+        "export const $f = () => process.env.KEY_A ?? $g();\n",
+    ];
+    let statement = |_| {
+        pick(random, &forms)
+            .replace("$m", pick(random, &["./x", "./lib", "@/y", "../x"]))
+            .replace("$f", pick(random, &["f", "g"]))
+            .replace("$g", pick(random, &["f", "g"]))
+    };
+    (0..3).map(statement).collect()
+}
+
+fn random_edit(project: &Project, random: &mut Rng) {
+    let python = ["a.py", "b.py", "pkg/__init__.py", "pkg/c.py", "pkg/d.py", "src/a.py", "pkg.py"];
+    let typescript = ["web/x.ts", "web/lib.ts", "web/lib/index.ts", "web/lib/y.ts"];
+    let family = if random.u8(..3) == 0 { &typescript[..] } else { &python };
+    let (path, other) = (pick(random, family), pick(random, family));
+    // Removing or renaming what is not there changes nothing.
+    match random.u8(..12) {
+        0 => drop(fs::remove_file(project.path(path))),
+        1 => drop(fs::rename(project.path(path), project.path(other))),
+        2 => drop(fs::remove_dir_all(project.path(pick(random, &["pkg", "web/lib", "src"])))),
+        3 => project.write(".gitignore", pick(random, &["", "b.py", "src/"])),
+        4 => {
+            let folder = pick(random, &["lib", "gone"]);
+            project.write(
+                "web/tsconfig.json",
+                format!(r#"{{"compilerOptions":{{"paths":{{"@/*":["./{folder}/*"]}}}}}}"#),
+            );
+        }
+        5 if random.bool() => project.write(path, [0; 40]),
+        _ if family == python => project.write(path, random_python(random)),
+        _ => project.write(path, random_typescript(random)),
+    }
+}
+
+#[test]
+fn after_any_edits_the_index_equals_a_cold_one() {
+    let seeds = std::env::var("GRAPH_SEEDS").map_or(3, |count| count.parse().unwrap());
+    let mut edges = 0;
+    for seed in 0..seeds {
+        let (project, mut random) = (Project::new(&[]), Rng::with_seed(seed));
+        let processes = [project.graph_in("", "data", true), project.graph()];
+        for step in 0..16 {
+            // Many edits at once are what a switch of branches looks like.
+            for _ in 0..if step % 8 == 0 { 16 } else { random.usize(1..3) } {
+                random_edit(&project, &mut random);
+            }
+            if random.u8(..4) == 0 {
+                let deadline = Deadline::none();
+                let _ = processes[0].refresh(&deadline, &|_, _| deadline.cancel());
+                random_edit(&project, &mut random);
+            }
+            let actual = contents(&processes[random.usize(..2)]);
+            assert_same(&actual, &project.cold(), &format!("seed {seed}, step {step}"));
+            edges += actual.matches("Edge {").count();
+        }
+    }
+    assert!(edges > 200, "the projects are too thin to prove anything: {edges} edges");
+}
+
+#[test]
+fn a_comment_in_the_callee_keeps_its_callers_and_resolves_nothing_else() {
+    let project = Project::new(&[("price.py", PRICE), ("cart.py", CART)]);
+    let graph = project.graph();
+    refresh(&graph);
+    let net = claim(&graph, "net");
+    project.write("price.py", format!("# Prices.\n{PRICE}"));
+    assert_eq!(
+        refresh(&graph),
+        Refreshed { changed_files: 1, parsed_files: 1, deleted_files: 0, resolved_files: 1 }
+    );
+    assert_eq!(
+        read(&graph, |reader| reader.incoming(net.id, &[Relation::Calls]))[0].source,
+        claim(&graph, "total").id
+    );
+    assert_same(&contents(&graph), &project.cold(), "");
+    assert_eq!(refresh(&graph), Refreshed::default());
+}
+
+#[test]
+fn an_interrupted_refresh_says_so_and_the_next_one_finishes() {
+    let project = Project::new(&[("price.py", PRICE), ("cart.py", CART)]);
+    refresh(&project.graph());
+    project.write("till.py", CART.replace("total", "pay"));
+    let deadline = Deadline::none();
+    assert!(project.graph().refresh(&deadline, &|_, _| deadline.cancel()).is_err());
+
+    let graph = project.graph();
+    let net = claim(&graph, "net");
+    assert!(!read(&graph, |reader| reader.status()).is_complete);
+    assert_eq!(read(&graph, |reader| reader.unindexed_gaps()).len(), 1);
+    assert_eq!(read(&graph, |reader| reader.incoming(net.id, &[Relation::Calls])).len(), 1);
+    assert_same(&contents(&graph), &project.cold(), "");
+}
+
+#[test]
+fn racing_processes_each_see_their_own_edit() {
+    let project = Project::new(&[("price.py", PRICE)]);
+    std::thread::scope(|scope| {
+        for writer in 0..4 {
+            let project = &project;
+            scope.spawn(move || {
+                let graph = project.graph_in("", "data", writer % 2 == 0);
+                for round in 0..5 {
+                    let name = format!("total_{writer}_{round}");
+                    project.write(&format!("cart{writer}.py"), CART.replace("total", &name));
+                    let calls = graph.read_current(&Deadline::none(), &|_, _| {}, |reader| {
+                        reader.outgoing(reader.named(&name)?[0].id, &[Relation::Calls])
+                    });
+                    assert_eq!(calls.unwrap().len(), 1);
+                }
+            });
+        }
+    });
+    assert_same(&contents(&project.graph()), &project.cold(), "");
+}
+
+#[test]
+fn a_second_checkout_parses_only_what_differs_and_needs_no_cache_afterwards() {
+    let project = Project::new(&[
+        ("one/price.py", PRICE),
+        ("one/cart.py", CART),
+        ("two/price.py", PRICE),
+        ("two/cart.py", ""),
+    ]);
+    assert_eq!(refresh(&project.graph_in("one", "data", false)).parsed_files, 2);
+    assert_eq!(refresh(&project.graph_in("two", "data", false)).parsed_files, 1);
+    fs::remove_dir_all(project.path("../data/cache")).unwrap();
+    project.write("two/cart.py", CART);
+    assert_same(
+        &contents(&project.graph_in("two", "data", false)),
+        &contents(&project.graph_in("one", "data", false)),
+        "",
+    );
+}
+
+#[test]
+fn odd_files_are_read_or_skipped_by_name() {
+    let project =
+        Project::new(&[("price.py", PRICE), ("broken.py", "def fine():\n    pass\n\ndef (:\n")]);
+    let utf16: Vec<u8> =
+        CART.replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    project.write("cart.py", utf16);
+    project.write("latin.py", b"def caf\xE9():\n    pass\n");
+    project.write("binary.py", [0; 100]);
+    project.write("deep.py", format!("x = {}{}", "[".repeat(20_000), "]".repeat(20_000)));
+    project.write("large.py", "#".repeat(moorline_graph::SOURCE_BYTES as usize + 1));
+    project.write("packed.js", "function a(b){return c(b);};".repeat(200));
+    let graph = project.graph();
+    refresh(&graph);
+    let files = read(&graph, |reader| reader.status()).files;
+    assert_eq!(
+        files.skipped.iter().map(|file| &file.path).collect::<Vec<_>>(),
+        ["binary.py", "deep.py", "large.py", "packed.js"]
+    );
+    assert_eq!(files.warnings[0].path, "broken.py");
+    assert_eq!(
+        [
+            claim(&graph, "fine").line_start,
+            claim(&graph, "total").line_start,
+            claim(&graph, "café").line_start
+        ],
+        [1, 3, 1]
+    );
+}
+
+#[test]
+fn configuration_values_are_never_stored() {
+    let project = Project::new(&[
+        (".env", "TOKEN=walnut-secret\n"),
+        ("package.json", r#"{"token": "walnut-secret"}"#),
+    ]);
+    let graph = project.graph();
+    refresh(&graph);
+    project.write(".env", "TOKEN=walnut-secret-2\n");
+    let token = claim(&graph, "TOKEN").id;
+    let slice = read(&graph, |reader| reader.slice(token, "")).unwrap();
+    assert!(slice.current.unwrap().stale.is_some() && slice.diff.is_none());
+    refresh(&graph);
+    drop(graph);
+    let mut pending = vec![project.path("../data")];
+    while let Some(path) = pending.pop() {
+        match fs::read_dir(&path) {
+            Ok(entries) => pending.extend(entries.map(|entry| entry.unwrap().path())),
+            Err(_) => assert!(
+                !String::from_utf8_lossy(&fs::read(&path).unwrap()).contains("walnut"),
+                "{}",
+                path.display()
+            ),
+        }
+    }
+}
