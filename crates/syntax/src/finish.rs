@@ -12,7 +12,12 @@ use crate::record::{
 use crate::recorder::Recorder;
 use crate::tokens::{Token, within};
 
-pub(crate) fn finish(recorder: Recorder, tokens: &[Token<'_>], lines: &Lines) -> FileRecord {
+pub(crate) fn finish(
+    recorder: Recorder,
+    text: &str,
+    tokens: &[Token<'_>],
+    lines: &Lines,
+) -> FileRecord {
     let Recorder { mut record, bodies, .. } = recorder;
     for (symbol, body) in record.symbols.iter_mut().zip(bodies) {
         let own = within(tokens, &symbol.bytes);
@@ -20,7 +25,7 @@ pub(crate) fn finish(recorder: Recorder, tokens: &[Token<'_>], lines: &Lines) ->
         if let (Some(last), Some(_)) = (own.last(), symbol.parent)
             && record.language == crate::Language::Python
         {
-            symbol.bytes.end = symbol.bytes.end.min(last.bytes.end);
+            symbol.bytes.end = end_of_code(text, last.bytes.end..symbol.bytes.end);
         }
         symbol.line_start = lines.at(symbol.bytes.start);
         symbol.line_end = lines.at(symbol.bytes.end.saturating_sub(1)).max(symbol.line_start);
@@ -98,4 +103,19 @@ fn shrink(record: &mut FileRecord) {
     record.callables.shrink_to_fit();
     record.exprs.shrink_to_fit();
     record.lists.shrink_to_fit();
+}
+
+/// Where the brackets that count as no token end, in a `tail` that otherwise holds only comments.
+fn end_of_code(text: &str, tail: std::ops::Range<u32>) -> u32 {
+    let (mut start, mut end) = (tail.start, tail.start.min(tail.end));
+    for line in
+        text.get(tail.start as usize..tail.end as usize).unwrap_or_default().split_inclusive('\n')
+    {
+        let code = line.split('#').next().unwrap_or_default().trim_end();
+        if !code.is_empty() {
+            end = start + code.len() as u32;
+        }
+        start += line.len() as u32;
+    }
+    end
 }

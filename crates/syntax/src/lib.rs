@@ -82,7 +82,12 @@ pub fn extract_within(path: &str, text: &str, limit: Duration) -> Result<FileRec
         recorder.record.has_errors = parsed.has_errors;
         recorder.in_test_file = is_test_path(path);
         (frontend.extract)(parsed.root(), &mut recorder);
-        finish::finish(recorder, &tokens::normalise(parsed.root(), frontend.treat), parsed.lines())
+        finish::finish(
+            recorder,
+            text,
+            &tokens::normalise(parsed.root(), frontend.treat),
+            parsed.lines(),
+        )
     })
 }
 
