@@ -14,6 +14,9 @@ from score import Score, Site, read_sites, score, source_lines
 ORACLES = Path(__file__).resolve().parent / "oracles"
 # An oracle takes the project's folder and prints one row for each call site.
 ORACLE_COMMANDS = {
+    "python": [sys.executable, str(ORACLES / "python_calls.py")],
+    "typescript": ["node", str(ORACLES / "typescript_calls.cjs")],
+    "javascript": ["node", str(ORACLES / "typescript_calls.cjs")],
     "java": ["java", str(ORACLES / "JavaCalls.java")],
     "go": ["go", "run", str(ORACLES / "go_calls.go"), "--"],
     "rust": [sys.executable, str(ORACLES / "rust_calls.py")],

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use moorline_resolve::{FileId, FileList, Project, Relation, Resolver, Target, is_manifest};
-use moorline_syntax::{FileRecord, Language, SymbolKind};
+use moorline_syntax::{FileRecord, Language, Reference, ReferenceKind, SymbolKind};
 use rayon::prelude::*;
 
 struct Folder(PathBuf);
@@ -44,7 +44,10 @@ fn rows(files: &FileList, resolver: &Resolver<'_>, file: FileId) -> Vec<String> 
             continue;
         };
         let (callee, path) = (&other[target.symbol], files.path(target.file));
-        if own[edge.source.symbol].kind != SymbolKind::Route {
+        // A route's edge to its handler is no call site.
+        let is_call =
+            |it: &Reference| it.from == edge.source.symbol && it.kind == ReferenceKind::Call;
+        if own[edge.source.symbol].kind != SymbolKind::Route || own.references.iter().any(is_call) {
             let place =
                 format!("{path}\t{}\t{}\t{}", callee.line_start, callee.line_end, callee.name);
             rows.extend(edge.lines.iter().map(|line| {

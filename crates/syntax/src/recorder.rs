@@ -354,6 +354,14 @@ impl Recorder {
         Some(self.record.bindings[*index])
     }
 
+    /// Changes the value of the last binding of `name` in `scope`, for earlier uses too.
+    pub(crate) fn rebind(&mut self, scope: ScopeId, name: &str, value: ExprId) {
+        let name = self.name(name);
+        if let Some(&index) = self.latest.get(&(scope, name)) {
+            self.record.bindings[index].value = value;
+        }
+    }
+
     /// The last binding of `name` made so far in the scopes around, leaving out members.
     pub(crate) fn bound(&self, name: &str) -> Option<Binding> {
         let scopes = self.record.scope_chain(self.scope);
@@ -444,6 +452,15 @@ impl Recorder {
         symbol.bytes.end = declaration.bytes.end;
         symbol.name_line = declaration.name_node.line();
         symbol.signature = summary::signature(head);
+    }
+
+    /// Makes a symbol start at `name`, and its signature end at `body`: for one link of a chain of calls.
+    pub(crate) fn narrow_symbol(&mut self, id: SymbolId, name: Node<'_>, body: Option<Node<'_>>) {
+        let symbol = &mut self.record[id];
+        let body = body.map_or(symbol.bytes.end, |body| body.bytes().start);
+        (symbol.bytes.start, symbol.name_line) = (name.bytes().start, name.line());
+        symbol.signature = summary::signature(name.source(symbol.bytes.start..body));
+        self.bodies[id.0 as usize] = body;
     }
 
     /// Adds the route `VERB /path`, declared by `node`, that runs `handler`.

@@ -115,6 +115,8 @@ impl<'a> Collector<'a, '_> {
                 return true;
             }
             _ if names.is_empty() => return false,
+            // NestJS reads variables and dotted keys through one call.
+            Effect::ReadsEnv if names.iter().all(|name| name.contains('.')) => return false,
             Effect::ReadsEnv => self.link(
                 site,
                 Relation::ReadsEnv,

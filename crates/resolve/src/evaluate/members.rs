@@ -79,6 +79,10 @@ impl<'a> Evaluator<'a, '_> {
         let Sought { name, space, .. } = sought;
         match holder {
             Value::Unknown | Value::Null => Some(Found::default()),
+            Value::Functions(_) if self.is_script() && matches!(name, "call" | "apply") => {
+                self.guess();
+                Some(holder.clone().into())
+            }
             Value::Functions(_) => Some(Value::outside("function").into()),
             Value::Object(source, scope, substitution) => {
                 self.in_object(*source, *scope, substitution, sought)
@@ -113,6 +117,9 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     fn outside_member(&mut self, outside: &Outside<'a>, name: &'a str, space: Space) -> Found<'a> {
+        if name == "default" && self.is_script() {
+            return Value::Outside(outside.clone()).into();
+        }
         let is_standard = !outside.path.contains('(') && self.rules.is_standard(&outside.path);
         let modelled = is_standard.then(|| self.in_prelude(name, space)).flatten();
         modelled.unwrap_or_else(|| Value::Outside(outside.extended(".", name)).into())

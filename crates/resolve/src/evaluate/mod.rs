@@ -93,6 +93,14 @@ impl<'a, 'v> Evaluator<'a, 'v> {
         }
     }
 
+    /// Whether the file is JavaScript or TypeScript, where modules and functions are objects too.
+    fn is_script(&self) -> bool {
+        matches!(
+            self.home.record.language,
+            Language::JavaScript | Language::TypeScript | Language::Tsx
+        )
+    }
+
     pub(crate) fn guess(&mut self) {
         self.trail.push(Step::Guess);
     }

@@ -96,12 +96,8 @@ impl<'a> Evaluator<'a, '_> {
                 member
             };
         }
-        let is_script = matches!(
-            self.home.record.language,
-            Language::JavaScript | Language::TypeScript | Language::Tsx
-        );
         exported.or_else(|| {
-            (is_script && name == "default").then(|| Value::Module(module.clone()).into())
+            (self.is_script() && name == "default").then(|| Value::Module(module.clone()).into())
         })
     }
 

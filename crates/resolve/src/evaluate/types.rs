@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use moorline_syntax::{Expr, ExprId, List};
+use moorline_syntax::{Expr, ExprId, List, Space};
 
 use super::{Declared, Evaluator, Function, Source, Substitution, Value, Variable};
 
@@ -26,7 +26,22 @@ impl<'a> Evaluator<'a, '_> {
             Value::Outside(outside) if !outside.path.ends_with("()") => {
                 Value::Outside(outside.extended("()", ""))
             }
-            Value::Module(_) | Value::Instance(..) => Value::Unknown,
+            Value::Module(module) => match self.export(module, super::modules::WHOLE, Space::ANY) {
+                Some(whole) => self.nested(|evaluator| evaluator.instantiate(&whole.value)),
+                None => Value::Unknown,
+            },
+            Value::Functions(functions) => {
+                // A JavaScript function with a prototype is a class.
+                let class = functions
+                    .first()
+                    .and_then(Function::declared)
+                    .filter(|it| it.symbol().members.is_some());
+                class.map_or_else(
+                    || Value::Functions(functions.clone()),
+                    |class| Value::Instance(class, Rc::default()),
+                )
+            }
+            Value::Instance(..) => Value::Unknown,
             _ => class.clone(),
         }
     }

@@ -7,6 +7,7 @@ mod go;
 mod java;
 mod python;
 mod rust;
+mod typescript;
 
 use moorline_syntax::{Language, ScopeId};
 use smol_str::SmolStr;
@@ -186,6 +187,9 @@ pub(crate) fn rules(language: Language) -> Option<&'static dyn Rules> {
         Language::Java => Some(&java::Java),
         Language::Rust => Some(&rust::Rust),
         Language::Python => Some(&python::Python),
+        Language::JavaScript | Language::TypeScript | Language::Tsx => {
+            Some(&typescript::TypeScript)
+        }
         _ => None,
     }
 }

@@ -4,6 +4,7 @@ mod go;
 mod java;
 mod python;
 mod rust;
+mod typescript;
 
 use std::sync::LazyLock;
 
@@ -28,6 +29,9 @@ pub(crate) fn frontend(language: Language) -> Option<&'static Frontend> {
         Language::Java => Some(&java::FRONTEND),
         Language::Rust => Some(&rust::FRONTEND),
         Language::Python => Some(&python::FRONTEND),
+        Language::JavaScript => Some(&typescript::JAVASCRIPT),
+        Language::TypeScript => Some(&typescript::TYPESCRIPT),
+        Language::Tsx => Some(&typescript::TSX),
         _ => None,
     }
 }

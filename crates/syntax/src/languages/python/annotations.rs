@@ -6,6 +6,7 @@ use crate::record::{
     BindingKind, Callable, Expr, ExprId, List, Parameter, ReferenceKind, ScopeKind, SymbolKind,
 };
 use crate::recorder::Declaration;
+use crate::summary::split_outside;
 
 /// Annotations inside strings are read to this depth.
 const MAX_QUOTED_DEPTH: usize = 8;
@@ -161,12 +162,12 @@ impl<'a> Walker<'a, '_> {
             return ExprId::UNKNOWN;
         }
         let parts = |walker: &mut Self, text: &str, separator| -> Vec<_> {
-            split_outside_brackets(text, separator)
+            split_outside(text, separator, ['[', ']'])
                 .map(|part| walker.quoted(part, node, depth + 1))
                 .collect()
         };
         let text = text.trim().trim_matches(['"', '\'']);
-        if split_outside_brackets(text, '|').nth(1).is_some() {
+        if split_outside(text, '|', ['[', ']']).nth(1).is_some() {
             let sides = parts(self, text, '|');
             return self.out.union(&sides);
         }
@@ -235,12 +236,4 @@ impl<'a> Walker<'a, '_> {
         self.out.owner = outer;
         self.out.bind_symbol(symbol, BindingKind::Assigned);
     }
-}
-
-fn split_outside_brackets(text: &str, separator: char) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    text.split(move |c| {
-        depth += i32::from(c == '[') - i32::from(c == ']');
-        c == separator && depth == 0
-    })
 }

@@ -1,0 +1,113 @@
+//! Statements and control flow.
+
+use super::assignments::Binder;
+use super::{INDEX, Walker, unwrapped};
+use crate::parse::Node;
+use crate::record::{BindingKind, ExprId, ScopeKind, Space};
+
+impl<'a> Walker<'a, '_> {
+    /// Walks any node, and gives its value if it is an expression.
+    pub(super) fn visit(&mut self, node: Node<'a>) -> ExprId {
+        match node.kind() {
+            "import_statement" => self.import(node),
+            "import_alias" => self.import_alias(node),
+            "export_statement" => self.export(node),
+            "function_declaration" | "generator_function_declaration" | "function_signature" => {
+                self.function_declaration(node);
+            }
+            "class_declaration" | "abstract_class_declaration" => self.class_declaration(node),
+            "interface_declaration" => self.interface(node),
+            "type_alias_declaration" => self.alias(node),
+            "enum_declaration" => self.enumeration(node),
+            "internal_module" | "module" => self.namespace(node),
+            "variable_declarator" => self.declarator(node),
+            "statement_block" | "switch_body" => self.block(|walker| walker.children(node)),
+            "for_statement" => self.branch(|walker| walker.block(|walker| walker.children(node))),
+            "for_in_statement" => self.branch(|walker| walker.block(|walker| walker.for_in(node))),
+            "catch_clause" => self.branch(|walker| walker.block(|walker| walker.catch(node))),
+            "while_statement" | "switch_case" | "switch_default" | "else_clause" => {
+                self.branch(|walker| walker.children(node));
+            }
+            "if_statement" => _ = self.conditional(node),
+            "return_statement" => {
+                let value = node.first_named().map(|value| self.visit(value));
+                self.body.returned.extend(value);
+            }
+            "type_annotation" | "type_arguments" => _ = self.ty(node),
+            _ => return self.expression(node),
+        }
+        ExprId::UNKNOWN
+    }
+
+    fn block(&mut self, walk: impl FnOnce(&mut Self)) {
+        self.out.open_scope(ScopeKind::Block);
+        walk(self);
+        self.out.close_scope();
+    }
+
+    pub(super) fn branch<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let branch = self.out.open_branch();
+        let result = walk(self);
+        self.out.close_branch(branch);
+        result
+    }
+
+    /// An `if` or a `?:`, with the value of each side.
+    pub(super) fn conditional(&mut self, node: Node<'a>) -> [ExprId; 2] {
+        self.field(node, "condition");
+        let consequence = self.branch(|walker| {
+            walker.narrow(node.field("condition"));
+            walker.field(node, "consequence")
+        });
+        [consequence, self.field(node, "alternative")]
+    }
+
+    /// Gives `x` its tested type for the rest of the branch, if `test` implies `x instanceof T`.
+    pub(super) fn narrow(&mut self, test: Option<Node<'a>>) {
+        let Some(test) = test.map(unwrapped) else { return };
+        let (Some(left), Some(right)) = (test.field("left"), test.field("right")) else { return };
+        match test.field_text("operator") {
+            "&&" => {
+                self.narrow(Some(left));
+                self.narrow(Some(right));
+            }
+            "instanceof" if left.kind() == "identifier" => {
+                let ty = self.dotted(right.text(), Space::VALUE);
+                let symbol = self.out.bound(left.text()).and_then(|binding| binding.symbol);
+                let binding = self.out.bind(left.text(), BindingKind::Narrowed, ExprId::UNKNOWN);
+                (binding.ty, binding.symbol, binding.space) = (ty, symbol, Space::VALUE);
+            }
+            _ => {}
+        }
+    }
+
+    fn for_in(&mut self, node: Node<'a>) {
+        let items = self.field(node, "right");
+        let item = if node.field_text("operator") == "of" {
+            self.item_of(items)
+        } else {
+            self.out.text("")
+        };
+        if let Some(left) = node.field("left") {
+            let binder = if node.field("kind").is_some() {
+                Binder::local(self.out.scope)
+            } else {
+                Binder::Reassign
+            };
+            self.bind_pattern(left, item, binder);
+        }
+        self.field(node, "body");
+    }
+
+    pub(super) fn item_of(&mut self, iterable: ExprId) -> ExprId {
+        let iterator = self.out.result_of(iterable, "[Symbol.iterator]");
+        self.out.result_of(iterator, INDEX)
+    }
+
+    fn catch(&mut self, node: Node<'a>) {
+        if let Some(parameter) = node.field("parameter") {
+            self.bind_pattern(parameter, ExprId::UNKNOWN, Binder::local(self.out.scope));
+        }
+        self.field(node, "body");
+    }
+}
