@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use moorline_syntax::{CallableId, Expected, Expr, ExprId, Space, SymbolKind};
+use moorline_syntax::{CallableId, Expected, Expr, ExprId, Language, Space, SymbolKind};
 
 use super::modules::WHOLE;
 use super::{Declared, Evaluator, Function, Outside, Source, Substitution, Value};
@@ -28,6 +28,24 @@ impl<'a> Callee<'a> {
     }
 }
 
+/// The other declarations of the chosen method among `candidates`: one for each platform or feature.
+fn twins<'a>(chosen: &Callee<'a>, candidates: &Value<'a>) -> Vec<Callee<'a>> {
+    let (Callee::Function(chosen), Value::Functions(candidates)) = (chosen, candidates) else {
+        return Vec::new();
+    };
+    let key = |function: &Function<'a>| function.declared()?.symbol().key.split('#').next();
+    let is_twin =
+        |other: &&Function<'a>| other.declared() != chosen.declared() && key(other) == key(chosen);
+    let has_twins = matches!(chosen.source.record.language, Language::Go | Language::Rust)
+        && !chosen.source.is_prelude();
+    candidates
+        .iter()
+        .filter(|other| has_twins && is_twin(other))
+        .cloned()
+        .map(Callee::Function)
+        .collect()
+}
+
 /// The callee and arguments of a call or `new`.
 pub(crate) fn parts(source: Source<'_>, call: ExprId) -> (ExprId, &[ExprId]) {
     match source.record[call] {
@@ -50,7 +68,12 @@ impl<'a> Evaluator<'a, '_> {
                 let mut callees = Vec::new();
                 for alternative in callee.alternatives() {
                     let callee = evaluator.callee(alternative, source, Some(arguments));
+                    let twins = callee
+                        .as_ref()
+                        .map(|callee| twins(callee, alternative))
+                        .unwrap_or_default();
                     callees.extend(callee.filter(|callee| !callees.contains(callee)));
+                    callees.extend(twins);
                 }
                 callees.into()
             },

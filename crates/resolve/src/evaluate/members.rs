@@ -203,7 +203,19 @@ impl<'a> Evaluator<'a, '_> {
     ) -> Option<Found<'a>> {
         let instance = self.instance(source, source.record[scope].subject);
         let receiver = Value::This(Rc::new(instance.clone()));
-        self.in_hierarchy(&instance, Sought { name, space, receiver: &receiver, of_class: false })
+        let found = self
+            .in_hierarchy(&instance, Sought { name, space, receiver: &receiver, of_class: false });
+        // An outside supertype may have the method, and would hide that of a class further out.
+        let is_outside = |ancestor: &super::hierarchy::Ancestor<'a>| {
+            matches!(ancestor.instance, Value::Outside(_))
+        };
+        if found.is_none()
+            && space == Space::METHOD
+            && self.ancestors(&instance).iter().any(is_outside)
+        {
+            self.guess();
+        }
+        found
     }
 
     fn in_hierarchy(&mut self, instance: &Value<'a>, sought: Sought<'a, '_>) -> Option<Found<'a>> {

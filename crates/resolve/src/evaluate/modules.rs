@@ -82,8 +82,9 @@ impl<'a> Evaluator<'a, '_> {
             .copied()
             .filter(|&file| file != Source::PRELUDE)
             .unwrap_or(self.home.id);
-        if let Some(file) = self.rules.member_file(self.view, from, module, name) {
-            return self.declared_in(self.source(file)?, ScopeId::FILE, name, space);
+        let files = self.rules.member_files(self.view, from, module, name);
+        if let Some(found) = self.declared_in_any(&files, name, space) {
+            return Some(found);
         }
         if let Some(located) = self.rules.submodule(self.view, from, module, name) {
             return Some(self.located(located).into());

@@ -7,6 +7,7 @@ use moorline_syntax::{
 };
 
 use super::{Evaluator, Found, Function, Source, Step, Value};
+use crate::FileId;
 
 /// A name that more assignments may have set is followed to the last ones only.
 const MAX_REACHING: usize = 24;
@@ -156,9 +157,30 @@ impl<'a> Evaluator<'a, '_> {
             return None;
         }
         let siblings = self.rules.siblings(self.view, source.id, name);
-        siblings
-            .into_iter()
-            .find_map(|file| self.declared_in(self.source(file)?, ScopeId::FILE, name, space))
+        self.declared_in_any(&siblings, name, space)
+    }
+
+    /// A top-level name of these files. Several declare it if each is for another platform.
+    pub(super) fn declared_in_any(
+        &mut self,
+        files: &[FileId],
+        name: &str,
+        space: Space,
+    ) -> Option<Found<'a>> {
+        let each = files
+            .iter()
+            .filter_map(|&file| self.declared_in(self.source(file)?, ScopeId::FILE, name, space));
+        let each: Vec<_> = each.collect();
+        (!each.is_empty()).then(|| self.twins(each))
+    }
+
+    /// Declarations of one name of which a build has one.
+    fn twins(&mut self, each: Vec<Found<'a>>) -> Found<'a> {
+        let declared = each.iter().find_map(|found| found.declared);
+        if each.iter().any(|found| found.declared.is_some() && found.declared != declared) {
+            self.guess();
+        }
+        Found { value: Value::union(each.into_iter().map(|found| found.value)), declared }
     }
 
     /// What `scope` itself binds `name` to, once all its code has run.
@@ -186,7 +208,7 @@ impl<'a> Evaluator<'a, '_> {
         let each: Vec<_> =
             bindings.iter().map(|binding| self.binding(source, binding, space)).collect();
         if bindings.iter().all(|binding| binding.kind == BindingKind::Hoisted) {
-            return together(each);
+            return if self.has_extensions { self.twins(each) } else { together(each) };
         }
         let declared = each.iter().find_map(|found| found.declared);
         Found { value: self.either(each.into_iter().map(|found| found.value).collect()), declared }

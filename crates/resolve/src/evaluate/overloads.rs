@@ -191,6 +191,7 @@ impl<'a> Evaluator<'a, '_> {
     /// Whether one function could override the other.
     pub(crate) fn same_parameters(&mut self, a: &Function<'a>, b: &Function<'a>) -> bool {
         passed(a).len() == passed(b).len()
+            && is_variadic(a) == is_variadic(b)
             && self.aside(|evaluator| {
                 (0..passed(a).len()).all(|index| {
                     let (a, b) =
@@ -223,6 +224,14 @@ impl<'a> Evaluator<'a, '_> {
                 } else {
                     Fit::No
                 }
+            }
+            // In Java, a value of a parameter without bounds is an `Object` and no more.
+            (Value::Variable(variable), _)
+                if self.dialect.overloads
+                    && !variable.source.is_prelude()
+                    && self.upper_bound(*variable).is_unknown() =>
+            {
+                if simple_name(parameter) == Some("Object") { Fit::Subtype } else { Fit::Maybe }
             }
             (Value::Null, Value::Null) => Fit::Exact,
             (Value::Null, _) => self.converted("null", parameter),

@@ -77,15 +77,15 @@ pub(crate) trait Rules: Sync {
     /// What `specifier` means when written in `scope` of the file `from`.
     fn locate(&self, view: &View<'_>, from: FileId, scope: ScopeId, specifier: &str) -> Located;
 
-    /// A file that is not among a module's own, but whose top-level `name` is a member of it.
-    fn member_file(
+    /// Files that are not among a module's own, but whose top-level `name` is a member of it.
+    fn member_files(
         &self,
         _view: &View<'_>,
         _from: FileId,
         _module: &Module,
         _name: &str,
-    ) -> Option<FileId> {
-        None
+    ) -> Vec<FileId> {
+        Vec::new()
     }
 
     /// The member `name` of a module whose files do not bind it: a submodule.

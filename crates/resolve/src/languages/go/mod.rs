@@ -40,6 +40,8 @@ type Index<T> = FxHashMap<SmolStr, Vec<T>>;
 /// What the Go files of one folder declare.
 #[derive(Default)]
 struct Folder {
+    /// A file of the package that an import gives. Tests and generators may be of others.
+    importable: Option<FileId>,
     /// The files that declare each top-level name.
     names: Index<FileId>,
     /// The files that hold methods of each type.
@@ -52,8 +54,11 @@ impl Folder {
     fn at(view: &View<'_>, folder: &str) -> Arc<Self> {
         view.shared(folder, |view| {
             let mut index = Self::default();
-            for file in sources(view, folder) {
+            for &file in view.files_in(folder).iter().filter(|&&file| is_source(view, file)) {
                 let Some(record) = view.record(file) else { continue };
+                if !is_test(view, file) && record.package != "main" {
+                    index.importable.get_or_insert(file);
+                }
                 for binding in
                     record.bindings_in(ScopeId::FILE).iter().filter(|it| it.import.is_none())
                 {
@@ -85,10 +90,6 @@ impl Folder {
 
 fn is_source(view: &View<'_>, file: FileId) -> bool {
     Language::of_path(view.path(file)) == Some(Language::Go)
-}
-
-fn sources(view: &View<'_>, folder: &str) -> Vec<FileId> {
-    view.files_in(folder).iter().copied().filter(|&file| is_source(view, file)).collect()
 }
 
 fn is_test(view: &View<'_>, file: FileId) -> bool {
@@ -123,13 +124,9 @@ fn imported_folders(view: &View<'_>, from: FileId) -> Vec<String> {
         .collect()
 }
 
-/// The package that an import of `folder` gives to `from`.
-fn package(view: &View<'_>, from: FileId, folder: &str) -> Option<Module> {
-    let files = sources(view, folder);
-    // A folder may also hold generators, which are programs of their own.
-    let member =
-        *files.iter().find(|&&file| !is_test(view, file) && package_name(view, file) != "main")?;
-    Some(Module { files: of_package(view, Some(&files), member, from), ..Module::default() })
+/// A package's members are found through its folder's index, since its files' imports are none of them.
+fn package(folder: &str) -> Located {
+    Located::Module(Module { path: folder.into(), ..Module::default() })
 }
 
 impl Rules for Go {
@@ -139,9 +136,23 @@ impl Rules for Go {
 
     fn locate(&self, view: &View<'_>, from: FileId, _scope: ScopeId, specifier: &str) -> Located {
         match modules::folder_of(view, from, specifier) {
-            Some(folder) => package(view, from, &folder).map_or(Located::Missing, Located::Module),
+            Some(folder) => package(&folder),
             None => Located::Outside(specifier.into()),
         }
+    }
+
+    fn member_files(
+        &self,
+        view: &View<'_>,
+        from: FileId,
+        package: &Module,
+        name: &str,
+    ) -> Vec<FileId> {
+        let folder = Folder::at(view, &package.path);
+        folder
+            .importable
+            .map(|member| of_package(view, folder.names.get(name), member, from))
+            .unwrap_or_default()
     }
 
     fn siblings(&self, view: &View<'_>, from: FileId, name: &str) -> Vec<FileId> {
@@ -155,19 +166,20 @@ impl Rules for Go {
 
     /// A package need not be named like its folder.
     fn global(&self, view: &View<'_>, from: FileId, name: &str) -> Option<Located> {
-        let mut packages = imported_folders(view, from)
+        let is_named = |folder: &String| {
+            Folder::at(view, folder).importable.is_some_and(|it| package_name(view, it) == name)
+        };
+        imported_folders(view, from)
             .into_iter()
-            .filter_map(|folder| package(view, from, &folder));
-        let named = packages.find(|package| {
-            package.files.first().is_some_and(|&it| package_name(view, it) == name)
-        });
-        named.map(Located::Module).or_else(|| {
-            let record = view.record(from)?;
-            let mut paths = record.imports.iter().map(|import| &record[import.module]);
-            let is_near =
-                |path: &&str| paths::file_name(path).replace(['-', '_'], "").contains(name);
-            paths.find(is_near).map(|path| Located::Outside(path.into()))
-        })
+            .find(is_named)
+            .map(|folder| package(&folder))
+            .or_else(|| {
+                let record = view.record(from)?;
+                let mut paths = record.imports.iter().map(|import| &record[import.module]);
+                let is_near =
+                    |path: &&str| paths::file_name(path).replace(['-', '_'], "").contains(name);
+                paths.find(is_near).map(|path| Located::Outside(path.into()))
+            })
     }
 
     fn is_standard(&self, path: &str) -> bool {

@@ -19,6 +19,11 @@ interface StringBuilder extends CharSequence, Appendable { StringBuilder append(
 interface StringBuffer extends CharSequence, Appendable { StringBuffer append(); }
 interface Integer { int MAX_VALUE = 0, MIN_VALUE = 0; static Integer valueOf(); static int parseInt(); int intValue(); }
 interface Long { long MAX_VALUE = 0, MIN_VALUE = 0; static Long valueOf(); static long parseLong(); long longValue(); }
+interface Byte { static Byte valueOf(); }
+interface Short { static Short valueOf(); }
+interface Character { static Character valueOf(); static char toLowerCase(); static char toUpperCase(); }
+interface Float { static Float valueOf(); static float parseFloat(); static float intBitsToFloat(); }
+interface Double { static Double valueOf(); static double parseDouble(); static double longBitsToDouble(); }
 interface Boolean { Boolean TRUE = null, FALSE = null; static Boolean valueOf(); static boolean parseBoolean(); }
 interface Math { static <T> T min(T a, T b); static <T> T max(T a, T b); static <T> T abs(T a); }
 interface Enum extends Comparable<Enum> { String name(); int ordinal(); }
@@ -27,7 +32,13 @@ interface AnnotatedElement { <A> A getAnnotation(Class<A> type); }
 interface Class<T> extends Type, AnnotatedElement {
   T cast(Object value); T newInstance(); T[] getEnumConstants(); String getName(); String getSimpleName();
   Class getSuperclass(); Class getComponentType(); Class[] getInterfaces();
+  Method getMethod(); Method[] getMethods(); Method[] getDeclaredMethods(); Constructor<T> getDeclaredConstructor();
 }
+interface Member { String getName(); Class getDeclaringClass(); }
+interface Executable extends Member, AnnotatedElement { Class[] getParameterTypes(); }
+interface Method extends Executable { Class getReturnType(); }
+interface Constructor<T> extends Executable { T newInstance(); }
+interface Field extends Member, AnnotatedElement { Class getType(); }
 interface Objects { static <T> T requireNonNull(T value); static <T> T requireNonNullElse(T value, T other); }
 
 interface Runnable { void run(); }
@@ -52,7 +63,7 @@ interface Enumeration<T> { T nextElement(); }
 interface Spliterator<T> { boolean tryAdvance(Consumer<T> action); void forEachRemaining(Consumer<T> action); }
 interface Iterable<T> { Iterator<T> iterator(); Spliterator<T> spliterator(); void forEach(Consumer<T> action); }
 interface Collection<T> extends Iterable<T> {
-  int size(); boolean isEmpty(); boolean contains(Object item); boolean removeIf(Predicate<T> test);
+  int size(); boolean isEmpty(); void clear(); boolean add(T item); boolean contains(Object item); boolean removeIf(Predicate<T> test);
   Stream<T> stream(); Stream<T> parallelStream(); Object[] toArray(); <A> A[] toArray(A[] into);
 }
 interface List<T> extends Collection<T> {
@@ -93,7 +104,7 @@ interface Map<K, V> {
   V computeIfAbsent(K key, Function<K, V> make); V computeIfPresent(K key, BiFunction<K, V, V> change);
   V compute(K key, BiFunction<K, V, V> change); V merge(K key, V value, BinaryOperator<V> join);
   Set<K> keySet(); Collection<V> values(); Set<Entry<K, V>> entrySet(); void forEach(BiConsumer<K, V> action);
-  int size(); boolean isEmpty(); boolean containsKey(Object key);
+  int size(); boolean isEmpty(); void clear(); boolean containsKey(Object key);
 }
 interface SortedMap<K, V> extends Map<K, V> { K firstKey(); K lastKey(); Comparator<K> comparator(); }
 interface NavigableMap<K, V> extends SortedMap<K, V> {

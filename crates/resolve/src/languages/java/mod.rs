@@ -98,14 +98,14 @@ impl Rules for Java {
         Located::Module(Module { path: package.into(), ..Module::default() })
     }
 
-    fn member_file(
+    fn member_files(
         &self,
         view: &View<'_>,
         from: FileId,
         package: &Module,
         name: &str,
-    ) -> Option<FileId> {
-        class_file(view, from, &package.path, name)
+    ) -> Vec<FileId> {
+        class_file(view, from, &package.path, name).into_iter().collect()
     }
 
     fn submodule(

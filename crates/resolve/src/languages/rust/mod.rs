@@ -83,15 +83,14 @@ impl Rules for Rust {
     }
 
     /// An exported macro is a member of its crate's root, wherever it is written.
-    fn member_file(
+    fn member_files(
         &self,
         view: &View<'_>,
         _from: FileId,
         module: &Module,
         name: &str,
-    ) -> Option<FileId> {
-        let file = *module.files.first().filter(|_| name.ends_with('!'))?;
-        Package::of(view, file).macros.get(name)?.first().copied()
+    ) -> Vec<FileId> {
+        module.files.first().map(|&file| self.siblings(view, file, name)).unwrap_or_default()
     }
 
     fn siblings(&self, view: &View<'_>, from: FileId, name: &str) -> Vec<FileId> {

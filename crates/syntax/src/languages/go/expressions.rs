@@ -2,7 +2,7 @@
 
 use super::{Walker, string_contents};
 use crate::parse::Node;
-use crate::record::{Expr, ExprId, ReferenceKind, Space};
+use crate::record::{BindingKind, Expr, ExprId, ReferenceKind, Space};
 
 impl Walker<'_> {
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExprId {
@@ -130,7 +130,14 @@ impl Walker<'_> {
         if let Some((generic, argument)) = self.instantiated(function) {
             (function, type_arguments) = (generic, vec![self.ty(argument)]);
         }
-        let callee = self.path(function);
+        let mut callee = self.path(function);
+        // A local that starts as one function may be given another.
+        if let Some(local) =
+            self.out.bound(function.text()).filter(|it| it.kind == BindingKind::Sequential)
+            && matches!(self.out.record[local.value], Expr::Name { .. } | Expr::Member { .. })
+        {
+            callee = self.out.union(&[callee, ExprId::UNKNOWN]);
+        }
         let arguments = self.values(Some(list));
         let call = self.invoke(function, callee, &type_arguments, &arguments);
         self.route(node, callee, &arguments);

@@ -32,6 +32,9 @@ impl Walker<'_> {
             self.out.refer(ReferenceKind::Call, call, name);
         }
         self.builder_routes(node, name.text());
+        if let Some(holder) = function.field("value") {
+            self.learn_from_insertion(holder, name.text(), &arguments);
+        }
         match (name.text(), whole.field("type_arguments").and_then(Node::first_named)) {
             ("collect", Some(written)) if written.descendants().any(|part| part.text() == "_") => {
                 let bare = self.out.result_of(receiver, "collect");
@@ -74,7 +77,12 @@ impl Walker<'_> {
             "Some" => self.out.literal("Option", &[first]),
             "Ok" => self.out.literal("Result", &[first, ExprId::UNKNOWN]),
             "Err" => ExprId::UNKNOWN,
-            _ => self.constructed(name),
+            _ => {
+                // A function may be spelt like a type, as foreign ones are.
+                let value = self.constructed(name);
+                self.out.refer(ReferenceKind::Handler, value, last_name(name));
+                value
+            }
         }
     }
 }

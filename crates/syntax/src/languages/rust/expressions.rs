@@ -29,10 +29,11 @@ impl Walker<'_> {
             "let_declaration" | "let_condition" => self.let_binding(node),
             "for_expression" => self.for_loop(node),
             "assignment_expression" | "compound_assignment_expr" => {
-                self.field(node, "right");
-                node.field("left")
-                    .into_iter()
-                    .for_each(|target| self.write(target, node.child("=").is_none()));
+                let value = self.field(node, "right");
+                if let Some(target) = node.field("left") {
+                    self.write(target, node.child("=").is_none());
+                    self.learn_from_assignment(target, value);
+                }
             }
             "return_expression" => {
                 let value = node.first_named().map_or(ExprId::UNKNOWN, |value| self.visit(value));
@@ -191,12 +192,14 @@ impl Walker<'_> {
         let instance = node.field("name").map_or(ExprId::UNKNOWN, |name| self.constructed(name));
         for initialiser in node.field("body").into_iter().flat_map(Node::named_children) {
             let value = self.last_value(initialiser);
-            let Some(name) = initialiser.field("field").or(initialiser.child("identifier")) else {
-                continue;
-            };
-            if initialiser.kind() != "base_field_initializer" {
+            let Some(written) = initialiser.named_children().last() else { continue };
+            if initialiser.kind() == "base_field_initializer" {
+                self.default_for(written, instance);
+            } else if initialiser.kind() != "attribute_item" {
+                let name = initialiser.field("field").unwrap_or(written);
                 let field = self.out.member(instance, identifier(name), Space::VALUE);
                 self.out.refer(ReferenceKind::Write, field, name);
+                self.default_for(written, field);
                 if matches!(self.out.record[value], Expr::Lambda(_)) {
                     let ty = self.out.expr(Expr::TypeOf(field));
                     self.out.expect(value, Expected::Type(ty));

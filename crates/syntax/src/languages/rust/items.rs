@@ -8,6 +8,7 @@ use super::{Walker, identifier, last_name};
 use crate::parse::Node;
 use crate::record::{BindingKind, Expr, ExprId, Extension, ScopeKind, Space, SymbolId, SymbolKind};
 use crate::recorder::Declaration;
+use crate::tokens::is_trailing;
 
 /// Traits whose associated type the prelude writes as a parameter.
 const PARAMETERISED: [(&str, &str); 2] = [("Iterator", "Item"), ("IntoIterator", "Item")];
@@ -126,7 +127,7 @@ impl Walker<'_> {
 
     pub(super) fn implementation(&mut self, node: Node<'_>) {
         let (Some(written), Some(body)) = (node.field("type"), node.field("body")) else { return };
-        let name: String = last_name(written).text().split_whitespace().collect();
+        let name = spelling(last_name(written));
         self.within(&name, |walker| {
             walker.out.open_scope(ScopeKind::Block);
             walker.type_parameters(node);
@@ -140,9 +141,10 @@ impl Walker<'_> {
             if let Some((_, associated)) =
                 PARAMETERISED.iter().find(|(name, _)| *name == trait_name)
             {
-                let alias =
-                    walker.out.bound_in(members, associated).and_then(|binding| binding.symbol);
-                let item = alias.map_or(ExprId::UNKNOWN, |alias| walker.out.record[alias].ty);
+                let item = walker
+                    .out
+                    .bound_in(members, associated)
+                    .map_or(ExprId::UNKNOWN, |alias| alias.ty);
                 interface = walker.out.apply(interface, &[item]);
             }
             if node.child("!").is_none() {
@@ -181,9 +183,14 @@ pub(super) fn trait_key(member: Node<'_>) -> String {
     let Some(interface) = block.and_then(|block| block.field("trait")) else {
         return String::new();
     };
-    let arguments = interface.field("type_arguments").into_iter().flat_map(Node::descendants);
-    let words = arguments
-        .filter(|node| node.is_leaf() && !node.is_comment() && node.kind() != ",")
-        .map(Node::text);
-    ["<", last_name(interface).text()].into_iter().chain(words).chain([">"]).collect()
+    let arguments = interface.field("type_arguments").map(spelling).unwrap_or_default();
+    format!("<{}{arguments}>", last_name(interface).text())
+}
+
+/// A type without layout, comments or trailing commas.
+fn spelling(ty: Node<'_>) -> String {
+    let counts = |token: &Node<'_>| {
+        token.is_leaf() && !token.is_comment() && !(token.kind() == "," && is_trailing(*token))
+    };
+    ty.descendants().filter(counts).map(Node::text).collect()
 }

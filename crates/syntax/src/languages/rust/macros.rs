@@ -10,6 +10,7 @@ use crate::record::{BindingKind, Expr, ExprId, ReferenceKind, Space, SymbolKind}
 pub(super) const GRAFT: Graft = Graft {
     opaque: "token_tree",
     except_under: &["attribute", "token_repetition"],
+    sigil: '$',
     readings: |opening| match opening {
         b'{' => &[("{", "}"), ("[", "];")],
         _ => &[("[", "];"), ("{", "}")],

@@ -9,6 +9,7 @@ mod expressions;
 mod frameworks;
 mod functions;
 mod imports;
+mod inference;
 mod items;
 mod macros;
 mod patterns;

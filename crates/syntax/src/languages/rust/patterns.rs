@@ -23,7 +23,7 @@ impl Walker<'_> {
                 }
             }
             "tuple_struct_pattern" => self.tuple_struct_pattern(node, value),
-            "struct_pattern" => self.struct_pattern(node),
+            "struct_pattern" => self.struct_pattern(node, value),
             "slice_pattern" => {
                 let item = self.out.result_of(value, "index");
                 for part in node.named_children() {
@@ -55,6 +55,19 @@ impl Walker<'_> {
         value
     }
 
+    /// `value` as the struct or variant `name`. The pattern always tells the type, but only the value its arguments.
+    fn matched(&mut self, name: Node<'_>, value: ExprId) -> ExprId {
+        let named = self.constructed(name);
+        match self.out.record[value] {
+            Expr::Unknown => named,
+            Expr::Instance(ty) if self.out.record.last_name(ty) == Some(name.text()) => value,
+            _ => {
+                let variant = self.out.member(value, identifier(last_name(name)), Space::VALUE);
+                self.out.all(&[variant, named])
+            }
+        }
+    }
+
     fn tuple_struct_pattern(&mut self, node: Node<'_>, value: ExprId) {
         let Some(name) = node.field("type") else { return };
         let getter = match name.text() {
@@ -62,13 +75,7 @@ impl Walker<'_> {
             "Err" => Some("unwrap_err"),
             _ => None,
         };
-        let mut whole = if getter.is_some() { value } else { self.constructed(name) };
-        // In `State(app): State<App>` the declared type has the arguments.
-        if let Expr::Instance(ty) = self.out.record[value]
-            && self.out.record.last_name(ty) == Some(name.text())
-        {
-            whole = value;
-        }
+        let whole = if getter.is_some() { value } else { self.matched(name, value) };
         for (index, part) in positional(node) {
             let part_value = match (getter, index) {
                 (Some(getter), _) => self.out.result_of(value, getter),
@@ -79,8 +86,8 @@ impl Walker<'_> {
         }
     }
 
-    fn struct_pattern(&mut self, node: Node<'_>) {
-        let whole = node.field("type").map_or(ExprId::UNKNOWN, |name| self.constructed(name));
+    fn struct_pattern(&mut self, node: Node<'_>, value: ExprId) {
+        let whole = node.field("type").map_or(ExprId::UNKNOWN, |name| self.matched(name, value));
         for field in node.children().filter(|field| field.kind() == "field_pattern") {
             let Some(name) = field.field("name") else { continue };
             let value = self.out.member(whole, identifier(name), Space::VALUE);

@@ -17,7 +17,7 @@ pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
         "(" | ")" | "[" | "]" | "{" | "}" => has_optional_brackets(parent),
         ":" | "field_identifier" => repeats_field_name(parent),
         "where_clause" | "type_parameters" | "type_arguments" => node.first_named().is_none(),
-        "empty_statement" => true,
+        "empty_statement" => !discards_value(node),
         "string_literal" if parent.kind() == "extern_modifier" && node.text() == "\"C\"" => true,
         "string_literal" => return Treat::Text(without_continuations(node.text())),
         "raw_string_literal" | "char_literal" => return Treat::Text(node.text().into()),
@@ -51,6 +51,15 @@ fn is_optional_semicolon(semicolon: Node<'_>, parent: Node<'_>) -> bool {
         || parent.kind() == "expression_statement" && semicolon.previous().is_some_and(has_no_value)
 }
 
+/// The grammar reads the semicolon of `match x {…};` as a statement. At the end of a block it is not optional.
+fn discards_value(semicolon: Node<'_>) -> bool {
+    let before = semicolon
+        .previous()
+        .filter(|it| it.kind() == "expression_statement" && it.child(";").is_none());
+    before.and_then(Node::first_named).is_some_and(|value| !has_no_value(value))
+        && is_trailing(semicolon)
+}
+
 fn has_no_value(expression: Node<'_>) -> bool {
     matches!(
         expression.kind(),
@@ -66,7 +75,9 @@ fn has_no_value(expression: Node<'_>) -> bool {
 fn has_optional_brackets(node: Node<'_>) -> bool {
     match node.kind() {
         // `(a.b)()` calls a field and `a.b()` a method.
-        "parenthesized_expression" => node.role() != "function",
+        "parenthesized_expression" => {
+            node.role() != "function" || node.child("field_expression").is_none()
+        }
         _ if is_macro_input(node) => true,
         "block" => is_bare_body(node),
         _ => false,

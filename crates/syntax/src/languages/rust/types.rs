@@ -121,8 +121,13 @@ impl Walker<'_> {
             .collect();
         let variables: Vec<_> =
             nodes.iter().map(|node| self.out.type_variable(node.field_text("name"))).collect();
-        let mut bounds: Vec<_> =
-            nodes.iter().map(|&node| vec![self.type_field(node, "bounds")]).collect();
+        // A default stands in as a last bound: it is what a parameter that is not given will be.
+        let mut bounds: Vec<_> = nodes
+            .iter()
+            .map(|&node| {
+                vec![self.type_field(node, "bounds"), self.type_field(node, "default_type")]
+            })
+            .collect();
         for predicate in item.child("where_clause").into_iter().flat_map(Node::named_children) {
             let bound = self.type_field(predicate, "bounds");
             let name = predicate.field_text("left");
