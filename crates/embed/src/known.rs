@@ -2,7 +2,7 @@
 //! gets the same vectors, whatever the hub or a mirror serves later.
 
 /// The embedding model used unless a setting names another.
-pub const DEFAULT_MODEL: &str = MINILM;
+pub const DEFAULT_MODEL: &str = GRANITE;
 
 /// The smallest and fastest of the pinned embedding models.
 pub const MINILM: &str = "Xenova/all-MiniLM-L6-v2";

@@ -31,6 +31,12 @@ impl DocSet {
         self.add_word(id as usize / 64, 1 << (id % 64));
     }
 
+    /// Those of `ids` that are in this set, unless none is.
+    pub(crate) fn among(&self, ids: impl Iterator<Item = DocId>) -> Option<Self> {
+        let set: Self = ids.filter(|&id| self.contains(id)).collect();
+        (!set.words.is_empty()).then_some(set)
+    }
+
     pub(crate) fn add_all(&mut self, other: &Self) {
         for (at, word) in (other.skipped..).zip(&other.words) {
             self.add_word(at, *word);

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use moorline_db::Deadline;
 use moorline_search::analysis::{Analyzer, Term};
+use moorline_search::conversation::{Shape, is_role, speaker_term};
+use moorline_search::vector::quantize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Index;
@@ -74,6 +76,26 @@ impl Prepared {
     pub fn dimensions(&self) -> Option<usize> {
         self.dimensions
     }
+
+    /// Gives each document the unit vector that `vector_of` has for its key, as one chunk. For
+    /// vectors of this index's model that were made elsewhere; one of another width is left out.
+    pub fn with_vectors(
+        mut self,
+        dimensions: usize,
+        mut vector_of: impl FnMut(&str) -> Vec<f32>,
+    ) -> Self {
+        self.dimensions = Some(dimensions);
+        for document in &mut self.documents {
+            let vector = vector_of(&document.key);
+            document.vectors = (vector.len() == dimensions).then(|| {
+                let mut vectors = Vectors::default();
+                vectors.add_span(&(0..document.body.len()));
+                quantize(&vector, &mut vectors.rows);
+                vectors
+            });
+        }
+        self
+    }
 }
 
 impl Index {
@@ -89,7 +111,8 @@ impl Index {
         for (position, document) in (0..).zip(documents.into_iter().rev()) {
             let Document { key, title, text, facets, time, turn } = document;
             let text_length = text.len();
-            let body = if title.is_empty() { text } else { format!("{title}\n{text}") };
+            let place = turn.as_ref().map(|turn| place(turn, &text, &mut analyzer));
+            let body = body(&title, text, turn.as_ref());
             terms.clear();
             terms.extend(facets.iter().map(|facet| Term::facet(facet)));
             let length = analyzer.terms(&body, |term, _| terms.push(term));
@@ -101,12 +124,7 @@ impl Index {
                 text_start: body.len() - text_length,
                 digest: xxh3_64(body.as_bytes()),
                 body,
-                entry: Entry {
-                    id: position,
-                    length,
-                    time,
-                    place: turn.map(|turn| place(&turn, &mut analyzer)),
-                },
+                entry: Entry { id: position, length, time, place },
                 vectors: None,
             });
         }
@@ -133,12 +151,22 @@ impl Index {
     }
 }
 
-fn place(turn: &Turn, analyzer: &mut Analyzer) -> Place {
-    let mut first_word = None;
-    analyzer.terms(&turn.speaker, |term, _| first_word = first_word.or(Some(term)));
+fn place(turn: &Turn, text: &str, analyzer: &mut Analyzer) -> Place {
     Place {
         thread: xxh3_64(turn.thread.as_bytes()) | 1,
         order: turn.order,
-        speaker: first_word.unwrap_or(Term(0)),
+        speaker: speaker_term(&turn.speaker, analyzer),
+        shape: Shape::of(text),
+    }
+}
+
+/// What is searched: the text after its title, or after the name of whoever said "I" in it.
+fn body(title: &str, text: String, turn: Option<&Turn>) -> String {
+    let name =
+        turn.map(|turn| &*turn.speaker).filter(|name| !is_role(name) && !text.starts_with(name));
+    match name {
+        _ if !title.is_empty() => format!("{title}\n{text}"),
+        Some(name) => format!("{name}: {text}"),
+        None => text,
     }
 }

@@ -21,7 +21,7 @@ CREATE TABLE index_collections (
     PRIMARY KEY (org, name)
 ) WITHOUT ROWID;
 
--- `body` is the title, a line break and the text, which begins at byte `text_start`.
+-- `body` is a title or a speaker's name and then the text, which begins at byte `text_start`.
 CREATE TABLE index_documents (
     org TEXT NOT NULL,
     collection BIGINT NOT NULL,

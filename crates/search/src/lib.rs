@@ -6,6 +6,8 @@
 
 pub mod analysis;
 pub mod bm25;
+pub mod conversation;
+pub mod dates;
 pub mod fusion;
 mod passage;
 mod top;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Analyzer, QueryTerms};
+use crate::analysis::{Analyzer, Kind, QueryTerms};
 
 const ELLIPSIS: char = '…';
 const SENTENCE_ENDS: [&str; 7] = ["\n", ". ", "! ", "? ", "。", "！", "？"];
@@ -38,7 +38,7 @@ pub fn best_window(text: &str, query: &QueryTerms, max_chars: usize) -> Option<R
     }
     let worth = |term: usize| {
         let wanted = &query.as_slice()[term];
-        let weight = if wanted.identifier { 4.0 } else { wanted.weight };
+        let weight = if wanted.kind == Kind::Identifier { 4.0 } else { wanted.weight };
         (1000.0 * weight * (1.0 + 1.0 / totals[term] as f32)) as u64
     };
     let mut inside = vec![0_u32; totals.len()];
@@ -70,7 +70,7 @@ struct Match {
 }
 
 fn matches(text: &str, query: &QueryTerms) -> Vec<Match> {
-    let terms = query.as_slice().iter().enumerate();
+    let terms = query.as_slice().iter().enumerate().filter(|(_, term)| term.kind != Kind::Prefix);
     let wanted: FxHashMap<_, _> =
         terms.flat_map(|(at, term)| term.forms.iter().map(move |form| (*form, at))).collect();
     let mut matches = Vec::new();

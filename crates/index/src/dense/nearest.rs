@@ -31,6 +31,13 @@ impl Spread {
     pub(crate) fn mean(&self) -> f32 {
         (self.sum / self.count.max(1.0)) as f32
     }
+
+    /// How many standard deviations `cosine` is above the mean.
+    pub(crate) fn deviations(&self, cosine: f32) -> f32 {
+        let count = self.count.max(1.0);
+        let variance = self.squares / count - (self.sum / count).powi(2);
+        (cosine - self.mean()) / variance.max(1e-6).sqrt() as f32
+    }
 }
 
 impl Blocks {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use moorline_db::{Result, Tx, params};
 use moorline_search::analysis::Term;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::header::{Entry, Header};
 use super::postings::{self, Posting, bucket_of};
@@ -50,6 +50,12 @@ impl Catalog {
     pub(crate) fn entries(&self) -> impl Iterator<Item = Entry> {
         let all = self.segments.iter().flat_map(|loaded| loaded.header.entries());
         all.filter(|entry| self.live.contains(entry.id))
+    }
+
+    /// The living turns of these threads.
+    pub(crate) fn turns(&self, threads: &FxHashSet<u64>) -> Vec<Entry> {
+        let all = self.segments.iter().flat_map(|loaded| loaded.header.turns(threads));
+        all.filter(|entry| self.live.contains(entry.id)).collect()
     }
 
     pub(crate) fn entry(&self, id: DocId) -> Option<Entry> {

@@ -2,6 +2,8 @@
 
 use moorline_db::Result;
 use moorline_search::analysis::Term;
+use moorline_search::conversation::Shape;
+use rustc_hash::FxHashSet;
 
 use crate::codec::{Reader, damaged, put_series};
 use crate::doc_set::DocId;
@@ -21,11 +23,11 @@ pub(crate) struct Place {
     /// Never zero.
     pub(crate) thread: u64,
     pub(crate) order: i64,
-    /// The term of the first word of the speaker's name.
     pub(crate) speaker: Term,
+    pub(crate) shape: Shape,
 }
 
-/// Entries in order of document, by column. The last three are empty where no entry has a place.
+/// Entries in order of document, by column. The last four are empty where no entry has a place.
 pub(crate) struct Header {
     ids: Vec<DocId>,
     lengths: Vec<u32>,
@@ -33,6 +35,7 @@ pub(crate) struct Header {
     threads: Vec<i64>,
     orders: Vec<i64>,
     speakers: Vec<i64>,
+    shapes: Vec<u8>,
 }
 
 impl Header {
@@ -42,10 +45,11 @@ impl Header {
         put_series(&mut bytes, entries.iter().map(|entry| entry.length.into()));
         put_series(&mut bytes, entries.iter().map(|entry| entry.time));
         let placed = if entries.iter().any(|entry| entry.place.is_some()) { entries } else { &[] };
-        let columns: [fn(Place) -> i64; 3] = [
+        let columns: [fn(Place) -> i64; 4] = [
             |place| place.thread.cast_signed(),
             |place| place.order,
             |place| place.speaker.0.cast_signed(),
+            |place| place.shape.0.into(),
         ];
         for column in columns {
             put_series(&mut bytes, placed.iter().map(|entry| entry.place.map_or(0, column)));
@@ -62,14 +66,27 @@ impl Header {
             threads: reader.series()?,
             orders: reader.series()?,
             speakers: reader.series()?,
+            shapes: reader.series()?,
         };
         let aligned = [header.lengths.len(), header.times.len()] == [header.ids.len(); 2]
-            && [header.orders.len(), header.speakers.len()] == [header.threads.len(); 2];
+            && [header.orders.len(), header.speakers.len(), header.shapes.len()]
+                == [header.threads.len(); 3]
+            && header.threads.len() <= header.ids.len();
         if aligned { Ok(header) } else { Err(damaged()) }
     }
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = Entry> {
         (0..self.ids.len()).map(|at| self.entry(at))
+    }
+
+    /// The entries of these threads.
+    pub(super) fn turns(&self, threads: &FxHashSet<u64>) -> impl Iterator<Item = Entry> {
+        let mut end = 0;
+        let runs = self.threads.chunk_by(i64::eq).filter_map(move |run| {
+            end += run.len();
+            threads.contains(&run[0].cast_unsigned()).then_some(end - run.len()..end)
+        });
+        runs.flatten().map(|at| self.entry(at))
     }
 
     pub(super) fn find(&self, id: DocId) -> Option<Entry> {
@@ -82,6 +99,7 @@ impl Header {
             thread: thread.cast_unsigned(),
             order: self.orders[at],
             speaker: Term(self.speakers[at].cast_unsigned()),
+            shape: Shape(self.shapes[at]),
         });
         Entry { id: self.ids[at], length: self.lengths[at], time: self.times[at], place }
     }

@@ -1,7 +1,7 @@
 //! BM25 over the postings of a query's terms.
 
 use moorline_search::Top;
-use moorline_search::analysis::QueryTerms;
+use moorline_search::analysis::{Kind, QueryTerms};
 use moorline_search::bm25::Bm25;
 
 use super::Posting;
@@ -15,23 +15,27 @@ pub(crate) struct Statistics {
     bm25: Bm25,
     /// Each term's weight times its rarity.
     pub(crate) worth: Vec<f32>,
+    /// About the worth of a term that one document holds.
+    pub(crate) rarest: f32,
+    /// Whether each term makes a match, unlike a prefix.
+    matching: Vec<bool>,
 }
 
 impl Statistics {
+    /// For `documents` that hold `words` in all. Terms whose postings were not read are worth nothing.
     pub(crate) fn new(
         terms: &QueryTerms,
-        documents: u64,
-        words: u64,
-        matches: &[&Matches],
+        is_read: impl Fn(Kind) -> bool,
+        (documents, words): (u64, u64),
+        matches: &[Matches],
     ) -> Self {
         let bm25 = Bm25::new(documents, words);
-        let holders = |term: usize| matches.iter().map(|matches| matches.0[term].len()).sum();
-        let worth = terms
-            .as_slice()
-            .iter()
-            .enumerate()
-            .map(|(at, term)| term.weight * bm25.idf(holders(at)));
-        Self { worth: worth.collect(), bm25 }
+        let worth = terms.as_slice().iter().enumerate().map(|(at, term)| {
+            let holders = matches.iter().map(|matches| matches.0[at].len()).sum();
+            if is_read(term.kind) { term.weight * bm25.idf(holders) } else { 0.0 }
+        });
+        let matching = terms.as_slice().iter().map(|term| term.kind != Kind::Prefix).collect();
+        Self { worth: worth.collect(), rarest: (documents.max(1) as f32).ln_1p(), matching, bm25 }
     }
 }
 
@@ -39,7 +43,7 @@ impl Statistics {
 pub(crate) struct Matches(pub(crate) Vec<Vec<Posting>>);
 
 impl Matches {
-    /// The `count` allowed documents that score highest.
+    /// The `count` allowed documents that score highest, prefixes apart.
     pub(crate) fn best(
         &self,
         statistics: &Statistics,
@@ -47,7 +51,9 @@ impl Matches {
         count: usize,
     ) -> Vec<(DocId, f32)> {
         let mut top = Top::new(count);
-        let mut rest: Vec<&[Posting]> = self.0.iter().map(Vec::as_slice).collect();
+        let lists = self.0.iter().zip(&statistics.matching);
+        let mut rest: Vec<&[Posting]> =
+            lists.map(|(list, matching)| if *matching { &**list } else { &[] }).collect();
         let (mut sums, mut touched) = (vec![0.0_f32; WINDOW], [0_u64; WINDOW / 64]);
         while let Some(start) = rest.iter().filter_map(|list| Some(list.first()?.id)).min() {
             for (list, worth) in rest.iter_mut().zip(&statistics.worth) {

@@ -1,10 +1,12 @@
 //! Gathers the best of each lane, and scores each of them in the other lane too.
 
 use moorline_db::{Result, Tx};
-use moorline_search::analysis::Term;
+use moorline_search::analysis::{Kind, Term};
 use moorline_search::vector::Probe;
 
+use super::meaning::Meaning;
 use super::scope::Scope;
+use super::threads::{Surroundings, Threads};
 use super::{Mode, Query, Source};
 use crate::dense::{self, Closest, Spread};
 use crate::doc_set::{DocId, DocSet, id_list};
@@ -13,6 +15,10 @@ use crate::keyword::{Matches, Statistics};
 
 /// How many documents each lane puts forward, at least.
 const DEPTH: usize = 50;
+/// How many of a lane's best turns bring their neighbours along.
+const LEADING_TURNS: usize = 20;
+/// In a larger collection, prefixes would double the time of a search for a slight gain.
+const MAX_DOCUMENTS_FOR_PREFIXES: u64 = 50_000;
 
 /// One collection of one source.
 pub(super) struct Searched<'a> {
@@ -27,13 +33,19 @@ pub(super) struct Candidate {
     pub(super) searched: usize,
     pub(super) id: DocId,
     pub(super) time: i64,
-    /// BM25 as a share of what a document with every term would score.
+    /// BM25, as a share of what an average document with every term would score.
     pub(super) keyword: Option<f32>,
-    /// The share of the query's worth in the terms that it holds.
+    /// BM25, in words that only one document holds.
+    pub(super) rare_words: f32,
+    /// The share of the query's worth in the words that it holds.
     pub(super) coverage: f32,
     /// The share of the query's worth in the identifiers that it holds whole.
     pub(super) exact: f32,
     pub(super) closest: Option<Closest>,
+    pub(super) surroundings: Option<Surroundings>,
+    /// What each lane orders by.
+    pub(super) keyword_lane: Option<f32>,
+    pub(super) dense_lane: Option<f32>,
     pub(super) keyword_rank: Option<usize>,
     pub(super) dense_rank: Option<usize>,
     pub(super) score: f32,
@@ -48,10 +60,18 @@ pub(super) struct Field<'a> {
     pub(super) degraded: Vec<String>,
 }
 
+/// The lanes that can run on one source.
+struct Lanes<'a> {
+    query: &'a Query,
+    source: &'a Source<'a>,
+    probe: Option<&'a Probe>,
+    statistics: Statistics,
+}
+
 impl<'a> Field<'a> {
     pub(super) fn gather(query: &Query, sources: &[Source<'a>]) -> Result<Self> {
         let mut field = Self::default();
-        if let Some(Err(reason)) = &query.probe {
+        if let Some(Err(reason)) = &query.meaning {
             field.degrade(format!("searched by keyword only: {reason}"));
         }
         let mut pending = 0;
@@ -61,7 +81,13 @@ impl<'a> Field<'a> {
             let unembedded: u64 = scopes.iter().map(|scope| scope.collection.pending).sum();
             pending += probe.map_or(0, |_| unembedded);
             let by_keyword = query.mode != Mode::Semantic || probe.is_none() || unembedded > 0;
-            field.add_source(query, (position, source), scopes, probe, by_keyword)?;
+            let (matches, statistics) = match_terms(query, source.tx, &scopes, by_keyword)?;
+            let lanes = Lanes { query, source, probe, statistics };
+            for (scope, matches) in scopes.into_iter().zip(&matches) {
+                source.tx.deadline().check()?;
+                field.add(&lanes, &scope, matches)?;
+                field.searched.push(Searched { source: position, tx: source.tx, scope });
+            }
         }
         if pending > 0 {
             field.degrade(format!(
@@ -78,7 +104,7 @@ impl<'a> Field<'a> {
     }
 
     fn usable_probe<'q>(&mut self, query: &'q Query, tx: &Tx<'_>) -> Result<Option<&'q Probe>> {
-        let Some(Ok(probe)) = &query.probe else { return Ok(None) };
+        let Some(Ok(Meaning { probe, .. })) = &query.meaning else { return Ok(None) };
         let recorded = Recorded::read(tx)?;
         let objection = recorded
             .and_then(|recorded| recorded.objection(&query.model, Some(probe.dimensions())));
@@ -87,93 +113,134 @@ impl<'a> Field<'a> {
         Ok(None)
     }
 
-    fn add_source(
-        &mut self,
-        query: &Query,
-        (position, source): (usize, &Source<'a>),
-        scopes: Vec<Scope>,
-        probe: Option<&Probe>,
-        by_keyword: bool,
-    ) -> Result<()> {
-        let (tx, depth) = (source.tx, query.limit.max(DEPTH));
-        let forms: Vec<&[Term]> = query.terms.as_slice().iter().map(|term| &*term.forms).collect();
-        let matches = scopes
-            .iter()
-            .map(|scope| scope.catalog.postings(tx, &scope.collection, &forms).map(Matches));
-        let matches = matches.collect::<Result<Vec<_>>>()?;
-        let statistics = Statistics::new(
-            &query.terms,
-            scopes.iter().map(|scope| scope.collection.documents).sum(),
-            scopes.iter().map(|scope| scope.catalog.words).sum(),
-            &matches.iter().collect::<Vec<_>>(),
-        );
-        for (scope, matches) in scopes.into_iter().zip(&matches) {
-            tx.deadline().check()?;
-            let mut best = Vec::new();
-            if by_keyword {
-                best.extend(matches.best(&statistics, &scope.allowed, depth));
-                if let Some(holders) = identifier_holders(query, matches, &scope.allowed) {
-                    best.extend(matches.best(&statistics, &holders, depth));
-                }
-            }
-            if let Some(probe) = probe {
-                let blocks = source.index.blocks(tx, &scope.collection, probe.dimensions())?;
-                best.extend(blocks.nearest(
-                    tx,
-                    &scope.collection,
-                    probe,
-                    &scope.allowed,
-                    depth,
-                    &mut self.spread,
-                )?);
-            }
-            let mut ids: Vec<DocId> = best.into_iter().map(|(id, _)| id).collect();
-            ids.sort_unstable();
-            ids.dedup();
-            let compare =
-                |probe| dense::compare(tx, &scope.collection, probe, &id_list(ids.iter().copied()));
-            let mut closest = probe.map(compare).transpose()?.unwrap_or_default();
-            for id in ids {
-                let mut candidate = Candidate {
-                    searched: self.searched.len(),
-                    id,
-                    time: scope.catalog.entry(id).map_or(0, |entry| entry.time),
-                    closest: closest.remove(&id),
-                    ..Candidate::default()
-                };
-                if by_keyword {
-                    candidate.weigh_terms(query, matches, &statistics);
-                }
+    fn add(&mut self, lanes: &Lanes<'_>, scope: &Scope, matches: &Matches) -> Result<()> {
+        let lists = lanes.shortlists(scope, matches, &mut self.spread)?;
+        let mut ids: Vec<DocId> = lists.iter().flatten().map(|(id, _)| *id).collect();
+        let threads = Threads::of(&scope.catalog, ids.iter().copied());
+        for (id, _) in lists.iter().flat_map(|list| list.iter().take(LEADING_TURNS)) {
+            let around =
+                scope.catalog.entry(*id).into_iter().flat_map(|entry| threads.around(&entry));
+            ids.extend(
+                around
+                    .filter_map(|(_, turn)| Some(turn?.id))
+                    .filter(|&id| scope.allowed.contains(id)),
+            );
+        }
+        ids.sort_unstable();
+        ids.dedup();
+        let compare = |probe| {
+            dense::compare(lanes.source.tx, &scope.collection, probe, &id_list(ids.iter().copied()))
+        };
+        let mut closest = lanes.probe.map(compare).transpose()?.unwrap_or_default();
+        for entry in ids.into_iter().filter_map(|id| scope.catalog.entry(id)) {
+            let mut candidate = Candidate {
+                searched: self.searched.len(),
+                id: entry.id,
+                time: entry.time,
+                closest: closest.remove(&entry.id),
+                surroundings: threads.surroundings(&entry, matches, &lanes.statistics),
+                ..Candidate::default()
+            };
+            candidate.weigh_terms(lanes.query, matches, &lanes.statistics);
+            candidate.keyword_lane = candidate.keyword;
+            candidate.dense_lane = candidate.cosine();
+            if candidate.keyword.is_some() || candidate.closest.is_some() {
                 self.candidates.push(candidate);
             }
-            self.searched.push(Searched { source: position, tx, scope });
         }
         Ok(())
     }
 }
 
-/// The allowed documents that hold one of the query's identifiers, if it has any.
-fn identifier_holders(query: &Query, matches: &Matches, allowed: &DocSet) -> Option<DocSet> {
-    let lists = query.terms.as_slice().iter().zip(&matches.0).filter(|(term, _)| term.identifier);
-    let mut holders = lists.flat_map(|(_, list)| list).map(|posting| posting.id).peekable();
-    holders.peek()?;
-    Some(holders.filter(|&id| allowed.contains(id)).collect())
+/// The postings of the query's terms in each collection, and their pooled statistics.
+fn match_terms(
+    query: &Query,
+    tx: &Tx<'_>,
+    scopes: &[Scope],
+    by_keyword: bool,
+) -> Result<(Vec<Matches>, Statistics)> {
+    let documents = scopes.iter().map(|scope| scope.collection.documents).sum();
+    let is_read =
+        |kind| by_keyword && (kind != Kind::Prefix || documents <= MAX_DOCUMENTS_FOR_PREFIXES);
+    let terms = query.terms.as_slice().iter();
+    let forms: Vec<&[Term]> =
+        terms.map(|term| if is_read(term.kind) { &*term.forms } else { &[] }).collect();
+    let matches = scopes
+        .iter()
+        .map(|scope| scope.catalog.postings(tx, &scope.collection, &forms).map(Matches));
+    let matches = matches.collect::<Result<Vec<_>>>()?;
+    let words = scopes.iter().map(|scope| scope.catalog.words).sum();
+    let statistics = Statistics::new(&query.terms, is_read, (documents, words), &matches);
+    Ok((matches, statistics))
+}
+
+impl Lanes<'_> {
+    /// Each lane's best: of all that is allowed, and again of what the query singles out.
+    fn shortlists(
+        &self,
+        scope: &Scope,
+        matches: &Matches,
+        spread: &mut Spread,
+    ) -> Result<Vec<Vec<(DocId, f32)>>> {
+        let (Source { index, tx, .. }, depth) = (self.source, self.query.limit.max(DEPTH));
+        let by_words = |among| matches.best(&self.statistics, among, depth);
+        let (holders, dated) =
+            (self.identifier_holders(scope, matches), self.turns_of_named_dates(scope));
+        let mut lists = vec![by_words(&scope.allowed)];
+        lists.extend(holders.iter().chain(&dated).map(by_words));
+        if let Some(probe) = self.probe {
+            let blocks = index.blocks(tx, &scope.collection, probe.dimensions())?;
+            let by_meaning =
+                |among, spread| blocks.nearest(tx, &scope.collection, probe, among, depth, spread);
+            lists.push(by_meaning(&scope.allowed, spread)?);
+            let mut unused = Spread::default();
+            lists.extend(dated.as_ref().map(|dated| by_meaning(dated, &mut unused)).transpose()?);
+        }
+        Ok(lists)
+    }
+
+    fn identifier_holders(&self, scope: &Scope, matches: &Matches) -> Option<DocSet> {
+        let lists = self.query.terms.as_slice().iter().zip(&matches.0);
+        let postings =
+            lists.filter(|(term, _)| term.kind == Kind::Identifier).flat_map(|(_, list)| list);
+        scope.allowed.among(postings.map(|posting| posting.id))
+    }
+
+    fn turns_of_named_dates(&self, scope: &Scope) -> Option<DocSet> {
+        let cues = &self.query.cues;
+        if cues.dates.is_empty() {
+            return None;
+        }
+        let dated = scope
+            .catalog
+            .entries()
+            .filter(|entry| entry.place.is_some() && cues.nearness(entry.time) > 0.0);
+        scope.allowed.among(dated.map(|entry| entry.id))
+    }
 }
 
 impl Candidate {
+    pub(super) fn cosine(&self) -> Option<f32> {
+        self.closest.as_ref().map(|closest| closest.cosine)
+    }
+
     fn weigh_terms(&mut self, query: &Query, matches: &Matches, statistics: &Statistics) {
         let terms = query.terms.as_slice();
-        let total: f32 = statistics.worth.iter().sum();
-        for (term, score) in matches.held(statistics, self.id) {
-            *self.keyword.get_or_insert(0.0) += score / total;
-            self.coverage += statistics.worth[term] / total;
-            if terms[term].identifier {
-                let parts = terms
-                    .iter()
-                    .zip(&statistics.worth)
-                    .filter(|(part, _)| part.token == terms[term].token);
-                self.exact += parts.map(|(_, worth)| worth).sum::<f32>() / total;
+        let words =
+            || terms.iter().zip(&statistics.worth).filter(|(term, _)| term.kind != Kind::Prefix);
+        let whole: f32 = words().map(|(_, worth)| worth).sum();
+        let mut sum = 0.0;
+        for (at, score) in matches.held(statistics, self.id) {
+            sum += score;
+            if terms[at].kind != Kind::Prefix {
+                self.coverage += statistics.worth[at] / whole;
+            }
+            if terms[at].kind == Kind::Identifier {
+                let parts = words().filter(|(part, _)| part.token == terms[at].token);
+                self.exact += parts.map(|(_, worth)| worth).sum::<f32>() / whole;
             }
         }
+        self.rare_words = sum / statistics.rarest;
+        self.keyword = (self.coverage > 0.0).then(|| sum / statistics.worth.iter().sum::<f32>());
     }
 }

@@ -1,6 +1,26 @@
 //! Whether the best hits are likely to answer the query at all.
 
-use super::candidates::Field;
+use super::candidates::{Candidate, Field};
+use super::weights::descending;
+use super::{Mode, Query};
+
+/// The answer is looked for among this many of the best.
+const LEADERS: usize = 3;
+
+// Log odds that the answer is stored, rounded from a fit to questions whose answer was kept or left out.
+const BASE: f32 = -4.4;
+const CLOSENESS: f32 = 2.0;
+const COVERAGE: f32 = 4.0;
+const LEAD: f32 = 6.0;
+/// Without the dense lane, coverage stands in for closeness and lead as well.
+const COVERAGE_ALONE: f32 = 6.0;
+const BASE_ALONE: f32 = -3.0;
+
+/// A paraphrase shares no word with its answer, and is believed if it leads the field by this much.
+const PARAPHRASE_LEAD: f32 = 0.22;
+const PARAPHRASE_CLOSENESS: f32 = 0.28;
+/// How close an also-ran usually is, for a collection too small to have a tenth.
+const ALSO_RAN: f32 = 0.08;
 
 /// How far to trust a ranking.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,16 +44,34 @@ impl Confidence {
     }
 }
 
-pub(super) fn judge(field: &Field<'_>) -> Confidence {
-    let usual = field.spread.mean().min(0.1);
-    let evidence = field.candidates.iter().take(3).map(|it| {
-        let meaning =
-            it.closest.as_ref().map_or(0.0, |closest| (closest.cosine - usual) / (1.0 - usual));
-        meaning.max(it.coverage * 0.7)
-    });
-    match evidence.fold(0.0, f32::max) {
-        0.55.. => Confidence::High,
-        0.3.. => Confidence::Medium,
+/// Judges candidates that are sorted best first.
+pub(super) fn judge(query: &Query, field: &Field<'_>) -> Confidence {
+    let most = |of: fn(&Candidate) -> Option<f32>| {
+        field.candidates.iter().take(LEADERS).filter_map(of).reduce(f32::max)
+    };
+    if most(|it| Some(it.exact)) > Some(0.5) {
+        return Confidence::High;
+    }
+    let coverage = most(|it| Some(it.coverage)).unwrap_or(0.0);
+    let Some((Ok(meaning), nearest)) = query.meaning.as_ref().zip(most(Candidate::cosine)) else {
+        return state(BASE_ALONE + COVERAGE_ALONE * coverage);
+    };
+    let closeness = meaning.closeness(nearest);
+    let tenth =
+        descending(field, Candidate::cosine).get(9).map(|&cosine| meaning.closeness(cosine));
+    let lead = closeness - tenth.unwrap_or(ALSO_RAN);
+    // Words that were not looked for are not missed.
+    let coverage =
+        if query.mode == Mode::Semantic { coverage.max(0.75 * closeness) } else { coverage };
+    let judged = state(BASE + CLOSENESS * closeness + COVERAGE * coverage + LEAD * lead);
+    let is_paraphrase = lead > PARAPHRASE_LEAD && closeness > PARAPHRASE_CLOSENESS;
+    if is_paraphrase { judged.max(Confidence::Medium) } else { judged }
+}
+
+fn state(odds: f32) -> Confidence {
+    match odds {
+        1.0.. => Confidence::High,
+        -0.6.. => Confidence::Medium,
         _ => Confidence::Low,
     }
 }

@@ -1,14 +1,15 @@
 //! How many documents a query's words touch, for saying how many a limit left out.
 
 use moorline_db::Result;
-use moorline_search::analysis::Term;
+use moorline_search::analysis::{Kind, Term};
 
 use super::scope::Scope;
 use super::{Query, Source};
 
 /// Counts the documents of `sources` that hold any of the query's terms.
 pub fn count_matches(query: &Query, sources: &[Source<'_>]) -> Result<usize> {
-    let forms: Vec<&[Term]> = query.terms.as_slice().iter().map(|term| &*term.forms).collect();
+    let words = query.terms.as_slice().iter().filter(|term| term.kind != Kind::Prefix);
+    let forms: Vec<&[Term]> = words.map(|term| &*term.forms).collect();
     let mut count = 0;
     for Source { index, tx, collections, filter } in sources {
         for scope in Scope::open(index, tx, collections, filter)? {

@@ -2,24 +2,25 @@
 
 use moorline_search::fusion::{ranks, reciprocal};
 
-use super::Query;
 use super::candidates::{Candidate, Field};
+use super::weights::keyword_weight;
 
 /// An identifier that makes up half of a query outweighs both lanes together.
 const EXACT_WEIGHT: f32 = 2.0;
 
 /// Scores the candidates, and sorts them best first.
-pub(super) fn fuse(_query: &Query, field: &mut Field<'_>) {
+pub(super) fn fuse(field: &mut Field<'_>) {
+    let keyword_weight = keyword_weight(field);
     let Field { searched, candidates, .. } = field;
-    let cosines: Vec<_> =
-        candidates.iter().map(|it| it.closest.as_ref().map(|closest| closest.cosine)).collect();
-    for (candidate, rank) in candidates.iter_mut().zip(ranks(&cosines)) {
+    let dense_lane: Vec<_> = candidates.iter().map(|it| it.dense_lane).collect();
+    for (candidate, rank) in candidates.iter_mut().zip(ranks(&dense_lane)) {
         candidate.dense_rank = rank;
     }
     let strongest = strongest_keyword(candidates);
-    let dense_weight = if cosines.iter().any(Option::is_some) { 0.5 } else { 0.0 };
-    let keyword_weight = if strongest > 0.0 { 0.5 } else { 0.0 };
-    let lanes = f32::max(dense_weight + keyword_weight, 0.5);
+    // Words speak only for the part of the query that they found. On the rest all are tied, so one
+    // chance word does not beat a paraphrase.
+    let matched = candidates.iter().filter(|it| it.keyword_lane.is_some()).count();
+    let tied = (1.0 - strongest) * reciprocal(matched + 1);
     let most_exact = candidates.iter().map(|it| it.exact).fold(0.0, f32::max);
 
     for of_source in
@@ -27,13 +28,15 @@ pub(super) fn fuse(_query: &Query, field: &mut Field<'_>) {
     {
         // The first of a source with only weak matches is not the equal of another source's first.
         let strength = strongest_keyword(of_source) / strongest.max(f32::MIN_POSITIVE);
-        let scores: Vec<_> = of_source.iter().map(|it| it.keyword).collect();
+        let scores: Vec<_> = of_source.iter().map(|it| it.keyword_lane).collect();
         for (candidate, rank) in of_source.iter_mut().zip(ranks(&scores)) {
             candidate.keyword_rank = rank;
             let keyword = strength * rank.map_or(0.0, reciprocal);
+            let keyword = if candidate.dense_rank.is_some() { keyword.max(tied) } else { keyword };
             // A document that still waits for its vectors is not marked down for that.
-            let dense = candidate.dense_rank.map_or(keyword * candidate.coverage, reciprocal);
-            let fused = (keyword_weight * keyword + dense_weight * dense) / lanes;
+            let dense =
+                candidate.dense_rank.map_or(keyword * candidate.coverage.min(1.0), reciprocal);
+            let fused = keyword_weight * keyword + (1.0 - keyword_weight) * dense;
             candidate.score = ((fused + EXACT_WEIGHT * candidate.exact)
                 / (1.0 + EXACT_WEIGHT * most_exact))
                 .min(1.0);

@@ -23,6 +23,8 @@ pub struct Hit {
     pub score: f32,
     /// The part of its text that matched best.
     pub passage: String,
+    /// What stands before its document's text: a title or a speaker's name.
+    pub(super) heading: String,
     /// Its place in its source's keyword lane, from 1.
     pub keyword_rank: Option<usize>,
     /// Its place in the dense lane, from 1.
@@ -49,15 +51,17 @@ pub(super) fn read(query: &Query, field: &Field<'_>) -> Result<Vec<Hit>> {
             |row| {
                 let id: DocId = row.get(0)?;
                 let Some(candidate) = own.clone().find(|it| it.id == id) else { return Ok(()) };
+                let (text_start, body): (usize, &str) = (row.get(2)?, row.get(3)?);
                 let hit = Hit {
+                    heading: body.get(..text_start).unwrap_or_default().to_owned(),
                     source: searched.source,
                     collection: collection.name.clone(),
                     key: row.get(1)?,
                     score: candidate.score,
-                    passage: passage(query, candidate, row.get(3)?, row.get(2)?).to_owned(),
+                    passage: passage(query, candidate, body, text_start).to_owned(),
                     keyword_rank: candidate.keyword_rank,
                     dense_rank: candidate.dense_rank,
-                    similarity: candidate.closest.as_ref().map(|closest| closest.cosine),
+                    similarity: candidate.cosine(),
                 };
                 hits.push((candidate.time, hit));
                 Ok(())

@@ -2,12 +2,17 @@
 
 mod candidates;
 mod confidence;
+mod context;
 mod count;
 mod fuse;
 mod hits;
+mod meaning;
 mod query;
+mod rerank;
 mod scope;
 mod similar;
+mod threads;
+mod weights;
 
 use moorline_db::{Result, Tx};
 
@@ -48,7 +53,8 @@ pub struct Ranking {
 /// Ranks the documents of `sources`.
 pub fn search(query: &Query, sources: &[Source<'_>]) -> Result<Ranking> {
     let mut field = Field::gather(query, sources)?;
-    fuse::fuse(query, &mut field);
+    context::apply(query, &mut field);
+    fuse::fuse(&mut field);
     let hits = hits::read(query, &field)?;
-    Ok(Ranking { hits, confidence: confidence::judge(&field), degraded: field.degraded })
+    Ok(Ranking { hits, confidence: confidence::judge(query, &field), degraded: field.degraded })
 }

@@ -1,13 +1,15 @@
 //! A query, analysed and embedded before any transaction begins.
 
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
-use moorline_embed::{Embedder, Role};
+use moorline_embed::Embedder;
 use moorline_search::analysis::QueryTerms;
-use moorline_search::vector::Probe;
+use moorline_search::conversation::Cues;
+
+use super::meaning::Meaning;
 
 /// How long a query waits for a model that is on disk.
-const MODEL_PATIENCE: Duration = Duration::from_secs(2);
+pub(super) const MODEL_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Which lanes rank.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -24,27 +26,32 @@ pub enum Mode {
 /// What to search for.
 #[derive(Debug, Clone)]
 pub struct Query {
+    pub(super) text: String,
+    pub(super) cues: Cues,
     pub(super) terms: QueryTerms,
     pub(super) mode: Mode,
     pub(super) limit: usize,
     pub(super) model: String,
     /// The query's vector, or why it has none. Absent in keyword mode.
-    pub(super) probe: Option<Result<Probe, String>>,
+    pub(super) meaning: Option<Result<Meaning, String>>,
 }
 
 impl Query {
     /// Analyses and embeds `text`. Without a model the search is by keyword, and says so.
     pub fn new(text: &str, mode: Mode, limit: usize, embedder: &Embedder) -> Self {
-        let probe = (mode != Mode::Keyword).then(|| {
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64;
+        let meaning = (mode != Mode::Keyword).then(|| {
             let model = embedder.model(MODEL_PATIENCE).map_err(|reason| reason.to_string())?;
-            model.embed(text, Role::Query).map(Probe::new).map_err(|error| error.to_string())
+            Meaning::of(text, &model).map_err(|error| error.to_string())
         });
         Self {
+            text: text.to_owned(),
+            cues: Cues::new(text, now),
             terms: QueryTerms::new(text),
             mode,
             limit,
             model: embedder.model_id().to_owned(),
-            probe,
+            meaning,
         }
     }
 

@@ -9,10 +9,17 @@ use tempfile::TempDir;
 
 const TABLES: Schema = Schema { kind: "test index", application_id: 7, migrations: &[&[SCHEMA]] };
 
+pub(crate) fn hub() -> Hub {
+    Hub::from_variables(|name| std::env::var(name).ok())
+}
+
+/// Has no model, and may fetch none.
+pub(crate) fn empty_hub() -> Hub {
+    Hub { offline: true, ..Hub::new(std::env::temp_dir().join("moorline-no-models")) }
+}
+
 pub(crate) fn loaded(model: &str) -> Embedder {
-    let embedder = Embedder::new(
-        Config::new(Hub::from_variables(|name| std::env::var(name).ok())).with_model(model),
-    );
+    let embedder = Embedder::new(Config::new(hub()).with_model(model));
     embedder.fetch(|_| {}).expect("the model can be fetched");
     embedder
 }
@@ -24,8 +31,7 @@ pub(crate) fn model() -> Embedder {
 
 /// The same model where it cannot be had.
 pub(crate) fn no_model() -> Embedder {
-    let hub = Hub { offline: true, ..Hub::new(std::env::temp_dir().join("moorline-no-models")) };
-    Embedder::new(Config::new(hub).with_model(MINILM))
+    Embedder::new(Config::new(empty_hub()).with_model(MINILM))
 }
 
 pub(crate) fn document(key: &str, text: &str) -> Document {

@@ -1,6 +1,7 @@
+use moorline_embed::{GRANITE, MINILM};
 use moorline_index::{Drained, Embed, Index, Mode};
 
-use crate::fixture::{Process, document, keys, model, no_model};
+use crate::fixture::{Process, document, keys, loaded, model, no_model};
 
 #[test]
 fn vectors_catch_up_in_another_process() {
@@ -51,4 +52,39 @@ fn racing_drains_and_writes_embed_everything_once() {
         moorline_index::Filter::default(),
     );
     assert_eq!(all.hits.iter().filter(|hit| hit.similarity.is_some()).count(), 70);
+}
+
+#[test]
+fn vectors_of_two_models_never_meet() {
+    let old = Process::new(model());
+    old.add(&[("pet", "The dog needs a walk."), ("ci", "Builds run nightly.")]);
+    let new = old.another(loaded(GRANITE));
+    new.add(&[("db", "We chose PostgreSQL.")]);
+    let ranking = new.find("dog", Mode::Hybrid);
+    assert_eq!(keys(&ranking), ["pet"]);
+    assert!(ranking.degraded[0].contains(MINILM) && ranking.degraded[0].contains(GRANITE));
+    assert!(matches!(new.drain(), Drained::Stalled(_)));
+    assert_eq!(new.read(Index::pending), 1);
+
+    assert!(new.write(Index::adopt_model) && !new.write(Index::adopt_model));
+    assert_eq!(new.read(Index::pending), 3);
+    assert_eq!(keys(&new.find("dog", Mode::Hybrid)), ["pet"]);
+    assert!(matches!(old.drain(), Drained::Stalled(_)));
+    assert_eq!(new.drain(), Drained::Empty);
+    assert_eq!(keys(&new.find("puppy", Mode::Semantic))[0], "pet");
+    assert!(old.find("puppy", Mode::Semantic).hits.is_empty());
+}
+
+#[test]
+fn a_model_that_changed_its_width_is_another_model() {
+    let process = Process::new(model());
+    let narrow =
+        process.index.prepare(vec![document("pet", "The dog needs a walk.")], Embed::Later);
+    let narrow = narrow.with_vectors(2, |_| vec![0.6, 0.8]);
+    process.write(|index, tx| index.put(tx, "main", &narrow));
+    let ranking = process.find("dog", Mode::Hybrid);
+    assert!(keys(&ranking) == ["pet"] && ranking.degraded[0].contains("2 dimensions"));
+    assert!(process.write(Index::adopt_model));
+    assert_eq!(process.drain(), Drained::Empty);
+    assert_eq!(keys(&process.find("puppy", Mode::Semantic)), ["pet"]);
 }

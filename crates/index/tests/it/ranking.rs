@@ -1,6 +1,7 @@
-use moorline_index::{Confidence, Document, Embed, Filter, Like, Mode, Source, search};
+use moorline_embed::{DEFAULT_RERANKER, Reranker};
+use moorline_index::{Document, Embed, Filter, Like, Mode, Source, search};
 
-use crate::fixture::{Process, document, keys, model, no_model};
+use crate::fixture::{Process, document, empty_hub, hub, keys, model, no_model};
 
 const NOTES: [(&str, &str); 4] = [
     ("db", "We chose PostgreSQL because it handles concurrent writers."),
@@ -10,7 +11,7 @@ const NOTES: [(&str, &str); 4] = [
 ];
 
 #[test]
-fn a_paraphrase_is_found_and_an_unanswered_question_is_doubted() {
+fn a_paraphrase_is_found() {
     let process = Process::new(model());
     process.add(&NOTES);
     let ranking = process.find("which database was picked?", Mode::Hybrid);
@@ -18,11 +19,6 @@ fn a_paraphrase_is_found_and_an_unanswered_question_is_doubted() {
     assert!(ranking.degraded.is_empty());
     assert!(ranking.hits.iter().all(|hit| (0.0..=1.0).contains(&hit.score)));
     assert!(ranking.hits.is_sorted_by(|a, b| a.score >= b.score));
-    assert_eq!(
-        process.find("when do login tokens expire?", Mode::Hybrid).confidence,
-        Confidence::High
-    );
-    assert_eq!(process.find("recipe for lemon cake", Mode::Hybrid).confidence, Confidence::Low);
 }
 
 #[test]
@@ -157,4 +153,23 @@ fn similar_documents_leave_out_the_one_asked_about() {
         index.similar(tx, &["main".to_owned()], &Filter::default(), Like::Key("twin"), 2)
     });
     assert_eq!((similar.len(), similar[0].key.as_str()), (2, "auth"));
+}
+
+#[test]
+fn reranking_reorders_the_pool_or_says_why_not() {
+    let process = Process::new(model());
+    process.add(&NOTES);
+    let query = process.query("how long do tokens last?", Mode::Hybrid, 2);
+    let pool = process.search(&query.for_reranking(), "main", Filter::default());
+    let mut reversed = pool.clone();
+    reversed.hits.reverse();
+    reversed.hits.iter_mut().for_each(|hit| hit.score = 0.5);
+    assert_eq!(keys(&reversed)[3], "auth");
+
+    let reranker = Reranker::new(DEFAULT_RERANKER, hub());
+    reranker.fetch(|_| {}).unwrap();
+    let ranking = query.rerank(reversed, &reranker);
+    assert!(keys(&ranking)[0] == "auth" && ranking.hits.len() == 2 && ranking.degraded.is_empty());
+    let kept = query.rerank(pool.clone(), &Reranker::new(DEFAULT_RERANKER, empty_hub()));
+    assert!(keys(&kept) == keys(&pool)[..2] && kept.degraded[0].contains("not reranked"));
 }

@@ -11,9 +11,10 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-pub use query::{QueryTerm, QueryTerms};
+pub use query::{Kind, QueryTerm, QueryTerms};
 use tokens::{Shape, tokens};
 use word::Stems;
+pub(crate) use word::fold;
 
 /// The hash of a normalised word, compound, character pair or facet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +28,10 @@ impl Term {
 
     fn word(stem: &str) -> Self {
         Self(xxh3_64_with_seed(stem.as_bytes(), 1))
+    }
+
+    fn prefix(letters: &str) -> Self {
+        Self(xxh3_64_with_seed(letters.as_bytes(), 3))
     }
 
     /// Compounds are not stemmed: `get_user` and `get_users` are different names.
@@ -50,13 +55,16 @@ impl Analyzer {
             let source = &text[token.range.clone()];
             let words = match token.shape {
                 Shape::Word => {
-                    emit(self.stems.term(source), token.range);
+                    self.stems.of(source).terms().for_each(|term| emit(term, token.range.clone()));
                     1
                 }
                 Shape::Compound => {
                     let compound = compound::split(source);
                     for part in &compound.parts {
-                        emit(self.stems.term(part), token.range.clone());
+                        self.stems
+                            .of(part)
+                            .terms()
+                            .for_each(|term| emit(term, token.range.clone()));
                     }
                     for joined in compound.inner.iter().chain([&compound.whole]) {
                         emit(Term::compound(joined), token.range.clone());

@@ -2,15 +2,27 @@
 
 use super::stop_words::is_stop_word;
 use super::tokens::{Shape, tokens};
-use super::word::{fold, stem};
+use super::word::{Word, fold};
 use super::{Term, compound, script};
 
 /// A pasted page is searched by its first terms, which bounds the work of one query.
-const MAX_TERMS: usize = 256;
+const MAX_TERMS: usize = 512;
 /// Of a character beside the pairs that hold it, and of a compound's inner runs.
 const MINOR_WEIGHT: f32 = 0.4;
+const PREFIX_WEIGHT: f32 = 0.5;
 /// A bare number this long is a ticket, port or error code, unless it could be a year.
 const IDENTIFIER_DIGITS: usize = 4;
+
+/// What holding a term says of a document, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// The first letters of a word: it helps to order matches, but makes none.
+    Prefix,
+    /// A match.
+    Word,
+    /// A whole identifier, which the best result should hold exactly.
+    Identifier,
+}
 
 /// One thing that a query looks for.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,8 +31,8 @@ pub struct QueryTerm {
     pub forms: Vec<Term>,
     /// How much it counts, up to 1.
     pub weight: f32,
-    /// Whether it is a whole identifier, which the best result should hold exactly.
-    pub identifier: bool,
+    /// What holding it says.
+    pub kind: Kind,
     /// The position in the query of the word or compound that it came from.
     pub token: usize,
 }
@@ -39,29 +51,11 @@ impl QueryTerms {
                 Shape::Word => {
                     let word = fold(source);
                     let is_acronym = matches!(source, "US" | "IT" | "WHO");
-                    let into = if is_stop_word(&word) && !is_acronym {
-                        &mut stop_words
-                    } else {
-                        &mut terms
-                    };
-                    into.add(
-                        vec![stem(&word), Term::compound(&word)],
-                        1.0,
-                        is_code(&word),
-                        position,
-                    );
+                    let is_noise = is_stop_word(&word) && !is_acronym;
+                    if is_noise { &mut stop_words } else { &mut terms }.add_word(&word, position);
                 }
                 Shape::Compound => terms.add_compound(source, position),
-                Shape::Unspaced => {
-                    script::grams(source, |gram, characters, at| {
-                        let weight = if characters == 2 || at.len() == source.len() {
-                            1.0
-                        } else {
-                            MINOR_WEIGHT
-                        };
-                        terms.add(vec![Term::word(gram)], weight, false, position);
-                    });
-                }
+                Shape::Unspaced => terms.add_unspaced(source, position),
             }
         }
         if terms.0.is_empty() { stop_words } else { terms }
@@ -72,26 +66,48 @@ impl QueryTerms {
         &self.0
     }
 
-    fn add_compound(&mut self, source: &str, position: usize) {
-        let compound = compound::split(source);
-        let identifier = compound::is_identifier(source, &compound);
-        let forms = vec![Term::compound(&compound.whole), stem(&compound.whole)];
-        self.add(forms, if identifier { 1.0 } else { MINOR_WEIGHT }, identifier, position);
-        for joined in &compound.inner {
-            self.add(vec![Term::compound(joined)], MINOR_WEIGHT, false, position);
-        }
-        for part in compound.parts.iter().map(|part| fold(part)).filter(|part| !is_stop_word(part))
-        {
-            self.add(vec![stem(&part), Term::compound(&part)], 1.0, false, position);
+    fn add_word(&mut self, folded: &str, position: usize) {
+        let Word { stem, prefix } = Word::new(folded);
+        let kind = if is_code(folded) { Kind::Identifier } else { Kind::Word };
+        self.add(vec![stem, Term::compound(folded)], 1.0, kind, position);
+        if let Some(prefix) = prefix {
+            self.add(vec![prefix], PREFIX_WEIGHT, Kind::Prefix, position);
         }
     }
 
-    fn add(&mut self, forms: Vec<Term>, weight: f32, identifier: bool, token: usize) {
+    fn add_compound(&mut self, source: &str, position: usize) {
+        let compound = compound::split(source);
+        let forms = vec![Term::compound(&compound.whole), Word::new(&compound.whole).stem];
+        if compound::is_identifier(source, &compound) {
+            self.add(forms, 1.0, Kind::Identifier, position);
+        } else {
+            self.add(forms, MINOR_WEIGHT, Kind::Word, position);
+        }
+        for joined in &compound.inner {
+            self.add(vec![Term::compound(joined)], MINOR_WEIGHT, Kind::Word, position);
+        }
+        let parts = compound.parts.iter().map(|part| fold(part));
+        parts.filter(|part| !is_stop_word(part)).for_each(|part| self.add_word(&part, position));
+    }
+
+    fn add_unspaced(&mut self, run: &str, position: usize) {
+        script::grams(run, |gram, characters, at| {
+            let stands_alone = characters == 2 || at.len() == run.len();
+            let weight = if stands_alone { 1.0 } else { MINOR_WEIGHT };
+            self.add(vec![Term::word(gram)], weight, Kind::Word, position);
+        });
+    }
+
+    fn add(&mut self, forms: Vec<Term>, weight: f32, mut kind: Kind, token: usize) {
+        // The number in `PROJ-1234` is no identifier of its own.
+        if self.0.iter().any(|known| known.token == token && known.kind == Kind::Identifier) {
+            kind = kind.min(Kind::Word);
+        }
         if let Some(known) = self.0.iter_mut().find(|known| known.forms[0] == forms[0]) {
             known.weight = known.weight.max(weight);
-            known.identifier |= identifier;
+            known.kind = known.kind.max(kind);
         } else if self.0.len() < MAX_TERMS {
-            self.0.push(QueryTerm { forms, weight, identifier, token });
+            self.0.push(QueryTerm { forms, weight, kind, token });
         }
     }
 }

@@ -7,34 +7,55 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Term;
 
-/// Where no stemmer fits the script, a word's first letters stand for it.
-const PREFIX_LETTERS: usize = 5;
+/// Where no stemmer fits the script, a word's first letters are its stem.
+const STEM_LETTERS: usize = 5;
+const PREFIX_LETTERS: usize = 4;
 
-/// The terms of the words seen so far: stemming costs far more than a look-up.
-#[derive(Default)]
-pub(super) struct Stems(FxHashMap<u64, Term>);
+/// The terms of one word.
+#[derive(Clone, Copy)]
+pub(super) struct Word {
+    pub(super) stem: Term,
+    /// Its first letters, which it shares with the inflections and typos that no stemmer knows.
+    pub(super) prefix: Option<Term>,
+}
 
-impl Stems {
-    pub(super) fn term(&mut self, word: &str) -> Term {
-        *self.0.entry(xxh3_64(word.as_bytes())).or_insert_with(|| stem(&fold(word)))
+impl Word {
+    /// The script picks the stemmer, because a query is too short to tell its language.
+    pub(super) fn new(folded: &str) -> Self {
+        let stem_by = |algorithm| Stemmer::create(algorithm).stem(folded);
+        let stem = match folded.chars().next() {
+            Some('a'..='z') => stem_by(Algorithm::English),
+            Some('\u{400}'..='\u{52f}') => stem_by(Algorithm::Russian),
+            Some('\u{620}'..='\u{64a}') => stem_by(Algorithm::Arabic),
+            Some('\u{370}'..='\u{3ff}' | '\u{900}'..='\u{dff}') => {
+                head(folded, STEM_LETTERS).unwrap_or(folded).into()
+            }
+            _ => folded.into(),
+        };
+        let prefix = head(&stem, PREFIX_LETTERS).filter(|head| !head.starts_with(char::is_numeric));
+        Self { stem: Term::word(&stem), prefix: prefix.map(Term::prefix) }
+    }
+
+    pub(super) fn terms(self) -> impl Iterator<Item = Term> {
+        std::iter::once(self.stem).chain(self.prefix)
     }
 }
 
-/// The script picks the stemmer, because a query is too short to tell its language.
-pub(super) fn stem(folded: &str) -> Term {
-    let algorithm = match folded.chars().next() {
-        Some('a'..='z') => Algorithm::English,
-        Some('\u{400}'..='\u{52f}') => Algorithm::Russian,
-        Some('\u{620}'..='\u{64a}') => Algorithm::Arabic,
-        Some('\u{370}'..='\u{3ff}' | '\u{900}'..='\u{dff}') => {
-            return Term::word(&folded.chars().take(PREFIX_LETTERS).collect::<String>());
-        }
-        _ => return Term::word(folded),
-    };
-    Term::word(&Stemmer::create(algorithm).stem(folded))
+fn head(word: &str, letters: usize) -> Option<&str> {
+    word.char_indices().nth(letters - 1).map(|(at, last)| &word[..at + last.len_utf8()])
 }
 
-pub(super) fn fold(word: &str) -> String {
+/// The words seen so far: stemming costs far more than a look-up.
+#[derive(Default)]
+pub(super) struct Stems(FxHashMap<u64, Word>);
+
+impl Stems {
+    pub(super) fn of(&mut self, word: &str) -> Word {
+        *self.0.entry(xxh3_64(word.as_bytes())).or_insert_with(|| Word::new(&fold(word)))
+    }
+}
+
+pub(crate) fn fold(word: &str) -> String {
     if word.is_ascii() {
         return word.to_ascii_lowercase();
     }

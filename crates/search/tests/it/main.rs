@@ -1,6 +1,7 @@
 //! Tests of the search crate.
 
 mod analysis;
+mod dates;
 mod passages;
 mod vectors;
 

@@ -1,0 +1,87 @@
+"""A Moorline of its own, driven through the tools that an agent would call."""
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+
+class Session:
+    """One MCP connection."""
+
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdin and process.stdout
+        self.requests, self.replies, self.last_id = process.stdin, process.stdout, 0
+        client = {"name": "evaluation", "version": "1"}
+        hello = {
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": client,
+        }
+        self.request("initialize", hello)
+        self.send({"method": "notifications/initialized"})
+
+    def send(self, message: Json) -> None:
+        self.requests.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.requests.flush()
+
+    def request(self, method: str, params: Json) -> Json:
+        self.last_id += 1
+        self.send({"id": self.last_id, "method": method, "params": params})
+        for line in self.replies:
+            reply = json.loads(line)
+            if reply.get("id") == self.last_id:
+                if "error" in reply:
+                    raise SystemExit(f"{method} failed: {reply['error']}")
+                return dict(reply["result"])
+        raise SystemExit("the server ended without answering")
+
+    def call(self, tool: str, **arguments: object) -> Json:
+        result = self.request("tools/call", {"name": tool, "arguments": arguments})
+        if result.get("isError"):
+            raise SystemExit(f"{tool} failed: {result['content'][0]['text']}")
+        return dict(json.loads(result["content"][0]["text"]))
+
+    def wait_for_vectors(self) -> None:
+        left, since = None, time.monotonic()
+        while (health := self.call("health"))["pending_embeddings"] > 0:
+            if health["pending_embeddings"] != left:
+                left, since = health["pending_embeddings"], time.monotonic()
+            elif time.monotonic() - since > 300:
+                raise SystemExit(f"embedding has stopped: {health}")
+            time.sleep(0.5)
+
+
+class Moorline:
+    """The binary, with its data and projects under `folder`."""
+
+    def __init__(self, binary: Path, folder: Path) -> None:
+        self.binary, self.folder = binary, folder
+        own = {k: v for k, v in os.environ.items() if not k.startswith("MOORLINE_")}
+        self.environment = {**own, "MOORLINE_HOME": str(folder / "home")}
+
+    def run(self, *arguments: str) -> None:
+        command = [str(self.binary), *arguments]
+        subprocess.run(
+            command, env=self.environment, stdout=subprocess.DEVNULL, check=True
+        )
+
+    @contextmanager
+    def serve(self, project: str) -> Iterator[Session]:
+        root = self.folder / "projects" / project
+        root.mkdir(parents=True, exist_ok=True)
+        # Its own repository, lest it be taken for part of one above it.
+        subprocess.run(["git", "init", "--quiet", str(root)], check=True)
+        with subprocess.Popen(
+            [str(self.binary), "serve", "--project", str(root)],
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        ) as process:
+            yield Session(process)
