@@ -11,7 +11,6 @@ use crate::{Error, Hub, Result};
 
 pub(crate) struct Files<'a> {
     name: &'a str,
-    hub: &'a Hub,
     /// `None` when `name` is a folder.
     repo: Option<Repo<'a>>,
 }
@@ -24,7 +23,7 @@ impl<'a> Files<'a> {
             Err(error) if !Path::new(name).is_dir() => return Err(error),
             _ => None,
         };
-        Ok(Self { name, hub, repo })
+        Ok(Self { name, repo })
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -51,30 +50,18 @@ impl<'a> Files<'a> {
         self.find(file)?.ok_or_else(|| self.missing(file))
     }
 
-    /// The name and path of the first of `candidates` that the model has. Call this last: after it,
+    /// The first of `candidates` that the model has. Call this last: after it,
     /// callers are told that the model is on disk.
-    pub(crate) fn weights(&self, candidates: &[&'static str]) -> Result<(&'static str, PathBuf)> {
+    pub(crate) fn weights(&self, candidates: &[&'static str]) -> Result<&'static str> {
         for file in candidates {
-            if let Some(path) = self.find(file)? {
+            if self.find(file)?.is_some() {
                 if let Some(repo) = &self.repo {
                     repo.finish_downloads();
                 }
-                return Ok((file, path));
+                return Ok(file);
             }
         }
         Err(self.missing(&candidates.join(" or ")))
-    }
-
-    /// Where to keep the graph converted from `weights`, and a stamp that changes when they do.
-    pub(crate) fn converted(&self, weights: &Path) -> Result<(PathBuf, String)> {
-        if let Some(repo) = &self.repo {
-            return Ok((repo.converted(), String::new()));
-        }
-        let weights = fs::canonicalize(weights).map_err(Error::io(weights))?;
-        let metadata = fs::metadata(&weights).map_err(Error::io(&weights))?;
-        let name = blake3::hash(weights.as_os_str().as_encoded_bytes()).to_hex();
-        let stamp = format!("{} {:?}", metadata.len(), metadata.modified().ok());
-        Ok((self.hub.cache_dir.join(".moorline").join(&name[..32]), stamp))
     }
 
     /// Loads a file that the model has. A cached copy that is damaged is downloaded again, once.

@@ -4,7 +4,6 @@
 //! for the network unless told to. Texts are embedded one at a time, each on one core: with int8
 //! activations a vector would otherwise depend on the rest of its batch.
 
-mod convert;
 mod embedder;
 mod endpoint;
 mod error;
@@ -17,6 +16,7 @@ mod lazy;
 mod local;
 mod model;
 mod network;
+mod onnx;
 mod recipe;
 mod reranker;
 mod tokens;

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use crate::convert::Head;
 use crate::files::Files;
 use crate::lanes::Lanes;
 use crate::network::{self, Network};
 use crate::recipe::{Pooling, Recipe};
 use crate::tokens::Tokens;
 use crate::{Result, Role};
+use moorline_encoder::Head;
 
 pub(crate) struct Local {
     tokens: Tokens,

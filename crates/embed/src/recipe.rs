@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::convert::MAX_TOKENS;
 use crate::files::Files;
 use crate::{Error, Result, Role, known};
+use moorline_encoder::MAX_TOKENS;
 
 const MIN_TOKENS: usize = 16;
 

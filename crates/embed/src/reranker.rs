@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use tokenizers::Encoding;
 
-use crate::convert::Head;
 use crate::files::Files;
 use crate::lanes::{self, INTERACTIVE};
 use crate::lazy::Lazy;
 use crate::network::{self, Network};
 use crate::tokens::Tokens;
 use crate::{Error, Hub, NotReady, Progress, Result, recipe};
+use moorline_encoder::Head;
 
 /// A [`CrossEncoder`] that is fetched and loaded on first use, as an [`Embedder`](crate::Embedder)'s
 /// model is. Clones share it.

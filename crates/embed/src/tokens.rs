@@ -3,7 +3,12 @@
 use std::ops::Range;
 use std::path::Path;
 
-use tokenizers::{Encoding, PostProcessor, Tokenizer, TruncationDirection};
+use serde::de::DeserializeOwned;
+use tokenizers::models::{bpe::BPE, unigram::Unigram, wordpiece::WordPiece};
+use tokenizers::{
+    DecoderWrapper, Encoding, Model, ModelWrapper, NormalizerWrapper, PostProcessor,
+    PostProcessorWrapper, PreTokenizerWrapper, Tokenizer, TokenizerImpl, TruncationDirection,
+};
 
 use crate::files::read_text;
 use crate::{Error, Result};
@@ -28,10 +33,10 @@ pub(crate) struct Tokens {
 
 impl Tokens {
     pub(crate) fn load(path: &Path, max_tokens: usize) -> Result<Self> {
-        let damaged = |error| Error::damaged(path, error);
-        let mut tokenizer = Tokenizer::from_bytes(read_text(path)?).map_err(damaged)?;
+        let mut tokenizer =
+            parse(&read_text(path)?).map_err(|error| Error::damaged(path, error))?;
         // Many files ask for padding and truncation to a length that is not the model's.
-        tokenizer.with_padding(None).with_truncation(None).map_err(damaged)?;
+        tokenizer.with_padding(None).with_truncation(None).map_err(Error::inference)?;
         // A `[SEP]` in someone's text is text.
         tokenizer.set_encode_special_tokens(true);
         Ok(Self { tokenizer, max_tokens })
@@ -82,6 +87,26 @@ impl Tokens {
         let encoding = self.tokenizer.encode(text, false).ok()?;
         encoding.get_offsets().get(position).map(|(start, _)| *start)
     }
+}
+
+/// Left to find the kind of vocabulary for itself, the library copies it twice over, which takes most
+/// of a model's loading time and memory. A wrong guess fails at the first field.
+fn parse(json: &[u8]) -> serde_json::Result<Tokenizer> {
+    fn parse_as<M: DeserializeOwned + Model + Into<ModelWrapper>>(
+        json: &[u8],
+    ) -> serde_json::Result<Tokenizer> {
+        type Of<M> = TokenizerImpl<
+            M,
+            NormalizerWrapper,
+            PreTokenizerWrapper,
+            PostProcessorWrapper,
+            DecoderWrapper,
+        >;
+        serde_json::from_slice::<Of<M>>(json).map(Tokenizer::from)
+    }
+    parse_as::<BPE>(json)
+        .or_else(|_| parse_as::<WordPiece>(json))
+        .or_else(|_| parse_as::<Unigram>(json))
 }
 
 /// Cuts `text` into trimmed pieces that cover all but its white space. `fitting` says how many

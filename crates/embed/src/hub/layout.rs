@@ -39,9 +39,9 @@ impl Layout {
         self.root.join(".no_exist").join(commit).join(file)
     }
 
-    /// Where a commit's converted graph lies: in the model's folder, so that it is deleted with it.
-    pub(super) fn converted(&self, commit: &str) -> PathBuf {
-        self.root.join("moorline").join(commit)
+    /// The file that records the size and time at which a blob was last found to have this hash.
+    pub(super) fn verified(&self, sha256: &str) -> PathBuf {
+        self.root.join(".verified").join(sha256)
     }
 
     pub(super) fn commit_of(&self, revision: &str) -> Option<String> {
@@ -74,7 +74,7 @@ pub(super) fn create_parent(path: &Path) -> Result<()> {
 }
 
 /// Has `create` make a file beside `path`, then moves it into place.
-pub(crate) fn replace_file(
+pub(super) fn replace_file(
     path: &Path,
     create: impl FnOnce(&Path) -> std::io::Result<()>,
 ) -> Result<()> {

@@ -8,7 +8,6 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub(crate) use layout::replace_file;
 pub(crate) use repo::Repo;
 
 /// Where models come from and where they are kept.

@@ -73,17 +73,27 @@ impl<'a> Repo<'a> {
         self.download(file, false)
     }
 
-    /// Checks a cached file against its pinned hash, or the hash that names its blob.
+    /// Checks a cached file against its pinned hash, or the hash that names its blob. Hashing takes
+    /// longer than loading, so a file is hashed again only when it has been written to.
     pub(crate) fn verify(&self, file: &str, path: &Path) -> Result<()> {
         let blob_name = || Some(fs::read_link(path).ok()?.file_name()?.to_str()?.to_owned());
-        let expected =
-            self.pinned_hash(file).or_else(|| blob_name().filter(|name| is_hex(name, 64)));
-        match expected {
-            Some(expected) if download::sha256(path).map_err(Error::io(path))? != expected => {
-                Err(Error::damaged(path, format!("its SHA-256 is not {expected}")))
-            }
-            _ => Ok(()),
+        let Some(expected) =
+            self.pinned_hash(file).or_else(|| blob_name().filter(|name| is_hex(name, 64)))
+        else {
+            return Ok(());
+        };
+        let metadata = fs::metadata(path).map_err(Error::io(path))?;
+        let stamp = format!("{} {:?}", metadata.len(), metadata.modified().ok());
+        let record = self.layout.verified(&expected);
+        if fs::read_to_string(&record).is_ok_and(|recorded| recorded == stamp) {
+            return Ok(());
         }
+        if download::sha256(path).map_err(Error::io(path))? != expected {
+            return Err(Error::damaged(path, format!("its SHA-256 is not {expected}")));
+        }
+        // A read-only cache is merely slower.
+        let _ = layout::replace_file(&record, |path| fs::write(path, stamp));
+        Ok(())
     }
 
     /// Downloads a file, replacing the cached copy if that is `damaged`.
@@ -123,11 +133,6 @@ impl<'a> Repo<'a> {
         download.store(&self.layout, &listing, damaged, &|done| report(done, total))?;
         self.layout.link(commit, file, &listing.etag)?;
         Ok(Some(self.layout.snapshot(commit, file)))
-    }
-
-    /// The path, without an ending, of the graph converted from this model's weights.
-    pub(crate) fn converted(&self) -> PathBuf {
-        self.layout.converted(self.commit.get().map_or(self.revision, String::as_str))
     }
 
     /// Tells those who wait that the rest of the work needs no network.

@@ -65,10 +65,6 @@ impl Mock {
         self.path("snapshots").join(COMMIT).join(file)
     }
 
-    fn graph(&self) -> PathBuf {
-        fs::read_dir(self.path("moorline")).unwrap().next().unwrap().unwrap().path()
-    }
-
     fn weight_downloads(&self) -> Vec<Request> {
         self.server.requests("GET", &format!("/storage/{WEIGHTS}"))
     }
@@ -231,11 +227,9 @@ fn damaged_files_heal() {
     let sound = mock.vector();
     for damage in damages {
         for file in TINY_FILES {
-            for path in [mock.snapshot(file), mock.graph()] {
-                let mut bytes = fs::read(&path).unwrap();
-                damage(&mut bytes);
-                fs::write(&path, bytes).unwrap();
-            }
+            let mut bytes = fs::read(mock.snapshot(file)).unwrap();
+            damage(&mut bytes);
+            fs::write(mock.snapshot(file), bytes).unwrap();
             assert_eq!(mock.vector(), sound, "{file}");
         }
     }

@@ -142,34 +142,6 @@ fn pieces_fit_the_stated_length_beside_the_prefix() {
 }
 
 #[test]
-fn the_graph_is_converted_once_and_again_when_the_model_changes() {
-    let folder = Folder::new("bert");
-    let before = folder.embed("text", Role::Query);
-    let graph = fs::read_dir(folder.hub().cache_dir.join(".moorline"))
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap()
-        .path();
-    let written = fs::metadata(&graph).unwrap().modified().unwrap();
-    assert_eq!(folder.embed("text", Role::Query), before);
-    assert_eq!(fs::metadata(&graph).unwrap().modified().unwrap(), written);
-
-    let folder = folder.with(
-        "model.safetensors",
-        fs::read(tiny_file("xlm-roberta", "model.safetensors")).unwrap(),
-    );
-    assert_ne!(folder.embed("text", Role::Query), before);
-}
-
-#[test]
-fn a_cache_that_cannot_be_written_only_costs_time() {
-    let folder = Folder::new("bert");
-    fs::write(folder.hub().cache_dir, "a file in the folder's place").unwrap();
-    assert_eq!(folder.embed("text", Role::Query), Folder::new("bert").embed("text", Role::Query));
-}
-
-#[test]
 fn an_unusable_folder_is_refused_with_its_reason() {
     let bert = || Folder::new("bert");
     assert_fails(bert().edited("\"bert\"", "\"gpt2\"").load(), "its type is `gpt2`");
