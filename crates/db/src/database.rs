@@ -61,6 +61,18 @@ impl Database {
         Ok(value)
     }
 
+    /// Runs `work` as a write, and then rolls it back.
+    pub fn rehearse<T>(
+        &self,
+        org: &Org,
+        deadline: &Deadline,
+        work: impl FnOnce(&Tx<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let (access, dialect) = (Access::Write, self.dialect());
+        let session = self.backend.begin(org, access, deadline)?;
+        work(&Tx { session: &*session, org, deadline, access, dialect })
+    }
+
     /// Why this process's latest write could not begin or commit, if it could not.
     pub fn write_fault(&self) -> Option<Error> {
         self.write_fault.lock().clone()

@@ -1,0 +1,41 @@
+//! Making deleted bytes leave the store's files.
+//!
+//! Deleting overwrites the rows, but their old pages stay in the write-ahead log until it is
+//! truncated, which a reader can hold back. A mark committed with the deletion records that debt,
+//! so that it is paid even after a kill.
+
+use moorline_store::{Tx, marks, new_id};
+
+use crate::{Memory, Result};
+
+const UNFINISHED: &str = "erasure.unfinished";
+
+impl Memory {
+    /// Runs a deletion and scrubs the log. Also gives a warning if that had to be put off.
+    pub(crate) fn erase<T>(
+        &self,
+        delete: impl FnOnce(&Tx<'_>) -> Result<T>,
+    ) -> Result<(T, Option<String>)> {
+        let deleted = self.write(|tx| {
+            marks::set(tx, UNFINISHED, &new_id())?;
+            delete(tx)
+        })?;
+        // The deletion is committed, so a fault from here on must not read as "nothing happened".
+        let warning = (!self.finish_erasure().unwrap_or(false)).then(|| {
+            "It is gone from every result, but a reader keeps its bytes in the write-ahead log \
+             for now. Clearing them is retried."
+                .to_owned()
+        });
+        Ok((deleted, warning))
+    }
+
+    /// Scrubs the log if an erasure still needs that. `false` means that it must be tried again.
+    pub fn finish_erasure(&self) -> Result<bool> {
+        let Some(debt) = self.read(|tx| Ok(marks::get(tx, UNFINISHED)?))? else { return Ok(true) };
+        let scrubbed = self.store.db.scrub(&self.deadline)?;
+        if scrubbed {
+            self.write(|tx| Ok(marks::clear(tx, UNFINISHED, &debt)?))?;
+        }
+        Ok(scrubbed)
+    }
+}

@@ -1,0 +1,85 @@
+//! What Moorline remembers, and the rules by which it changes.
+//!
+//! Every operation is a method of [`Memory`], which binds a store to one caller. Text is analysed
+//! and embedded before a write transaction begins, and a record and its index entries are
+//! committed together, so what is acknowledged is both durable and findable.
+
+pub mod limits;
+pub mod links;
+pub mod namespaces;
+pub mod notes;
+pub mod paging;
+pub mod redaction;
+pub mod when;
+
+mod erasure;
+mod error;
+mod project;
+
+use std::time::Duration;
+
+pub use error::{Code, Error, Result, quote};
+use moorline_index::{Document, Embed, Mode, Prepared, Query};
+use moorline_store::{Deadline, Org, Store, Tx};
+pub use project::Place;
+
+/// How long a write waits for a model that is on disk.
+const MODEL_PATIENCE: Duration = Duration::from_secs(2);
+
+/// A store, as one caller sees it during one call.
+#[derive(Clone)]
+pub struct Memory {
+    /// Where everything is kept.
+    pub store: Store,
+    /// The only organisation that the caller can reach.
+    pub org: Org,
+    /// Where the caller works, which decides the project.
+    pub place: Place,
+    /// The team member who calls.
+    pub author: Option<String>,
+    /// When the work must stop.
+    pub deadline: Deadline,
+    /// Whether credentials are masked before they are stored.
+    pub redact: bool,
+}
+
+impl Memory {
+    /// Runs `work` on one snapshot.
+    pub fn read<T>(&self, work: impl FnOnce(&Tx<'_>) -> Result<T>) -> Result<T> {
+        self.store.db.read(&self.org, &self.deadline, work)
+    }
+
+    /// Runs `work` in one durable transaction.
+    pub fn write<T>(&self, work: impl FnOnce(&Tx<'_>) -> Result<T>) -> Result<T> {
+        self.store.db.write(&self.org, &self.deadline, work)
+    }
+
+    /// Analyses documents, and embeds them if asked to and the model is there.
+    fn prepare(&self, documents: Vec<Document>, embed: Embed) -> Prepared {
+        if embed == Embed::Now {
+            // Without a model the write goes on, and its vectors follow from the queue.
+            let _ = self.store.index.embedder().model(self.deadline.cap(MODEL_PATIENCE));
+        }
+        self.store.index.prepare(documents, embed)
+    }
+
+    /// Why this process cannot give what it writes a vector just now, if that is so.
+    pub fn why_unembedded(&self) -> Vec<String> {
+        let index = &self.store.index;
+        let reason = match index.embedder().model(Duration::ZERO) {
+            Ok(_) => self.read(|tx| Ok(index.model_conflict(tx)?)).unwrap_or_default(),
+            Err(reason) => Some(format!("by keyword only until vectors follow: {reason}")),
+        };
+        Vec::from_iter(reason)
+    }
+
+    /// The width of the store's vectors; 0 until it has one.
+    pub fn dimensions(&self) -> usize {
+        self.read(|tx| Ok(self.store.index.dimensions(tx)?)).ok().flatten().unwrap_or(0)
+    }
+
+    /// Analyses and embeds a question.
+    pub fn query(&self, text: &str, mode: Mode, limit: usize) -> Query {
+        Query::new(text, mode, limit, self.store.index.embedder())
+    }
+}

@@ -1,0 +1,83 @@
+//! How much one value may hold.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Code, Error, Result};
+
+/// Tags, anchors or references on one note.
+pub const LABELS: usize = 64;
+/// Entries in one bulk call.
+pub const BULK_ENTRIES: usize = 1000;
+const METADATA_BYTES: usize = 64 << 10;
+const METADATA_DEPTH: usize = 32;
+
+/// The bound on a string, by what the string is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TextLimit {
+    /// 1 MiB.
+    Text,
+    /// 8 KiB: a question, a URI or a path.
+    Query,
+    /// 500 characters.
+    Title,
+    /// 256 characters: an id, a namespace or a tag.
+    Name,
+}
+
+impl TextLimit {
+    /// Refuses a value of `argument` that is too long or holds U+0000.
+    pub fn check(self, argument: &str, value: &str) -> Result<()> {
+        let (size, most, unit) = match self {
+            Self::Text => (value.len(), 1 << 20, "bytes"),
+            Self::Query => (value.len(), 8 << 10, "bytes"),
+            Self::Title => (value.chars().count(), 500, "characters"),
+            Self::Name => (value.chars().count(), 256, "characters"),
+        };
+        check_size(argument, size, most, unit)?;
+        refuse_nul(argument, value)
+    }
+}
+
+/// Refuses a size above `most`.
+pub fn check_size(argument: &str, size: usize, most: usize, unit: &str) -> Result<()> {
+    if size > most {
+        let message = format!("`{argument}` has {size} {unit}; the limit is {most}");
+        return Err(Error::new(Code::LimitExceeded, message));
+    }
+    Ok(())
+}
+
+/// Refuses a caller's JSON that is too large or too deep, or holds U+0000.
+pub fn check_metadata(argument: &str, metadata: &Value) -> Result<()> {
+    check_nested(argument, metadata, 1)?;
+    check_size(argument, metadata.to_string().len(), METADATA_BYTES, "bytes")
+}
+
+fn check_nested(argument: &str, value: &Value, depth: usize) -> Result<()> {
+    if depth > METADATA_DEPTH && (value.is_array() || value.is_object()) {
+        let message = format!("`{argument}` is nested deeper than the limit of {METADATA_DEPTH}");
+        return Err(Error::new(Code::LimitExceeded, message));
+    }
+    match value {
+        Value::String(text) => refuse_nul(argument, text),
+        Value::Array(items) => {
+            items.iter().try_for_each(|item| check_nested(argument, item, depth + 1))
+        }
+        Value::Object(members) => members.iter().try_for_each(|(key, member)| {
+            refuse_nul(argument, key)?;
+            check_nested(argument, member, depth + 1)
+        }),
+        _ => Ok(()),
+    }
+}
+
+/// PostgreSQL cannot store U+0000, and both back ends must behave alike.
+fn refuse_nul(argument: &str, text: &str) -> Result<()> {
+    match text.find('\0') {
+        Some(at) => Err(Error::invalid(format!(
+            "`{argument}` holds U+0000 at byte {at}; every other character is allowed"
+        ))),
+        None => Ok(()),
+    }
+}

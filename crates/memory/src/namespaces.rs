@@ -1,0 +1,140 @@
+//! Namespaces: an application's own collections, stored exactly as given.
+
+use std::collections::HashSet;
+
+use moorline_index::{Document, Embed, Filter, Hit, Query, Source};
+use moorline_store::entries;
+pub use moorline_store::entries::{Entry, Metadata};
+use serde_json::Value;
+
+use crate::paging::{self, Page};
+use crate::{Code, Error, Memory, Result, quote};
+
+/// The answer to a search of a namespace.
+#[derive(Debug)]
+pub struct Matches {
+    /// Best first.
+    pub matches: Vec<(Entry, Hit)>,
+    /// Why the answer may be less than complete.
+    pub degraded: Vec<String>,
+}
+
+/// The index collection that holds a namespace.
+pub fn collection(namespace: &str) -> String {
+    format!("namespace/{namespace}")
+}
+
+impl Memory {
+    /// Writes all of `entries` or none. Of two with one id, the later stays.
+    pub fn upsert(&self, namespace: &str, mut entries: Vec<Entry>, embed: Embed) -> Result<()> {
+        let mut ids = HashSet::new();
+        entries.reverse();
+        entries.retain(|entry| ids.insert(entry.id.clone()));
+        entries.reverse();
+        let prepared = self.prepare(entries.iter().map(document).collect(), embed);
+        self.write(|tx| {
+            entries::put(tx, namespace, &entries)?;
+            Ok(self.store.index.put(tx, &collection(namespace), &prepared)?)
+        })
+    }
+
+    /// The entries that best match `query`, among those whose metadata has all of `equal`.
+    pub fn search_namespace(
+        &self,
+        namespace: &str,
+        query: &Query,
+        equal: &Metadata,
+    ) -> Result<Matches> {
+        let all = equal.iter().map(|(key, value)| vec![facet(key, value)]).collect();
+        let filter = Filter { all, ..Filter::default() };
+        self.read(|tx| {
+            let collections = vec![collection(namespace)];
+            let source = Source { index: &self.store.index, tx, collections, filter };
+            let ranking = moorline_index::search(query, &[source])?;
+            let ids: Vec<String> = ranking.hits.iter().map(|hit| hit.key.clone()).collect();
+            let mut found = entries::get(tx, namespace, &ids)?;
+            let matches = ranking.hits.into_iter().filter_map(|hit| {
+                let position = found.iter().position(|entry| entry.id == hit.key)?;
+                Some((found.swap_remove(position), hit))
+            });
+            Ok(Matches { matches: matches.collect(), degraded: ranking.degraded })
+        })
+    }
+
+    /// One entry.
+    pub fn entry(&self, namespace: &str, id: &str) -> Result<Entry> {
+        self.read(|tx| Ok(entries::get(tx, namespace, &[id.to_owned()])?))?.pop().ok_or_else(|| {
+            let message = format!("namespace {} has no entry {}", quote(namespace), quote(id));
+            Error::new(Code::NotFound, message).with_hint("`memory_list` shows its entries.")
+        })
+    }
+
+    /// A namespace's entries, by id.
+    pub fn list_entries(
+        &self,
+        namespace: &str,
+        limit: usize,
+        cursor: Option<&str>,
+    ) -> Result<Page<Entry>> {
+        let after = cursor.map(|it| paging::resume(it, |id| Some(id.to_owned()))).transpose()?;
+        let after = after.unwrap_or_default();
+        let entries = self.read(|tx| Ok(entries::page(tx, namespace, &after, limit + 1)?))?;
+        Ok(Page::cut(entries, limit, |entry| entry.id.clone()))
+    }
+
+    /// Each namespace and its number of entries.
+    pub fn namespaces(&self) -> Result<Vec<(String, u64)>> {
+        self.read(|tx| Ok(entries::namespaces(tx)?))
+    }
+
+    /// Erases the entries with these ids, or without ids the whole namespace.
+    /// Gives their number, and a warning if clearing the log had to be put off.
+    pub fn delete_entries(
+        &self,
+        namespace: &str,
+        ids: Option<&[String]>,
+    ) -> Result<(u64, Option<String>)> {
+        let (index, collection) = (&self.store.index, collection(namespace));
+        self.erase(|tx| {
+            let Some(ids) = ids else {
+                index.drop_collection(tx, &collection)?;
+                return Ok(entries::delete_all(tx, namespace)?);
+            };
+            index.remove(tx, &collection, ids)?;
+            index.purge(tx, &collection)?;
+            Ok(entries::delete(tx, namespace, ids)?)
+        })
+    }
+}
+
+fn document(entry: &Entry) -> Document {
+    let mut facets = Vec::new();
+    for (key, value) in &entry.metadata {
+        facets.push(facet(key, value));
+        // A list also matches each of its items, which is how tags are filtered.
+        facets.extend(value.as_array().into_iter().flatten().map(|item| facet(key, item)));
+    }
+    let (key, text) = (entry.id.clone(), entry.text.clone());
+    Document { key, text, facets, time: entry.updated_at.0, ..Document::default() }
+}
+
+/// The same for equal values, however their members are ordered and their numbers written.
+fn facet(key: &str, value: &Value) -> String {
+    fn canonical(value: &mut Value) {
+        match value {
+            Value::Number(number) if number.is_f64() => {
+                let whole = number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() < 9e15);
+                *number = whole.map_or_else(|| number.clone(), |whole| (whole as i64).into());
+            }
+            Value::Array(items) => items.iter_mut().for_each(canonical),
+            Value::Object(members) => {
+                members.sort_keys();
+                members.values_mut().for_each(canonical);
+            }
+            _ => {}
+        }
+    }
+    let mut pair = serde_json::json!([key, value]);
+    canonical(&mut pair);
+    blake3::hash(pair.to_string().as_bytes()).to_hex()[..24].to_owned()
+}

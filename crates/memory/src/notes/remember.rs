@@ -1,0 +1,185 @@
+//! Writing a new note.
+
+use moorline_index::{Embed, Filter, Like};
+use moorline_store::links::{self, Link};
+use moorline_store::{Time, Tx, new_id, notes};
+
+use super::indexing::{self, IndexChanges, PreparedChanges};
+use super::revise::{Transition, retire};
+use super::{Kind, Note, NoteText, Origin, Provenance, Reach, Scope, Status};
+use crate::links::is_uri;
+use crate::{Memory, Place, Result};
+
+const MOST_SIMILAR: usize = 4;
+/// The cosines from which two notes are about related things, and about the same thing.
+const RELATED: f32 = 0.78;
+const SAME_SUBJECT: f32 = 0.88;
+
+/// A note that is yet to be written.
+#[derive(Debug, Clone)]
+pub struct Draft {
+    /// What it says.
+    pub text: NoteText,
+    /// Who should see it.
+    pub scope: Scope,
+    /// Where the knowledge came from.
+    pub provenance: Provenance,
+    /// The person whose data it is.
+    pub user_id: Option<String>,
+    /// The notes that it retires.
+    pub supersedes: Vec<String>,
+}
+
+/// The outcome of a write.
+#[derive(Debug)]
+pub struct Remembered {
+    /// The note as stored.
+    pub note: Note,
+    /// Whether exactly this note was there already.
+    pub is_repeat: bool,
+    /// The notes that it replaces.
+    pub superseded: Vec<String>,
+    /// Active notes that it may duplicate or contradict.
+    pub similar: Vec<Similar>,
+    /// What the writer should know.
+    pub warnings: Vec<String>,
+}
+
+/// A note that is close in meaning to another.
+#[derive(Debug)]
+pub struct Similar {
+    /// The note.
+    pub note: Note,
+    /// The cosine between the two.
+    pub cosine: f32,
+    /// Whether it is so close that the new note probably replaces it.
+    pub likely_replaced: bool,
+}
+
+impl Memory {
+    /// Stores a note and retires those that it supersedes, in one transaction.
+    /// An exact repeat stores nothing, so a retry is safe.
+    pub fn remember(&self, draft: Draft) -> Result<Remembered> {
+        let Draft { mut text, scope, provenance, user_id, supersedes } = draft;
+        let mut warnings: Vec<String> = self.mask(&mut text).into_iter().collect();
+        if scope == Scope::Project && matches!(self.place, Place::Nowhere) {
+            let warning = "This folder is no project, so the note is global. Start Moorline in \
+                           a project, or with --project DIR.";
+            warnings.push(warning.to_owned());
+        }
+        let project = if scope == Scope::Project { self.home_project()? } else { None };
+        let project = project.map(|project| project.id).unwrap_or_default();
+        let note =
+            Note::new(new_id(), project, text, self.origin(provenance, user_id), Time::now());
+        loop {
+            if let Some(remembered) = self.try_remember(&note, &supersedes)? {
+                return Ok(Remembered { warnings, ..remembered });
+            }
+        }
+    }
+
+    fn origin(&self, provenance: Provenance, user_id: Option<String>) -> Origin {
+        let (branch, worktree) = self.whereabouts();
+        Origin { provenance, author: self.author.clone(), user_id, branch, worktree }
+    }
+
+    /// Gives `None` if another writer got in between, so that the plan must be made again.
+    fn try_remember(&self, new: &Note, supersedes: &[String]) -> Result<Option<Remembered>> {
+        let (repeat, replaced) = self.read(|tx| {
+            let replaced: Result<Vec<_>> = supersedes.iter().map(|id| Self::load(tx, id)).collect();
+            Ok((find_repeat(tx, new, supersedes)?, replaced?))
+        })?;
+        let note = repeat.as_ref().unwrap_or(new);
+        let mut changes = IndexChanges::default();
+        if repeat.is_none() {
+            changes.record(None, note);
+        }
+        let mut retirements: Vec<Transition> = Vec::new();
+        for old in &replaced {
+            let done = old.superseded_by.as_ref() == Some(&note.id)
+                || retirements.iter().any(|it| it.after.id == old.id);
+            if !done {
+                let transition = self.transition(old, |it| retire(it, Some(&note.id), None))?;
+                retirements.extend(transition.map(|it| it.at(note.change.at)));
+            }
+        }
+        for retirement in &retirements {
+            changes.record(Some(&retirement.before), &retirement.after);
+        }
+        let changes = changes.prepare(self, Embed::Now);
+
+        let stored = self.write(|tx| {
+            if find_repeat(tx, new, supersedes)? != repeat
+                || !Transition::all_current(tx, &retirements)?
+            {
+                return Ok(false);
+            }
+            // A repeat is written too: its first commit may not have reached a standby.
+            notes::put(tx, &[note])?;
+            link_sources(tx, note)?;
+            retirements.iter().try_for_each(|it| it.store(tx))?;
+            changes.apply(self, tx).map(|()| true)
+        })?;
+        Ok(stored.then(|| Remembered {
+            // The note is committed, so a failure to look around must not be reported as a failed write.
+            similar: self.similar_to(note, &changes).unwrap_or_default(),
+            note: note.clone(),
+            is_repeat: repeat.is_some(),
+            superseded: replaced.into_iter().map(|old| old.id).collect(),
+            warnings: Vec::new(),
+        }))
+    }
+
+    fn similar_to(&self, note: &Note, changes: &PreparedChanges) -> Result<Vec<Similar>> {
+        let Some(prepared) = changes.added_to(&indexing::collection(note)) else {
+            return Ok(Vec::new());
+        };
+        let reach = Reach { projects: vec![note.project.clone()], global: true };
+        self.read(|tx| {
+            let collections = indexing::collections(&reach);
+            let mut similar = Vec::new();
+            let (all, like) = (Filter::default(), Like::Prepared(prepared));
+            for near in self.store.index.similar(tx, &collections, &all, like, MOST_SIMILAR)? {
+                if near.similarity < RELATED {
+                    continue;
+                }
+                let other = Self::load(tx, &near.key)?;
+                let likely_replaced =
+                    near.similarity >= SAME_SUBJECT && other.text.kind == note.text.kind;
+                similar.push(Similar { note: other, cosine: near.similarity, likely_replaced });
+            }
+            Ok(similar)
+        })
+    }
+}
+
+/// The active note that says exactly what `new` does, in the same place and for the same person.
+fn find_repeat(tx: &Tx<'_>, new: &Note, supersedes: &[String]) -> Result<Option<Note>> {
+    Ok(notes::possible_repeats(tx, new)?.into_iter().find(|old| {
+        let same_place = match new.scope {
+            Scope::Project => old.project == new.project,
+            Scope::Global => old.scope == Scope::Global,
+        };
+        // Two agents may leave the same handoff, and each must find its own.
+        let same_task = new.text.kind != Kind::Handoff || old.origin == new.origin;
+        old.status == Status::Active
+            && old.text == new.text
+            && old.origin.user_id == new.origin.user_id
+            && same_place
+            && same_task
+            && !supersedes.iter().any(|id| super::bare_id(id) == old.id)
+    }))
+}
+
+fn link_sources(tx: &Tx<'_>, note: &Note) -> Result<()> {
+    // `src/cart.py:10` has the form of a URI, and is none.
+    for target in note.text.source_refs.iter().filter(|it| it.contains("://") && is_uri(it)) {
+        let (source, target, relation) = (note.uri(), target.clone(), "references".to_owned());
+        links::add(
+            tx,
+            &note.project,
+            &Link { source, target, relation, created_at: note.created_at },
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,248 @@
+//! Changing a note. No change overwrites: the state before it goes into the note's history.
+
+use moorline_index::Embed;
+use moorline_store::notes::{self, Change};
+use moorline_store::{Time, Tx};
+
+use super::indexing::IndexChanges;
+use super::{Event, Kind, Note, Scope, Status, Tier, bare_id};
+use crate::redaction::Redactor;
+use crate::{Code, Error, Memory, Result, quote};
+
+/// New values for parts of a note.
+#[derive(Debug, Clone, Default)]
+#[allow(missing_docs, reason = "each is the field of `NoteText` with its name")]
+pub struct Edit {
+    pub title: Option<String>,
+    pub content: Option<String>,
+    pub kind: Option<Kind>,
+    pub tier: Option<Tier>,
+    pub tags: Option<Vec<String>>,
+    /// Refuse the edit unless the note is at this version.
+    pub if_version: Option<u32>,
+}
+
+/// The outcome of a change.
+#[derive(Debug)]
+pub struct Revised {
+    /// The note as it now stands.
+    pub note: Note,
+    /// `false` if it stood so already.
+    pub changed: bool,
+    /// What the writer should know.
+    pub warnings: Vec<String>,
+}
+
+/// One state of a note and the next.
+pub(super) struct Transition {
+    pub(super) before: Note,
+    pub(super) after: Note,
+}
+
+impl Transition {
+    /// Moves it back to the instant of its cause, so that `as_of` never sees both or neither.
+    pub(super) fn at(mut self, instant: Time) -> Self {
+        if instant > self.before.change.at {
+            (self.after.change.at, self.after.updated_at) = (instant, instant);
+        }
+        self
+    }
+
+    /// Whether nobody has changed these notes since they were read.
+    pub(super) fn all_current(tx: &Tx<'_>, transitions: &[Self]) -> Result<bool> {
+        for Self { before, .. } in transitions {
+            if Memory::load(tx, &before.id)?.revision != before.revision {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    pub(super) fn store(&self, tx: &Tx<'_>) -> Result<()> {
+        notes::put_history(tx, &self.before, self.after.change.at)?;
+        Ok(notes::put(tx, &[&self.after])?)
+    }
+}
+
+impl Memory {
+    /// Applies `change` to a note's latest state, again if another writer gets in between, so
+    /// that neither loses the other's work. `change` names what it did.
+    pub fn revise(
+        &self,
+        id: &str,
+        mut change: impl FnMut(&mut Note) -> Result<Event>,
+    ) -> Result<Revised> {
+        loop {
+            let before = self.note(id)?;
+            let Some(transition) = self.transition(&before, &mut change)? else {
+                return Ok(Revised { note: before, changed: false, warnings: Vec::new() });
+            };
+            let mut changes = IndexChanges::default();
+            changes.record(Some(&before), &transition.after);
+            let changes = changes.prepare(self, Embed::Now);
+            let stored = self.write(|tx| {
+                let current = Transition::all_current(tx, std::slice::from_ref(&transition))?;
+                if current {
+                    transition.store(tx)?;
+                    changes.apply(self, tx)?;
+                }
+                Ok(current)
+            })?;
+            if stored {
+                return Ok(Revised { note: transition.after, changed: true, warnings: Vec::new() });
+            }
+        }
+    }
+
+    /// The state that `change` leads to, numbered and dated; `None` if it changes nothing.
+    pub(super) fn transition(
+        &self,
+        before: &Note,
+        change: impl FnOnce(&mut Note) -> Result<Event>,
+    ) -> Result<Option<Transition>> {
+        let mut after = before.clone();
+        let event = change(&mut after)?;
+        // A confirmation is worth recording even if the code is as it was.
+        if after == *before && event != Event::Confirmed {
+            return Ok(None);
+        }
+        after.change = Change { event, at: before.change.at.next(), by: self.author.clone() };
+        after.revision += 1;
+        if after.text != before.text {
+            after.version += 1;
+        }
+        if after.text != before.text || after.status != before.status {
+            after.updated_at = after.change.at;
+        }
+        Ok(Some(Transition { before: before.clone(), after }))
+    }
+
+    /// Makes a new version under the same id.
+    pub fn update_note(&self, id: &str, edit: &Edit) -> Result<Revised> {
+        let mut warning = None;
+        let revised = self.revise(id, |note| {
+            require_active(note)?;
+            if let Some(expected) = edit.if_version.filter(|expected| *expected != note.version) {
+                let message = format!(
+                    "`if_version` is {expected}, but the note is at version {}",
+                    note.version
+                );
+                let hint = "Read it with `hydrate`, merge your change, and send the new version.";
+                return Err(Error::new(Code::Conflict, message).with_hint(hint));
+            }
+            let (text, edit) = (&mut note.text, edit.clone());
+            if let Some(kind) = edit.kind {
+                // A tier that came with the old kind goes with it.
+                if text.tier == text.kind.default_tier() {
+                    text.tier = kind.default_tier();
+                }
+                text.kind = kind;
+            }
+            text.tier = edit.tier.unwrap_or(text.tier);
+            text.title = edit.title.unwrap_or_else(|| text.title.clone());
+            text.content = edit.content.unwrap_or_else(|| text.content.clone());
+            text.tags = edit.tags.unwrap_or_else(|| text.tags.clone());
+            warning = self.mask(text);
+            Ok(Event::Updated)
+        })?;
+        Ok(Revised { warnings: warning.into_iter().collect(), ..revised })
+    }
+
+    /// Retires a note, in favour of another or of none.
+    pub fn deprecate_note(
+        &self,
+        id: &str,
+        replacement: Option<&str>,
+        mut reason: Option<String>,
+    ) -> Result<Revised> {
+        let replacement = replacement.map(|id| self.note(id)).transpose()?;
+        if let Some(replacement) = &replacement {
+            if replacement.id == bare_id(id) {
+                return Err(Error::invalid(
+                    "`replacement_note_id` must be another note than `note_id`",
+                ));
+            }
+            require_active(replacement)?;
+        }
+        let mut redactor = Redactor::new(self.redact);
+        if let Some(reason) = &mut reason {
+            redactor.mask(reason);
+        }
+        let successor = replacement.as_ref().map(|note| note.id.as_str());
+        let revised = self.revise(id, |note| retire(note, successor, reason.clone()))?;
+        Ok(Revised { warnings: redactor.warning().into_iter().collect(), ..revised })
+    }
+
+    /// Makes a note global. Its own project still finds it.
+    pub fn promote_note(&self, id: &str) -> Result<Revised> {
+        self.revise(id, |note| {
+            require_active(note)?;
+            note.scope = Scope::Global;
+            Ok(Event::Promoted)
+        })
+    }
+
+    /// Pins a note to the start of every session, or unpins it.
+    pub fn pin_note(&self, id: &str, pinned: bool) -> Result<Revised> {
+        self.revise(id, |note| {
+            if pinned {
+                require_active(note)?;
+            }
+            note.pinned = pinned;
+            Ok(if pinned { Event::Pinned } else { Event::Unpinned })
+        })
+    }
+
+    /// Makes a note active again, with the text of an earlier version if one is named.
+    pub fn restore_note(&self, id: &str, version: Option<u32>) -> Result<Revised> {
+        let earlier = version.map(|version| self.note_version(id, version)).transpose()?;
+        self.revise(id, |note| {
+            if let Some(earlier) = &earlier {
+                note.text = earlier.text.clone();
+            }
+            (note.status, note.superseded_by, note.reason) = (Status::Active, None, None);
+            Ok(Event::Restored)
+        })
+    }
+
+    fn note_version(&self, id: &str, version: u32) -> Result<Note> {
+        let mut states = self.note_history(id)?;
+        let latest = states.last().map_or(1, |note| note.version);
+        states.retain(|note| note.version == version);
+        states.pop().ok_or_else(|| {
+            let message =
+                format!("`version` is {version}, but the note has versions 1 to {latest}");
+            Error::new(Code::NotFound, message).with_hint("`note_history` lists them.")
+        })
+    }
+}
+
+pub(super) fn retire(
+    note: &mut Note,
+    successor: Option<&str>,
+    reason: Option<String>,
+) -> Result<Event> {
+    require_active(note)?;
+    note.superseded_by = successor.map(str::to_owned);
+    note.reason = reason;
+    let (status, event) = match successor {
+        Some(_) => (Status::Superseded, Event::Superseded),
+        None => (Status::Archived, Event::Archived),
+    };
+    note.status = status;
+    Ok(event)
+}
+
+/// Refuses a note that has been retired.
+pub(crate) fn require_active(note: &Note) -> Result<()> {
+    if note.status == Status::Active {
+        return Ok(());
+    }
+    let hint = match &note.superseded_by {
+        Some(successor) => format!("Use its replacement, {successor}, or `restore_note`."),
+        None => "`restore_note` makes it active again.".to_owned(),
+    };
+    let message =
+        format!("note {} is {}, and this needs an active note", quote(&note.id), note.status);
+    Err(Error::new(Code::Conflict, message).with_hint(hint))
+}

@@ -1,0 +1,30 @@
+//! Lists that continue in a later call.
+
+use crate::{Error, Result, quote};
+
+/// Part of a list.
+#[derive(Debug)]
+pub struct Page<T> {
+    /// This part.
+    pub items: Vec<T>,
+    /// Where the next part begins, if there is one.
+    pub next_cursor: Option<String>,
+}
+
+impl<T> Page<T> {
+    /// Cuts `items`, read with one to spare, at `limit`. `position` says where an item stands.
+    pub fn cut(mut items: Vec<T>, limit: usize, position: impl Fn(&T) -> String) -> Self {
+        let more = items.len() > limit;
+        items.truncate(limit);
+        let next_cursor = items.last().filter(|_| more).map(|last| hex::encode(position(last)));
+        Self { items, next_cursor }
+    }
+}
+
+/// Reads the position that a cursor holds.
+pub fn resume<T>(cursor: &str, read: impl FnOnce(&str) -> Option<T>) -> Result<T> {
+    let position = hex::decode(cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    position.filter(|text| !text.contains('\0')).and_then(|text| read(&text)).ok_or_else(|| {
+        Error::invalid(format!("`cursor` {} is not a `next_cursor` of this list", quote(cursor)))
+    })
+}

@@ -1,0 +1,68 @@
+//! `index`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use crate::failure::Result;
+use crate::session::Session;
+use crate::terminal::{line, list};
+
+#[derive(Args)]
+pub(super) struct Index {
+    /// Markdown files or folders to index and keep indexed, even if ignored [default: the project]
+    paths: Vec<PathBuf>,
+    /// Read every file again
+    #[arg(long)]
+    full: bool,
+    /// Return once keywords work, and leave the vectors to the next server or `index`
+    #[arg(long)]
+    no_embed: bool,
+}
+
+impl Index {
+    pub(super) fn run(self, session: &Session) -> Result<()> {
+        // The tool's paths start at the project's root, and a person's at the current folder.
+        let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or_else(|_| path.clone());
+        let paths: Vec<_> =
+            self.paths.iter().map(|path| absolute(path).to_string_lossy().into_owned()).collect();
+        let mode = if self.full { "full" } else { "incremental" };
+        let mut result = session.run("index_paths", json!({ "paths": paths, "mode": mode }))?;
+
+        let call = session.call();
+        if !self.no_embed {
+            match session.await_model() {
+                Ok(()) => drop(call.catch_up()?),
+                Err(error) => result["degraded"] = json!([format!("by keyword only: {error}")]),
+            }
+        }
+        result["pending_embeddings"] = call.pending_embeddings()?.into();
+        drop(call);
+        session.show(&result, render)
+    }
+}
+
+fn render(result: &Value) -> String {
+    let mut text = format!(
+        "Markdown: {} files in {} sections ({} changed, {} deleted, {} skipped)",
+        result["indexed_files"],
+        result["block_count"],
+        result["changed_files"],
+        result["deleted_files"],
+        result["skipped_files"],
+    );
+    for skipped in list(&result["skipped"]) {
+        let _ =
+            write!(text, "\n  skipped {}: {}", line(&skipped["path"]), line(&skipped["reason"]));
+    }
+    if result["pending_embeddings"] != 0 {
+        let _ = write!(
+            text,
+            "\n{} texts are found by keyword only, until their vectors follow.",
+            result["pending_embeddings"]
+        );
+    }
+    text
+}

@@ -1,0 +1,98 @@
+//! The command line. Each file is one verb, or a few that belong together.
+
+mod call;
+mod config;
+mod index;
+mod model;
+mod notes;
+mod serve;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::failure::Result;
+use crate::session::{Lifetime, Session};
+use crate::terminal;
+
+/// Memory for AI agents that knows when it is wrong
+#[derive(Parser)]
+#[command(name = "moorline", version, max_term_width = 100)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    pub(crate) flags: Flags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub(crate) struct Flags {
+    /// The project's folder [default: `MOORLINE_PROJECT`, `CLAUDE_PROJECT_DIR` or the current one]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub(crate) project: Option<PathBuf>,
+    /// The organisation to act for [default: local]
+    #[arg(long, global = true, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub(crate) org: Option<String>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    /// Log more, on standard error
+    #[arg(short, long, global = true)]
+    pub(crate) verbose: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Search notes and the project's Markdown, by meaning and by exact words
+    Search(notes::Search),
+    /// Save a note
+    Remember(notes::Remember),
+    /// Show this worktree's last handoff, the pinned notes and the newest
+    Recent(notes::Recent),
+    /// Show a note or a Markdown block in full
+    Show(notes::Show),
+    /// Index the project now
+    Index(index::Index),
+    /// Serve MCP to an agent
+    Serve(serve::Serve),
+    /// Call any tool of the catalog and print its result
+    Call(call::CallTool),
+    /// List the catalog's tools, or describe one
+    Tools(call::Tools),
+    /// Read and change settings
+    #[command(subcommand)]
+    Config(config::Config),
+    /// Manage the embedding model
+    #[command(subcommand)]
+    Model(model::Model),
+}
+
+impl Cli {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        let flags = &self.flags;
+        let session = || flags.session(Lifetime::OneCommand);
+        match self.command {
+            Command::Search(command) => command.run(&session()?)?,
+            Command::Remember(command) => command.run(&session()?)?,
+            Command::Recent(command) => command.run(&session()?)?,
+            Command::Show(command) => command.run(&session()?)?,
+            Command::Index(command) => command.run(&session()?)?,
+            Command::Serve(command) => command.run(flags.session(Lifetime::Server)?)?,
+            Command::Call(command) => return command.run(session()?),
+            Command::Tools(command) => command.run(&session()?)?,
+            Command::Config(command) => command.run(flags)?,
+            Command::Model(command) => command.run(&session()?)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Flags {
+    fn session(&self, lifetime: Lifetime) -> Result<Session> {
+        let session = Session::start(self, lifetime)?;
+        session.settings.warnings().for_each(|warning| terminal::tell("warning", &warning));
+        Ok(session)
+    }
+}

@@ -1,0 +1,175 @@
+//! `search`, `remember`, `recent` and `show`: the daily tools, for people.
+
+use std::fmt::Write;
+use std::io::IsTerminal;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use crate::failure::{Failure, Result};
+use crate::session::Session;
+use crate::terminal::{self, line, list, render_item, render_list};
+
+#[derive(Args)]
+pub(super) struct Search {
+    /// A question, or exact words
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// How many hits, up to 50
+    #[arg(short = 'n', long, default_value_t = 5)]
+    limit: u32,
+    /// project, global or hybrid (both)
+    #[arg(long, default_value = "project")]
+    scope: String,
+    /// Only notes or only markdown
+    #[arg(long)]
+    source: Option<String>,
+    /// durable, episodic or reference [default: all but episodic, which hides handoffs]
+    #[arg(long)]
+    tier: Vec<String>,
+    /// Only notes of this kind
+    #[arg(long)]
+    kind: Vec<String>,
+    /// Only notes with this tag
+    #[arg(long)]
+    tag: Vec<String>,
+    /// Only what was updated from this time on
+    #[arg(long, value_name = "TIME")]
+    since: Option<String>,
+    /// Only what was updated up to this time
+    #[arg(long, value_name = "TIME")]
+    until: Option<String>,
+    /// Search the notes as they stood at this time
+    #[arg(long, value_name = "TIME")]
+    as_of: Option<String>,
+    /// Show each hit's rank by words and by meaning
+    #[arg(long)]
+    explain: bool,
+}
+
+impl Search {
+    pub(super) fn run(self, session: &Session) -> Result<()> {
+        let arguments = json!({
+            "query": self.query.join(" "), "limit": self.limit, "scope": self.scope,
+            "source_filter": self.source, "tier_filter": unless_empty(self.tier), "kinds": self.kind,
+            "tags": self.tag, "since": self.since, "until": self.until, "as_of": self.as_of,
+            "explain": self.explain,
+        });
+        session.show(&session.run("semantic_search", arguments)?, |result| {
+            let mut text = render_list(&result["items"], "Nothing found.");
+            if result["confidence_state"] == "low" && result["result_count"] != 0 {
+                text.push_str("\nLow confidence: perhaps nothing stored answers this.");
+            }
+            text
+        })
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Remember {
+    /// The note, or its title and then the note; `-` or nothing reads it from standard input
+    #[arg(num_args = 0..=2, value_name = "TEXT")]
+    texts: Vec<String>,
+    /// One line [default: the start of the note]
+    #[arg(long)]
+    title: Option<String>,
+    /// The note, in place of TEXT
+    #[arg(long, allow_hyphen_values = true)]
+    content: Option<String>,
+    /// decision, lesson, pattern, handoff, fact or preference
+    #[arg(short, long, default_value = "fact")]
+    kind: String,
+    /// A label to filter by
+    #[arg(short, long, alias = "tags", value_delimiter = ',')]
+    tag: Vec<String>,
+    /// A path or URL that the note rests on
+    #[arg(long = "ref", value_name = "REF")]
+    source_refs: Vec<String>,
+    /// project, or global for every project
+    #[arg(long, default_value = "project")]
+    scope: String,
+    /// A note that this one replaces
+    #[arg(long, value_name = "ID")]
+    supersedes: Vec<String>,
+}
+
+impl Remember {
+    pub(super) fn run(mut self, session: &Session) -> Result<()> {
+        let content = match self.content.or_else(|| self.texts.pop()) {
+            None if std::io::stdin().is_terminal() => {
+                return Err(Failure::usage(
+                    "there is no note to save",
+                    "moorline remember \"What is so, and why\"",
+                ));
+            }
+            Some(text) if text != "-" => text,
+            _ => terminal::read_input()?.trim_end().to_owned(),
+        };
+        let title = self.title.or_else(|| self.texts.pop());
+        if !self.texts.is_empty() {
+            return Err(Failure::usage(
+                "the title or the note is given twice",
+                "Quote each as one argument.",
+            ));
+        }
+        let title = title.unwrap_or_else(|| {
+            moorline_memory::notes::title_for(&content, session.service.options.redact)
+        });
+        let arguments = json!({
+            "content": content, "title": title, "kind": self.kind, "tags": self.tag,
+            "source_refs": self.source_refs, "scope": self.scope, "supersedes": self.supersedes,
+            "provenance": "human-explicit",
+        });
+        session.show(&session.run("remember_note", arguments)?, render_stored)
+    }
+}
+
+fn render_stored(result: &Value) -> String {
+    let item = &result["item"];
+    let verb = if result["action"] == "unchanged" { "Already saved as" } else { "Saved" };
+    let mut text = format!("{verb} {}: {}", line(&item["item_id"]), line(&item["title"]));
+    for other in list(&result["similar_notes"]) {
+        let _ =
+            write!(text, "\n  similar to {}: {}", line(&other["item_id"]), line(&other["title"]));
+    }
+    text
+}
+
+#[derive(Args)]
+pub(super) struct Recent {
+    /// How many notes, up to 50
+    #[arg(short = 'n', long, default_value_t = 10)]
+    limit: u32,
+    /// project, global or hybrid (both)
+    #[arg(long, default_value = "project")]
+    scope: String,
+    /// Only durable, episodic or reference notes
+    #[arg(long)]
+    tier: Vec<String>,
+}
+
+impl Recent {
+    pub(super) fn run(self, session: &Session) -> Result<()> {
+        let arguments = json!({ "limit": self.limit, "scope": self.scope, "tier_filter": unless_empty(self.tier) });
+        session.show(&session.run("recent_context", arguments)?, |result| {
+            render_list(&result["items"], "No notes yet. Save one with `moorline remember`.")
+        })
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Show {
+    /// The id that a search or `recent` gave
+    id: String,
+}
+
+impl Show {
+    pub(super) fn run(self, session: &Session) -> Result<()> {
+        let result = session.run("hydrate", json!({ "item_id": self.id }))?;
+        session.show(&result, |result| render_item(&result["item"]))
+    }
+}
+
+fn unless_empty(words: Vec<String>) -> Option<Vec<String>> {
+    Some(words).filter(|words| !words.is_empty())
+}

@@ -1,0 +1,54 @@
+//! What the environment says about where things are.
+
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+use moorline_tree::{Checkout, canonical};
+
+use crate::failure::{Failure, Result};
+
+/// A variable's value. An empty one counts as unset, as it does for most programs.
+pub(crate) fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+fn path_variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(|value| expand(Path::new(&value)))
+}
+
+/// Clients pass paths from their JSON files, where no shell has expanded `~`.
+pub(crate) fn expand(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}
+
+/// The folder of the settings and all data.
+pub(crate) fn data_home() -> Result<PathBuf> {
+    let platform = || {
+        Some(etcetera::base_strategy::choose_native_strategy().ok()?.data_dir().join("moorline"))
+    };
+    let home = path_variable("MOORLINE_HOME").or_else(platform);
+    home.and_then(|home| std::path::absolute(home).ok()).ok_or_else(|| {
+        Failure::unavailable("there is no home folder to keep data in", "Set MOORLINE_HOME.")
+    })
+}
+
+/// The project's working tree. The home folder and the root are no project.
+pub(crate) fn project(flag: Option<&Path>) -> Result<Option<Checkout>> {
+    let named = flag
+        .map(expand)
+        .or_else(|| ["MOORLINE_PROJECT", "CLAUDE_PROJECT_DIR"].into_iter().find_map(path_variable));
+    if let Some(folder) = named.as_ref().filter(|folder| !folder.is_dir()) {
+        let hint = "Check --project, MOORLINE_PROJECT and CLAUDE_PROJECT_DIR.";
+        return Err(Failure::usage(
+            format!("the project {} is not a folder", folder.display()),
+            hint,
+        ));
+    }
+    let Some(folder) = named.or_else(|| std::env::current_dir().ok()) else { return Ok(None) };
+    let home = std::env::home_dir().and_then(|home| canonical(&home).ok());
+    let is_project = |root: &Path| root.parent().is_some() && Some(root) != home.as_deref();
+    Ok(Some(Checkout::discover(folder)).filter(|checkout| is_project(checkout.root())))
+}

@@ -1,0 +1,23 @@
+//! The `moorline` binary: the command line, and MCP for agents.
+//!
+//! This is the only crate that knows a wire protocol, the terminal, the environment or the
+//! settings file. It reaches everything else through the catalog of `moorline-tools`.
+
+mod commands;
+mod environment;
+mod failure;
+mod mcp;
+mod session;
+mod settings;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let cli = commands::Cli::parse();
+    terminal::start_logging(cli.flags.verbose);
+    let json = cli.flags.json;
+    cli.run().unwrap_or_else(|failure| failure.report(json))
+}

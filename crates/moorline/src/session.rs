@@ -1,0 +1,129 @@
+//! What a command works with: the settings, and the catalog behind them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use moorline_embed::{Embedder, NotReady};
+use moorline_store::Org;
+use moorline_tools::{Call, Caller, Effect, Options, Reply, Service, catalog};
+use serde_json::Value;
+
+use crate::commands::Flags;
+use crate::environment;
+use crate::failure::Result;
+use crate::settings::{self, Settings};
+use crate::terminal::{self, ProgressBar};
+
+/// A search first embeds a backlog of up to this many texts. Of a larger one it does a little.
+const SMALL_BACKLOG: u64 = 500;
+const TIME_FOR_SMALL_BACKLOG: Duration = Duration::from_secs(30);
+const TIME_FOR_LARGE_BACKLOG: Duration = Duration::from_secs(1);
+
+/// How long a process lives, which decides whether watching files pays.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lifetime {
+    OneCommand,
+    Server,
+}
+
+pub(crate) struct Session {
+    pub(crate) settings: Settings,
+    pub(crate) service: Arc<Service>,
+    pub(crate) caller: Caller,
+    pub(crate) json: bool,
+}
+
+impl Session {
+    /// Reads the settings and finds the project. Opens no store.
+    pub(crate) fn start(flags: &Flags, lifetime: Lifetime) -> Result<Self> {
+        let home = environment::data_home()?;
+        let settings = Settings::load(&home)?;
+        let settings_home = home.clone();
+        let service = Service::new(Options {
+            checkout: environment::project(flags.project.as_deref())?,
+            store: settings.main_store()?,
+            stores: settings.other_stores()?,
+            embedder: Embedder::new(settings.embedding()),
+            tree: moorline_tree::Options {
+                exclude: settings.list(&settings::INDEX_EXCLUDE),
+                watch: lifetime == Lifetime::Server && settings.flag(&settings::INDEX_WATCH),
+                user_ignore_file: moorline_tree::user_ignore_file(),
+            },
+            redact: settings.flag(&settings::REDACT),
+            allow_destructive: Box::new(move || {
+                Settings::load(&settings_home)
+                    .is_ok_and(|now| now.flag(&settings::ALLOW_DESTRUCTIVE))
+            }),
+            home,
+        });
+        let org = flags.org.as_deref().map_or_else(Org::local, Org::new);
+        Ok(Self { settings, service, caller: Caller::local(org), json: flags.json })
+    }
+
+    /// A call that shows its progress on the terminal until it is dropped.
+    pub(crate) fn call(&self) -> Call {
+        let bar = ProgressBar::counting();
+        let mut call = Call::new(Arc::clone(&self.service), self.caller.clone());
+        call.progress = Arc::new(move |stage, done, total| bar.show(stage, done, total));
+        call
+    }
+
+    /// Calls a tool as a person expects: after the model has arrived and the indexes have caught up.
+    pub(crate) fn invoke(&self, tool: &str, arguments: Value) -> Reply {
+        let call = self.call();
+        let specs: Vec<_> = tools_behind(tool, &arguments)
+            .filter_map(|name| Some(catalog::find(name).ok()?.spec))
+            .collect();
+        // A call that will be refused should not wait for a download first.
+        let will_run = || tool == "m3_call" || call.execute(tool, arguments.clone(), true).is_ok();
+        if specs.iter().any(|spec| spec.uses_model) && will_run() {
+            self.service.options.embedder.start();
+            // Whatever fails here fails again in the call itself, which reports it.
+            if specs.iter().any(|spec| spec.name == "semantic_search") {
+                let _ = call.refresh_documents();
+            }
+            let searches = specs.iter().any(|spec| spec.uses_model && spec.effect == Effect::Reads);
+            if self.await_model().is_ok() && searches {
+                let _ = embed_backlog(call.clone());
+            }
+        }
+        call.invoke(tool, arguments)
+    }
+
+    /// The result of a tool, or its failure.
+    pub(crate) fn run(&self, tool: &str, arguments: Value) -> Result<Value> {
+        Ok(self.invoke(tool, arguments).into_result()?)
+    }
+
+    /// Prints a result: as it is under `--json`, and otherwise as `render` words it.
+    pub(crate) fn show(&self, result: &Value, render: impl FnOnce(&Value) -> String) -> Result<()> {
+        terminal::show(self.json, result, render)
+    }
+
+    /// Waits for the model, through its download if need be.
+    pub(crate) fn await_model(&self) -> moorline_embed::Result<()> {
+        let embedder = &self.service.options.embedder;
+        if let Err(NotReady::Failed(error)) = embedder.model(Duration::ZERO) {
+            return Err(error);
+        }
+        let bar = ProgressBar::bytes();
+        embedder
+            .fetch(|at| bar.show(&format!("Downloading {}", at.file), at.done, at.total))
+            .map(drop)
+    }
+}
+
+/// The tools that a call will really run.
+fn tools_behind<'a>(tool: &'a str, arguments: &'a Value) -> impl Iterator<Item = &'a str> {
+    let dispatched =
+        std::iter::once(arguments).chain(arguments["batch"].as_array().into_iter().flatten());
+    let dispatched = dispatched.filter(move |_| tool == "m3_call" && arguments["dry_run"] != true);
+    std::iter::once(tool).chain(dispatched.filter_map(|call| call["tool"].as_str()))
+}
+
+fn embed_backlog(mut call: Call) -> moorline_tools::Result<bool> {
+    let small = call.pending_embeddings()? <= SMALL_BACKLOG;
+    call.deadline =
+        call.deadline.within(if small { TIME_FOR_SMALL_BACKLOG } else { TIME_FOR_LARGE_BACKLOG });
+    call.catch_up()
+}

@@ -1,0 +1,60 @@
+//! Every setting, defined once.
+
+/// What a setting holds, with its default.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Kind {
+    Flag(bool),
+    Text(Option<&'static str>),
+    /// Text that is never printed whole.
+    Secret,
+    List(&'static [&'static str]),
+}
+
+#[derive(Debug)]
+pub(crate) struct Key {
+    /// Dotted. `NAME` stands for any one part.
+    pub(crate) name: &'static str,
+    pub(crate) kind: Kind,
+    pub(crate) about: &'static str,
+}
+
+macro_rules! keys {
+    ($($constant:ident = $name:literal, $kind:expr, $about:literal;)+) => {
+        $(pub(crate) const $constant: Key = Key { name: $name, kind: $kind, about: $about };)+
+        pub(crate) const ALL: &[Key] = &[$($constant),+];
+    };
+}
+
+keys! {
+    ALLOW_DESTRUCTIVE = "mcp.allow_destructive", Kind::Flag(false),
+        "Whether tools that erase for good may run. Takes effect without a restart.";
+    TOOLS_LIST = "tools.list", Kind::List(&["core"]),
+        "What `tools/list` shows: `core`, `all`, or names of tools. Unlisted tools can still be called.";
+    REDACT = "redact", Kind::Flag(true),
+        "Whether credentials of well-known shapes are masked in notes and chat before they are stored.";
+    INDEX_EXCLUDE = "index.exclude", Kind::List(&[]),
+        "Patterns, written as in `.gitignore`, that are never indexed.";
+    INDEX_WATCH = "index.watch", Kind::Flag(true),
+        "Whether a server watches the working tree. Answers are the same without, only slower.";
+    EMBEDDING_MODEL = "embedding.model", Kind::Text(Some(moorline_embed::DEFAULT_MODEL)),
+        "A model's name on the Hugging Face hub, a folder, or its name at `embedding.url`.";
+    EMBEDDING_URL = "embedding.url", Kind::Text(None),
+        "An OpenAI-compatible endpoint that embeds instead of this process.";
+    EMBEDDING_API_KEY = "embedding.api_key", Kind::Secret,
+        "The key for `embedding.url`.";
+    STORE_PATH = "stores.NAME.path", Kind::Text(None),
+        "The SQLite file of a further store, which `m3_call` reaches as `store: NAME`.";
+    STORE_BACKEND = "stores.NAME.backend", Kind::Text(None),
+        "Optional, since a store's `path` or `url` tells: `sqlite` or `postgres`.";
+}
+
+impl Key {
+    /// The key that a dotted name is an instance of.
+    pub(crate) fn find(name: &str) -> Option<&'static Self> {
+        ALL.iter().find(|key| {
+            key.name.split('.').count() == name.split('.').count()
+                && (key.name.split('.').zip(name.split('.')))
+                    .all(|(known, given)| known == given || (known == "NAME" && !given.is_empty()))
+        })
+    }
+}

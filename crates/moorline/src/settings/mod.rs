@@ -1,0 +1,235 @@
+//! `config.toml`: read leniently, written so that comments survive.
+
+mod file;
+mod keys;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub(crate) use keys::*;
+use moorline_embed::{Config, Endpoint, Hub};
+use moorline_memory::quote;
+use moorline_tools::{Error, StoreLocation, nearest};
+use serde_json::{Value, json};
+use toml_edit::{DocumentMut, Item, TableLike};
+
+use crate::environment;
+use crate::failure::{Failure, Result};
+
+pub(crate) struct Settings {
+    home: PathBuf,
+    /// What the file sets, by dotted name, each of its key's kind.
+    values: BTreeMap<String, Value>,
+    /// Names in the file that this version does not know. A later one may have written them.
+    unknown: Vec<String>,
+}
+
+impl Settings {
+    pub(crate) fn load(home: &Path) -> Result<Self> {
+        let mut settings =
+            Self { home: home.to_owned(), values: BTreeMap::new(), unknown: Vec::new() };
+        settings.absorb("", file::read(home)?.as_table())?;
+        Ok(settings)
+    }
+
+    fn absorb(&mut self, prefix: &str, table: &dyn TableLike) -> Result<()> {
+        for (part, item) in table.iter() {
+            let name = format!("{prefix}{part}");
+            match (Key::find(&name), item.as_table_like()) {
+                (Some(key), _) => {
+                    let value = read_item(key.kind, item).ok_or_else(|| {
+                        let (file, wanted) = (file::path(&self.home), expectation(key.kind));
+                        let message = format!("{}: `{name}` must be {wanted}", file.display());
+                        Failure::unavailable(message, "Correct it with `moorline config set`.")
+                    })?;
+                    self.values.insert(name, value);
+                }
+                (None, Some(inner)) => self.absorb(&format!("{name}."), inner)?,
+                (None, None) => self.unknown.push(name),
+            }
+        }
+        Ok(())
+    }
+
+    /// What to tell a person about names in the file that mean nothing.
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = String> {
+        self.unknown
+            .iter()
+            .map(|name| format!("{}: {}", file::path(&self.home).display(), unknown(name)))
+    }
+
+    /// A setting's value, or its default.
+    pub(crate) fn get(&self, name: &str) -> Result<Value> {
+        Ok(self.value(name, key(name)?.kind))
+    }
+
+    fn value(&self, name: &str, kind: Kind) -> Value {
+        self.values.get(name).cloned().unwrap_or_else(|| match kind {
+            Kind::Flag(default) => json!(default),
+            Kind::Text(default) => json!(default),
+            Kind::Secret => Value::Null,
+            Kind::List(default) => json!(default),
+        })
+    }
+
+    /// Every setting that has a name, with its key and value. Secrets are hidden.
+    pub(crate) fn all(&self) -> Vec<(String, &'static Key, Value)> {
+        let fixed = ALL.iter().map(|key| key.name).filter(|name| !name.contains("NAME"));
+        let named = self
+            .values
+            .keys()
+            .map(String::as_str)
+            .filter(|name| ALL.iter().all(|key| key.name != *name));
+        let described = fixed.chain(named).filter_map(|name| {
+            let key = Key::find(name)?;
+            let value = self.value(name, key.kind);
+            let hidden = matches!(key.kind, Kind::Secret) && !value.is_null();
+            Some((name.to_owned(), key, if hidden { json!("(hidden)") } else { value }))
+        });
+        described.collect()
+    }
+
+    pub(crate) fn flag(&self, key: &Key) -> bool {
+        self.value(key.name, key.kind) == true
+    }
+
+    pub(crate) fn text(&self, key: &Key) -> Option<String> {
+        self.value(key.name, key.kind).as_str().filter(|text| !text.is_empty()).map(str::to_owned)
+    }
+
+    pub(crate) fn list(&self, key: &Key) -> Vec<String> {
+        serde_json::from_value(self.value(key.name, key.kind)).unwrap_or_default()
+    }
+
+    pub(crate) fn embedding(&self) -> Config {
+        let mut config = Config::new(Hub::from_variables(environment::variable));
+        if let Some(model) = self.text(&EMBEDDING_MODEL) {
+            config.model = environment::expand(Path::new(&model)).to_string_lossy().into_owned();
+        }
+        config.endpoint = self.text(&EMBEDDING_URL).map(|url| {
+            let mut endpoint = Endpoint::new(url);
+            endpoint.api_key = self.text(&EMBEDDING_API_KEY);
+            endpoint
+        });
+        config
+    }
+
+    #[allow(clippy::unnecessary_wraps, reason = "the address of a server can be wrong")]
+    pub(crate) fn main_store(&self) -> Result<StoreLocation> {
+        Ok(StoreLocation::Sqlite(self.home.join("store.db")))
+    }
+
+    #[allow(clippy::unnecessary_wraps, reason = "the address of a server can be wrong")]
+    pub(crate) fn other_stores(&self) -> Result<BTreeMap<String, StoreLocation>> {
+        let stores = self.values.iter().filter_map(|(name, value)| {
+            let store = name.strip_prefix("stores.")?.strip_suffix(".path")?;
+            let file = self.home.join(environment::expand(Path::new(value.as_str()?)));
+            Some((store.to_owned(), StoreLocation::Sqlite(file)))
+        });
+        Ok(stores.collect())
+    }
+}
+
+/// Sets a setting from the words of a command line, or with none takes it back to its default.
+pub(crate) fn store(home: &Path, name: &str, words: &[String]) -> Result<()> {
+    let kind = key(name)?.kind;
+    let item = (!words.is_empty()).then(|| parse_words(name, kind, words)).transpose()?;
+    file::edit(home, |document| place(document, name, item))
+}
+
+fn key(name: &str) -> Result<&'static Key> {
+    Key::find(name)
+        .ok_or_else(|| Failure::usage(unknown(name), "`moorline config list` shows them all."))
+}
+
+fn unknown(name: &str) -> String {
+    let guess = nearest(name, ALL.iter().map(|key| key.name));
+    let guess = guess.first().map(|near| format!("; did you mean `{near}`?"));
+    format!("there is no setting {}{}", quote(name), guess.unwrap_or_default())
+}
+
+fn expectation(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Flag(_) => "true or false",
+        Kind::Text(_) | Kind::Secret => "one text",
+        Kind::List(_) => "a list of texts",
+    }
+}
+
+fn read_item(kind: Kind, item: &Item) -> Option<Value> {
+    match (kind, item.as_str()) {
+        (Kind::Flag(_), Some(word)) => read_flag(word).map(Value::from),
+        (Kind::Flag(_), None) => item.as_bool().map(Value::from),
+        (Kind::Text(_) | Kind::Secret, text) => text.map(Value::from),
+        (Kind::List(_), Some(text)) => Some(json!(split_list(text))),
+        (Kind::List(_), None) => {
+            item.as_array()?.iter().map(|it| it.as_str().map(Value::from)).collect()
+        }
+    }
+}
+
+fn read_flag(word: &str) -> Option<bool> {
+    match word.trim().to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+/// A TOML or JSON array, or items between commas. The commas of a glob's `{a,b}` stay.
+fn split_list(text: &str) -> Vec<String> {
+    if let Ok(toml_edit::Value::Array(items)) = text.trim().parse() {
+        return items.iter().filter_map(toml_edit::Value::as_str).map(str::to_owned).collect();
+    }
+    let mut depth = 0;
+    let items = text.split(|letter| {
+        depth += i32::from(letter == '{') - i32::from(letter == '}');
+        letter == ',' && depth == 0
+    });
+    items.map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
+}
+
+fn parse_words(name: &str, kind: Kind, words: &[String]) -> Result<Item> {
+    let value: Option<toml_edit::Value> = match (kind, words) {
+        (Kind::Flag(_), [word]) => read_flag(word).map(Into::into),
+        (Kind::Text(_) | Kind::Secret, [text]) => Some(text.into()),
+        (Kind::List(_), _) => {
+            let items: Vec<String> = words.iter().flat_map(|word| split_list(word)).collect();
+            if name == TOOLS_LIST.name {
+                moorline_tools::catalog::select(&items).map_err(Failure::Usage)?;
+            }
+            Some(items.iter().collect())
+        }
+        _ => None,
+    };
+    value.map(Item::Value).ok_or_else(|| {
+        let message =
+            format!("`{name}` must be {}, not {}", expectation(kind), quote(&words.join(" ")));
+        Failure::usage(message, "Nothing was changed.")
+    })
+}
+
+fn place(document: &mut DocumentMut, name: &str, item: Option<Item>) -> Result<()> {
+    let (parents, leaf) = name.rsplit_once('.').unwrap_or(("", name));
+    let mut table: &mut dyn TableLike = document.as_table_mut();
+    for part in parents.split('.').filter(|part| !part.is_empty()) {
+        let mut implicit = toml_edit::Table::new();
+        implicit.set_implicit(true);
+        table = (table.entry(part).or_insert(Item::Table(implicit)).as_table_like_mut())
+            .ok_or_else(|| {
+                Error::invalid(format!("`{part}` in the settings file is not a table"))
+            })?;
+    }
+    match (item, table.get_mut(leaf)) {
+        (Some(mut new), Some(old)) => {
+            // The comment at the end of the line belongs to the value.
+            if let (Some(new), Some(old)) = (new.as_value_mut(), old.as_value()) {
+                *new.decor_mut() = old.decor().clone();
+            }
+            *old = new;
+        }
+        (Some(new), None) => drop(table.insert(leaf, new)),
+        (None, _) => drop(table.remove(leaf)),
+    }
+    Ok(())
+}

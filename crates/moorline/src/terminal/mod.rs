@@ -1,0 +1,129 @@
+//! The terminal: data on standard output, everything else on standard error.
+
+mod items;
+mod progress;
+
+use std::io::{IsTerminal, Read, Write};
+
+pub(crate) use items::{render_item, render_list};
+pub(crate) use progress::ProgressBar;
+use serde_json::Value;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::environment;
+use crate::failure::{Failure, Result};
+
+/// The most that is read from standard input: one protocol message.
+const MOST_INPUT_BYTES: u64 = 16 << 20;
+
+/// Logs warnings, or what `--verbose` or `MOORLINE_LOG` asks for.
+pub(crate) fn start_logging(verbose: bool) {
+    let asked = environment::variable("MOORLINE_LOG").and_then(|targets| targets.parse().ok());
+    let ours = if verbose { Level::DEBUG } else { Level::WARN };
+    let filter = asked.unwrap_or_else(|| Targets::new().with_target("moorline", ours));
+    let lines = tracing_subscriber::fmt::layer().with_ansi(false).with_writer(std::io::stderr);
+    tracing_subscriber::registry().with(lines).with(filter).init();
+}
+
+/// Prints a result: as JSON, or in `render`'s words with its caveats on standard error.
+pub(crate) fn show(
+    json: bool,
+    result: &Value,
+    render: impl FnOnce(&Value) -> String,
+) -> Result<()> {
+    if json {
+        return print_json(result);
+    }
+    print(&render(result))?;
+    for (key, label) in [("warnings", "warning"), ("degraded", "degraded")] {
+        list(&result[key]).iter().filter_map(Value::as_str).for_each(|text| tell(label, text));
+    }
+    Ok(())
+}
+
+pub(crate) fn print_json(value: &Value) -> Result<()> {
+    print(&if std::io::stdout().is_terminal() { format!("{value:#}") } else { value.to_string() })
+}
+
+/// Prints lines whose user-given parts have been through [`plain`] or [`line`].
+pub(crate) fn print(text: &str) -> Result<()> {
+    writeln!(std::io::stdout().lock(), "{}", text.trim_end()).map_err(|error| match error.kind() {
+        std::io::ErrorKind::BrokenPipe => Failure::BrokenPipe,
+        _ => Failure::unavailable(
+            format!("the output cannot be written: {error}"),
+            "Check where it goes.",
+        ),
+    })
+}
+
+/// Says something beside the result.
+pub(crate) fn tell(label: &str, message: &str) {
+    let _ = writeln!(std::io::stderr().lock(), "{label}: {}", plain(message));
+}
+
+/// Standard input as text, however it was encoded.
+pub(crate) fn read_input() -> Result<String> {
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        Failure::usage(
+            format!("standard input cannot be read: {cause}"),
+            "Send text of at most 16 MiB.",
+        )
+    };
+    let mut bytes = Vec::new();
+    std::io::stdin()
+        .take(MOST_INPUT_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|it| unreadable(&it))?;
+    if bytes.len() as u64 > MOST_INPUT_BYTES {
+        return Err(unreadable(&"it is too long"));
+    }
+    Ok(moorline_formats::decode(&bytes).map_err(|it| unreadable(&it))?.into_owned())
+}
+
+/// Users' text with whatever would steer a terminal made visible.
+pub(crate) fn plain(text: &str) -> String {
+    let reorders = |letter| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.replace("\r\n", "\n").chars() {
+        if (letter.is_control() && !matches!(letter, '\n' | '\t')) || reorders(letter) {
+            shown.extend(letter.escape_default());
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown
+}
+
+/// A value of a result as one harmless line.
+pub(crate) fn line(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => plain(text).replace(['\n', '\t'], " "),
+        other => plain(&other.to_string()),
+    }
+}
+
+/// A list of a result, which is empty if it was left out.
+pub(crate) fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub(crate) fn bold(text: &str) -> String {
+    styled("1", text)
+}
+
+pub(crate) fn dim(text: &str) -> String {
+    styled("2", text)
+}
+
+fn styled(code: &str, text: &str) -> String {
+    let wanted = environment::variable("NO_COLOR").is_none()
+        && environment::variable("TERM").is_some_and(|it| it != "dumb");
+    if wanted && std::io::stdout().is_terminal() {
+        format!("\x1b[{code}m{text}\x1b[0m")
+    } else {
+        text.to_owned()
+    }
+}

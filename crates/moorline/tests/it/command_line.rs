@@ -1,0 +1,77 @@
+use serde_json::json;
+
+use crate::support::{Sandbox, column};
+
+#[test]
+fn a_person_saves_finds_and_reads_a_note_beside_the_docs() {
+    let sandbox = Sandbox::with_model();
+    sandbox.write("docs/pets.md", "# Pets\n\n## Feeding\n\nThe kitten eats twice a day.\n\n## Travel\n\nBook the train early.\n");
+    let id = sandbox.json(&[
+        "remember",
+        "Never ship on a Friday",
+        "--kind",
+        "lesson",
+        "--tag",
+        "ops",
+    ])["item"]["item_id"]
+        .clone();
+    let found = sandbox.text(&["search", "cat", "meals"]);
+    assert!(found.starts_with("1. Feeding\n   docs/pets.md:3-5"), "{found}");
+    assert!(sandbox.text(&["recent"]).contains("#ops"));
+    assert!(sandbox.text(&["show", id.as_str().unwrap()]).ends_with("\nNever ship on a Friday\n"));
+    assert_eq!(sandbox.json(&["index"])["pending_embeddings"], 0);
+    let files: Vec<_> = std::fs::read_dir(&sandbox.project).unwrap().collect();
+    assert_eq!(files.len(), 2, "nothing is written in the repository: {files:?}");
+}
+
+#[test]
+fn stored_text_cannot_steer_the_terminal() {
+    let sandbox = Sandbox::offline();
+    let saved = sandbox.json(&["remember", "\u{1b}]0;title\u{7}", "walnut \u{1b}[2J \u{202e}"]);
+    for arguments in [
+        &["search", "walnut"][..],
+        &["recent"],
+        &["show", saved["item"]["item_id"].as_str().unwrap()],
+    ] {
+        let shown = sandbox.text(arguments);
+        assert!(
+            shown.contains("walnut") && !shown.contains(['\u{1b}', '\u{7}', '\u{202e}']),
+            "{shown:?}"
+        );
+    }
+}
+
+#[test]
+fn failures_have_their_exit_status_and_a_hint() {
+    let sandbox = Sandbox::offline();
+    for (arguments, status, part) in [
+        (&["show", "none"][..], 1, "hint:"),
+        (&["serach", "x"], 2, "search"),
+        (&["config", "set", "tool.list", "all"], 2, "tools.list"),
+        (&["config", "set", "redact", "perhaps"], 2, "true or false"),
+        (&["search", "x", "--project", "missing"], 2, "not a folder"),
+        (&["model", "fetch"], 1, "HF_HUB_OFFLINE"),
+    ] {
+        let output = sandbox.run(arguments);
+        assert!(output.status.code() == Some(status) && output.stdout.is_empty(), "{output:?}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(part), "{output:?}");
+    }
+}
+
+#[test]
+fn settings_keep_their_comments_however_the_file_was_saved() {
+    let sandbox = Sandbox::offline();
+    let file = sandbox.home.join("config.toml");
+    std::fs::create_dir_all(&sandbox.home).unwrap();
+    let text = "\u{feff}# mine\r\nredact = true # for now\r\n";
+    std::fs::write(&file, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
+        .unwrap();
+    sandbox.text(&["config", "set", "redact", "false"]);
+    sandbox.text(&["config", "set", "tools.list", "health,m3_call"]);
+    assert!(
+        std::fs::read_to_string(&file).unwrap().starts_with("# mine\nredact = false # for now\n")
+    );
+    assert_eq!(sandbox.text(&["config", "get", "redact"]), "false\n");
+    let listing = sandbox.serve().request("tools/list", json!({}));
+    assert_eq!(column(&listing["result"]["tools"], "name"), ["health", "m3_call"]);
+}

@@ -1,0 +1,105 @@
+use std::collections::HashSet;
+
+use serde_json::json;
+
+use crate::support::{Sandbox, fact};
+
+#[test]
+fn fifty_saves_sent_at_once_survive_a_kill() {
+    let sandbox = Sandbox::offline();
+    let mut server = sandbox.serve();
+    for number in 0..50 {
+        server.send(
+            "tools/call",
+            json!({ "name": "remember_note", "arguments": fact(&number.to_string(), "marker") }),
+        );
+    }
+    assert!((0..50).all(|_| server.receive()["result"]["isError"] == false));
+    drop(server);
+    let found =
+        sandbox.serve().titles("semantic_search", json!({ "query": "marker", "limit": 50 }));
+    assert_eq!(HashSet::<String>::from_iter(found).len(), 50);
+}
+
+#[test]
+fn eight_processes_writing_from_the_first_start_beside_an_indexer_lose_nothing() {
+    const EACH: usize = 12;
+    let sandbox = &Sandbox::with_model();
+    for file in 0..20 {
+        sandbox.write(&format!("docs/{file}.md"), format!("# Page {file}\n\nText {file}.\n"));
+    }
+    let repeats: HashSet<String> = std::thread::scope(|scope| {
+        scope.spawn(|| sandbox.json(&["index"]));
+        let write = move |writer: usize| {
+            let mut server = sandbox.serve();
+            let repeated = server.remember(fact("Builds", "builds run nightly"));
+            for note in 0..EACH {
+                server.remember(fact(&format!("w{writer}n{note}"), "marker"));
+            }
+            repeated
+        };
+        let writers: Vec<_> = (0..8).map(|writer| scope.spawn(move || write(writer))).collect();
+        writers.into_iter().map(|writer| writer.join().unwrap()).collect()
+    });
+    assert_eq!(repeats.len(), 1, "a note sent by all is stored once");
+
+    let mut server = sandbox.serve();
+    server.settle();
+    assert_eq!(server.titles("list_notes", json!({ "limit": 200 })).len(), 8 * EACH + 1);
+    for title in (0..8).flat_map(|writer| (0..EACH).map(move |note| format!("w{writer}n{note}"))) {
+        let best =
+            &server.call("semantic_search", json!({ "query": title, "explain": true }))["items"][0];
+        assert!(
+            best["title"] == title && best["explain"]["similarity"].is_number(),
+            "{title}: {best}"
+        );
+    }
+    let store = rusqlite::Connection::open(sandbox.home.join("store.db")).unwrap();
+    assert_eq!(
+        store.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(),
+        "ok"
+    );
+}
+
+#[test]
+fn two_agents_editing_one_note_keep_every_version() {
+    let sandbox = &Sandbox::offline();
+    let id = &sandbox.serve().remember(fact("Shared", "start"));
+    std::thread::scope(|scope| {
+        for field in ["title", "content"] {
+            scope.spawn(move || {
+                let mut server = sandbox.serve();
+                for edit in 0..15 {
+                    server.call(
+                        "update_note",
+                        json!({ "note_id": id, field: format!("edit {edit}") }),
+                    );
+                }
+            });
+        }
+    });
+    let history = sandbox.serve().call("note_history", json!({ "note_id": id }));
+    let last = &history["versions"][30];
+    assert_eq!(
+        (&last["version"], &last["title"], &last["content"]),
+        (&json!(31), &json!("edit 14"), &json!("edit 14"))
+    );
+}
+
+#[test]
+fn a_store_of_a_newer_version_is_refused_untouched() {
+    let sandbox = Sandbox::offline();
+    sandbox.json(&["remember", "kept"]);
+    let file = sandbox.home.join("store.db");
+    let newer = moorline_store::SCHEMA.version() + 1;
+    rusqlite::Connection::open(&file).unwrap().pragma_update(None, "user_version", newer).unwrap();
+    let before = std::fs::read(&file).unwrap();
+    let error = sandbox.serve().refused("remember_note", fact("t", "c"), "unavailable");
+    let message = error["message"].as_str().unwrap();
+    assert!(
+        [newer, newer - 1].iter().all(|it| message.contains(&format!("version {it}"))),
+        "{message}"
+    );
+    assert_eq!(sandbox.run(&["search", "kept"]).status.code(), Some(1));
+    assert_eq!(std::fs::read(&file).unwrap(), before);
+}

@@ -1,0 +1,16 @@
+//! End-to-end tests: the real binary, the real model and real files, in a cleared environment.
+#![allow(clippy::unwrap_used, reason = "a test's helpers may fail by panicking")]
+
+mod support;
+
+mod arguments;
+mod catalog;
+mod command_line;
+mod concurrency;
+mod dispatcher;
+mod documents;
+mod life_cycle;
+mod namespaces;
+mod notes;
+mod projects;
+mod protocol;

@@ -1,0 +1,81 @@
+use std::path::Path;
+
+use crate::support::{Sandbox, fact};
+
+fn save(sandbox: &Sandbox, folder: &Path, title: &str) {
+    sandbox.serve_in(folder).remember(fact(title, "marker"));
+}
+
+fn found(sandbox: &Sandbox, folder: &Path) -> Vec<String> {
+    let mut titles = sandbox.serve_in(folder).search("marker");
+    titles.sort();
+    titles
+}
+
+#[test]
+fn subfolders_and_worktrees_share_a_project_and_other_repositories_do_not() {
+    let sandbox = Sandbox::offline();
+    sandbox.write("apps/site/x", "");
+    sandbox.commit("start");
+    save(&sandbox, &sandbox.project.join("apps/site"), "site");
+    let fix = sandbox.path("shop-fix");
+    sandbox.git(&["worktree", "add", "-q", "-b", "fix", fix.to_str().unwrap()]);
+    save(&sandbox, &fix, "fix");
+    sandbox.git(&["worktree", "remove", fix.to_str().unwrap()]);
+    assert_eq!(found(&sandbox, &sandbox.project), ["fix", "site"]);
+    assert!(found(&sandbox, &sandbox.repository("other/shop")).is_empty());
+}
+
+#[test]
+fn moving_the_folder_keeps_the_notes_with_or_without_a_remote() {
+    for remote in [None, Some("git@example.com:acme/shop.git")] {
+        let sandbox = Sandbox::offline();
+        sandbox.commit("start");
+        if let Some(url) = remote {
+            sandbox.git(&["remote", "add", "origin", url]);
+        }
+        save(&sandbox, &sandbox.project, "before");
+        let moved = sandbox.path("store");
+        std::fs::rename(&sandbox.project, &moved).unwrap();
+        assert_eq!(found(&sandbox, &moved), ["before"]);
+        save(&sandbox, &moved, "after");
+        assert_eq!(found(&sandbox, &moved), ["after", "before"]);
+    }
+}
+
+#[test]
+fn taking_a_known_remote_joins_its_project_and_orphans_nothing() {
+    let sandbox = Sandbox::offline();
+    let clone = sandbox.repository("clone");
+    sandbox.git_in(&clone, &["remote", "add", "origin", "https://example.com/acme/shop"]);
+    save(&sandbox, &clone, "theirs");
+    save(&sandbox, &sandbox.project, "ours");
+    sandbox.git(&["remote", "add", "origin", "git@example.com:acme/shop.git"]);
+    assert_eq!(found(&sandbox, &sandbox.project), ["ours", "theirs"]);
+    sandbox.git_in(&clone, &["remote", "set-url", "origin", "https://example.com/acme/renamed"]);
+    assert_eq!(found(&sandbox, &clone), ["theirs"]);
+}
+
+#[test]
+fn an_unrelated_repository_in_the_same_folder_starts_empty() {
+    let sandbox = Sandbox::offline();
+    for (name, url) in
+        [("shop", "https://example.com/acme/shop"), ("blog", "https://example.com/acme/blog")]
+    {
+        std::fs::remove_dir_all(&sandbox.project).unwrap();
+        sandbox.repository("shop");
+        sandbox.commit(name);
+        sandbox.git(&["remote", "add", "origin", url]);
+        save(&sandbox, &sandbox.project, name);
+        assert_eq!(found(&sandbox, &sandbox.project), [name]);
+    }
+}
+
+#[test]
+fn the_home_folder_is_no_project() {
+    let sandbox = Sandbox::offline();
+    let mut server = sandbox.serve_in(&sandbox.path("user"));
+    let stored = server.call("remember_note", fact("anywhere", "marker"));
+    assert!(stored["item"]["scope"] == "global" && stored["warnings"].is_array());
+    assert_eq!(server.search("marker"), ["anywhere"]);
+}

@@ -1,0 +1,51 @@
+//! What people and agents said: the data that is gone for good if it is lost.
+//!
+//! Each module is one family of tables, with its record types and every statement that touches
+//! them. The statements are portable and take a [`Tx`], so they serve both back ends and can
+//! reach one organisation only. Rules about *when* a record may change live in `moorline-memory`.
+
+pub mod entries;
+pub mod links;
+pub mod marks;
+pub mod notes;
+pub mod projects;
+
+mod json;
+mod schema;
+mod time;
+
+use std::path::Path;
+
+use moorline_db::{Database, Durability, Result};
+pub use moorline_db::{Deadline, Org, Tx};
+use moorline_embed::Embedder;
+use moorline_index::Index;
+pub use schema::SCHEMA;
+pub use time::Time;
+
+/// An open store: its tables, and the search index that lives in the same transactions.
+#[derive(Clone)]
+pub struct Store {
+    /// The database.
+    pub db: Database,
+    /// The search index of everything in it.
+    pub index: Index,
+}
+
+impl Store {
+    /// Opens a SQLite store, creating it if it is missing.
+    pub fn open_sqlite(path: &Path, embedder: Embedder) -> Result<Self> {
+        Ok(Self::new(Database::open_sqlite(path, &SCHEMA, Durability::Synced)?, embedder))
+    }
+
+    /// Wraps a database that has the tables of [`SCHEMA`].
+    pub fn new(db: Database, embedder: Embedder) -> Self {
+        Self { index: Index::new(db.clone(), embedder), db }
+    }
+}
+
+/// A new random id of 16 hexadecimal digits: short, because agents pay for it in every answer.
+pub fn new_id() -> String {
+    let (high, low) = uuid::Uuid::new_v4().as_u64_pair();
+    format!("{:016x}", high ^ low)
+}

@@ -1,0 +1,91 @@
+//! Notes in order of time, without a query.
+
+use std::cmp::Reverse;
+
+use moorline_db::{Result, Tx, params};
+
+use super::{Kind, Note, Status, Tier, note};
+use crate::Time;
+
+/// Whose notes a read covers.
+#[derive(Debug, Clone, Default)]
+pub struct Reach {
+    /// Notes written in these projects, promoted or not.
+    pub projects: Vec<String>,
+    /// Global notes too.
+    pub global: bool,
+}
+
+/// Which notes to list. An empty list of words admits all.
+#[derive(Debug, Clone, Default)]
+pub struct Listing {
+    /// Only these statuses.
+    pub statuses: Vec<Status>,
+    /// Only these kinds.
+    pub kinds: Vec<Kind>,
+    /// Only these tiers.
+    pub tiers: Vec<Tier>,
+    /// Only pinned notes.
+    pub pinned_only: bool,
+    /// Updated at or after.
+    pub since: Option<Time>,
+    /// Updated at or before.
+    pub until: Option<Time>,
+    /// Continue after the note with this `updated_at` and id.
+    pub after: Option<(Time, String)>,
+}
+
+/// Up to `limit` notes, most recently updated first.
+pub fn list(tx: &Tx<'_>, reach: &Reach, listing: &Listing, limit: usize) -> Result<Vec<Note>> {
+    // Literal conditions let the planner use the partial indexes.
+    let pinned = if listing.pinned_only { "AND pinned = 1" } else { "" };
+    let handoffs = if listing.kinds == [Kind::Handoff] { "AND kind = 'handoff'" } else { "" };
+    let statuses = words(&listing.statuses, Status::ALL);
+    let (kinds, tiers) = (words(&listing.kinds, Kind::ALL), words(&listing.tiers, Tier::ALL));
+    let since = listing.since.unwrap_or(Time(i64::MIN));
+    let (last_time, last_id) = listing.after.clone().unwrap_or((Time(i64::MAX), String::new()));
+    let until = listing.until.map_or(last_time, |until| until.min(last_time));
+
+    let projects = reach.projects.iter().map(|project| ("project = ?1", project.as_str()));
+    let global = reach.global.then_some(("scope = 'global' AND ?1 = ''", ""));
+    let mut notes = Vec::new();
+    for (owner, project) in projects.chain(global) {
+        let sql = format!(
+            "SELECT body FROM notes WHERE org = :org AND {owner} {pinned} {handoffs}
+             AND status = ANY(?2) AND kind = ANY(?3) AND tier = ANY(?4)
+             AND updated_at BETWEEN ?5 AND ?6 AND (updated_at < ?7 OR id < ?8)
+             ORDER BY updated_at DESC, id DESC LIMIT ?9"
+        );
+        let values =
+            params![project, statuses, kinds, tiers, since, until, last_time, last_id, limit];
+        notes.extend(tx.query(&sql, values, note)?);
+    }
+    notes.sort_by_cached_key(|note| Reverse((note.updated_at, note.id.clone())));
+    notes.dedup_by(|one, other| one.id == other.id);
+    notes.truncate(limit);
+    Ok(notes)
+}
+
+fn words<T: ToString>(chosen: &[T], all: &[T]) -> Vec<String> {
+    (if chosen.is_empty() { all } else { chosen }).iter().map(T::to_string).collect()
+}
+
+/// The notes that were active at an instant: each id, with the version then held unless that
+/// version is the active one today.
+pub fn believed_at(tx: &Tx<'_>, reach: &Reach, at: Time) -> Result<Vec<(String, Option<u32>)>> {
+    let sql = "SELECT n.id, CASE WHEN n.status <> 'active' OR h.version <> n.version
+                                 THEN h.version END
+               FROM notes n LEFT JOIN note_history h ON h.org = n.org AND h.note = n.id
+                    AND h.changed_at <= ?3 AND h.replaced_at > ?3
+               WHERE n.org = :org AND (n.project = ANY(?1) OR n.scope = ?2)
+               AND (h.status = 'active' OR (n.status = 'active' AND n.changed_at <= ?3))";
+    let scope = if reach.global { "global" } else { "" };
+    tx.query(sql, params![reach.projects, scope, at], |row| Ok((row.get(0)?, row.get(1)?)))
+}
+
+/// The number of active notes.
+pub fn count_active(tx: &Tx<'_>, reach: &Reach) -> Result<u64> {
+    let sql = "SELECT count(*) FROM notes
+               WHERE org = :org AND status = 'active' AND (project = ANY(?1) OR scope = ?2)";
+    tx.count(sql, params![reach.projects, if reach.global { "global" } else { "" }])
+}

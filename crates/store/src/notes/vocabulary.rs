@@ -1,0 +1,145 @@
+//! The fixed words that describe a note. Each is stored and sent as the text given here.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+macro_rules! words {
+    ($(#[$meaning:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
+        $(#[$meaning])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+        pub enum $name {
+            $($(#[$doc])* #[serde(rename = $text)] $variant,)+
+        }
+
+        impl $name {
+            /// Every value.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// The word.
+            pub fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $text,)+ }
+            }
+
+            /// The value that a word names, in any case.
+            pub fn parse(word: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|it| it.as_str().eq_ignore_ascii_case(word.trim()))
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.pad(self.as_str())
+            }
+        }
+    };
+}
+
+words! {
+    /// What sort of knowledge a note is.
+    Kind {
+        /// A choice, and why.
+        Decision = "decision",
+        /// What experience taught.
+        Lesson = "lesson",
+        /// How things are done here.
+        Pattern = "pattern",
+        /// Where unfinished work stands.
+        Handoff = "handoff",
+        /// Something that is so.
+        Fact = "fact",
+        /// What a person wants.
+        Preference = "preference",
+    }
+}
+
+words! {
+    /// How long something is meant to matter.
+    Tier {
+        /// Until it is retired.
+        Durable = "durable",
+        /// For the work at hand.
+        Episodic = "episodic",
+        /// Documentation.
+        Reference = "reference",
+    }
+}
+
+words! {
+    /// Who sees a note.
+    Scope {
+        /// Its project.
+        Project = "project",
+        /// Every project of the organisation.
+        Global = "global",
+    }
+}
+
+words! {
+    /// Whether a note is still believed.
+    Status {
+        /// It is.
+        Active = "active",
+        /// Retired.
+        Archived = "archived",
+        /// Retired in favour of another note.
+        Superseded = "superseded",
+    }
+}
+
+words! {
+    /// Where a note's knowledge came from.
+    Provenance {
+        /// An agent worked it out.
+        Agent = "agent",
+        /// A person said so.
+        HumanExplicit = "human-explicit",
+        /// A tool reported it.
+        ExternalTool = "external-tool",
+        /// The surrounding system recorded it.
+        System = "system",
+    }
+}
+
+words! {
+    /// The change that gave a note its present state.
+    Event {
+        /// First written.
+        Created = "created",
+        /// A new version.
+        Updated = "updated",
+        /// Retired.
+        Archived = "archived",
+        /// Retired in favour of another note.
+        Superseded = "superseded",
+        /// Active again, or back at an earlier version.
+        Restored = "restored",
+        /// Made global.
+        Promoted = "promoted",
+        /// Pinned.
+        Pinned = "pinned",
+        /// No longer pinned.
+        Unpinned = "unpinned",
+        /// Declared still true of the code as it then was.
+        Confirmed = "confirmed",
+    }
+}
+
+impl Kind {
+    /// The kind that is nearest to one of M3's types.
+    pub fn nearest_to_m3_type(m3_type: &str) -> Self {
+        Self::parse(m3_type).unwrap_or(match m3_type.to_lowercase().as_str() {
+            "plan" => Self::Decision,
+            "procedure" | "snippet" | "code" => Self::Pattern,
+            "belief" | "observation" | "synthesis" | "security" => Self::Lesson,
+            "session_note" | "session_summary" | "scratchpad" | "task" | "to_do" => Self::Handoff,
+            _ => Self::Fact,
+        })
+    }
+
+    /// The tier of a note that names none.
+    pub fn default_tier(self) -> Tier {
+        if self == Self::Handoff { Tier::Episodic } else { Tier::Durable }
+    }
+}

@@ -1,0 +1,16 @@
+//! The store's format. A change to a released format is a new step, never an edit.
+
+use moorline_db::Schema;
+
+/// The tables of a store.
+pub const SCHEMA: Schema =
+    Schema { kind: "store", application_id: i32::from_be_bytes(*b"Moor"), migrations: &[FORMAT_1] };
+
+const FORMAT_1: &[&str] = &[
+    moorline_index::SCHEMA,
+    include_str!("entries.sql"),
+    include_str!("links.sql"),
+    include_str!("marks.sql"),
+    include_str!("notes.sql"),
+    include_str!("projects.sql"),
+];

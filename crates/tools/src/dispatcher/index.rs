@@ -1,0 +1,128 @@
+//! `m3_index`: the catalog, for an agent to look things up in.
+
+use moorline_memory::quote;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::arguments::{Field, Name, Phrase};
+use crate::{Call, Effect, Entry, Error, Result, Spec, Tool, catalog};
+
+/// Find tools for m3_call: note history, chat, files, tasks and more. With `tool`, gives its whole
+/// description and schema.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct M3Index {
+    /// Only this domain
+    domain: Option<Name>,
+    /// Words to look for
+    query: Option<Phrase>,
+    /// One tool, in full
+    tool: Option<Name>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Listing {
+    count: usize,
+    tools: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    name: &'static str,
+    domain: &'static str,
+    summary: &'static str,
+    destructive: bool,
+    args: Vec<Argument>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input_schema: Option<Map<String, Value>>,
+}
+
+#[derive(Serialize)]
+struct Argument {
+    name: &'static str,
+    #[serde(rename = "type")]
+    type_name: &'static str,
+    required: bool,
+}
+
+impl Tool for M3Index {
+    const SPEC: Spec = Spec::reads("m3_index").listed();
+    type Output = Listing;
+
+    fn check(&self, _: &Call) -> Result<()> {
+        if let Some(tool) = &self.tool {
+            catalog::find(tool).map_err(|error| Error { code: crate::Code::NotFound, ..error })?;
+        }
+        match &self.domain {
+            Some(domain) if !catalog::domains().any(|known| is_in(known, domain)) => {
+                let known = catalog::domains().collect::<Vec<_>>().join(", ");
+                Err(Error::invalid(format!(
+                    "`domain` is {}, but must be one of {known}",
+                    quote(domain)
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn run(self, call: &Call) -> Result<Listing> {
+        let local = call.caller.is_local();
+        let mut entries: Vec<&Entry> = (catalog::all().iter())
+            .filter(|entry| local || !entry.spec.local_only)
+            .filter(|entry| self.tool.as_deref().is_none_or(|name| entry.spec.name == name))
+            .filter(|entry| self.domain.as_deref().is_none_or(|it| is_in(entry.domain, it)))
+            .collect();
+        entries.sort_by_key(|entry| (entry.domain, entry.spec.name));
+        if let Some(query) = &self.query {
+            entries.retain(|entry| relevance(entry, query) > 0);
+            entries.sort_by_cached_key(|entry| std::cmp::Reverse(relevance(entry, query)));
+        }
+        let tools: Vec<Row> =
+            entries.into_iter().map(|it| row(it, local, self.tool.is_some())).collect();
+        Ok(Listing { count: tools.len(), tools })
+    }
+}
+
+/// Also answers to M3's names for its domains.
+fn is_in(domain: &str, wanted: &str) -> bool {
+    match wanted.to_lowercase().as_str() {
+        "memory" => matches!(domain, "notes" | "namespaces"),
+        "chatlog" | "conversations" => domain == "chat",
+        wanted => domain == wanted,
+    }
+}
+
+fn relevance(entry: &Entry, query: &str) -> usize {
+    let description = entry.signature().description.to_lowercase();
+    let query = query.to_lowercase();
+    let words = query.split(|letter: char| !letter.is_alphanumeric()).filter(|word| word.len() > 2);
+    let stems = words.map(|word| word.strip_suffix('s').unwrap_or(word));
+    let score = |stem: &str| {
+        3 * usize::from(entry.spec.name.contains(stem))
+            + usize::from(entry.domain.contains(stem) || description.contains(stem))
+    };
+    stems.map(score).sum::<usize>() + 10 * usize::from(entry.spec.name == query)
+}
+
+fn row(entry: &'static Entry, local: bool, in_full: bool) -> Row {
+    let signature = entry.signature();
+    let offered = |field: &Field| local || !field.shape.is_local();
+    let args = (signature.fields.iter())
+        .filter(|field| offered(field) && (in_full || !field.unlisted))
+        .map(|it| Argument {
+            name: &it.name,
+            type_name: it.shape.type_name(),
+            required: it.required,
+        });
+    Row {
+        name: entry.spec.name,
+        domain: entry.domain,
+        summary: signature.summary(),
+        destructive: entry.spec.effect == Effect::Erases,
+        args: args.collect(),
+        description: in_full.then_some(&signature.description),
+        input_schema: in_full.then(|| signature.schema(offered)),
+    }
+}

@@ -1,0 +1,93 @@
+//! `index_paths`.
+
+use std::path::PathBuf;
+
+use moorline_tree::FileProblem;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::arguments::LocalPath;
+use crate::notes::view::Success;
+use crate::{Call, Entry, Result, Spec, Tool};
+
+/// The most files that a result names; its counts cover all.
+const MOST_NAMED: usize = 50;
+
+pub(crate) fn tools() -> Vec<Entry> {
+    vec![Entry::of::<IndexPaths>()]
+}
+
+/// Index Markdown now, and keep it indexed. A git work tree's is indexed without being asked, so
+/// this is for ignored folders, folders without git, and seeing what was skipped.
+#[derive(Deserialize, JsonSchema)]
+struct IndexPaths {
+    /// Files or folders; default the project
+    #[serde(default)]
+    paths: Vec<LocalPath>,
+    /// full: read every file again, and forget paths not named
+    mode: Option<Mode>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Mode {
+    Incremental,
+    Full,
+}
+
+#[derive(Serialize)]
+struct Indexed {
+    status: Success,
+    indexed_files: u64,
+    changed_files: u64,
+    skipped_files: u64,
+    deleted_files: u64,
+    block_count: u64,
+    skipped: Vec<Skipped>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    truncated: bool,
+    pending_embeddings: u64,
+}
+
+#[derive(Serialize)]
+struct Skipped {
+    path: String,
+    reason: String,
+}
+
+impl Tool for IndexPaths {
+    const SPEC: Spec = Spec::writes("index_paths").rooted().local_only();
+    type Output = Indexed;
+
+    fn check(&self, call: &Call) -> Result<()> {
+        call.require_workspace().map(drop)
+    }
+
+    fn run(self, call: &Call) -> Result<Indexed> {
+        let paths: Vec<PathBuf> = self.paths.into_iter().map(|path| path.0.into()).collect();
+        let mode = match self.mode {
+            Some(Mode::Full) => moorline_tree::Mode::Full,
+            Some(Mode::Incremental) | None => moorline_tree::Mode::Incremental,
+        };
+        let workspace = call.require_workspace()?;
+        let docs = workspace.tree.docs();
+        let report =
+            docs.index_paths(&paths, mode, &call.deadline, &call.reporter("Indexing Markdown"))?;
+        let skipped = |FileProblem { path, reason }| Skipped { path, reason };
+        let warning = |FileProblem { path, reason }| format!("{path}: {reason}");
+        Ok(Indexed {
+            status: Success::Ok,
+            indexed_files: report.indexed_files,
+            changed_files: report.changed_files,
+            skipped_files: report.skipped_files,
+            deleted_files: report.deleted_files,
+            block_count: report.block_count,
+            truncated: report.skipped.len().max(report.warnings.len()) > MOST_NAMED,
+            skipped: report.skipped.into_iter().take(MOST_NAMED).map(skipped).collect(),
+            warnings: report.warnings.into_iter().take(MOST_NAMED).map(warning).collect(),
+            pending_embeddings: docs.pending(&call.deadline)?,
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! `hydrate`.
+
+use moorline_memory::notes::ReadScope;
+use moorline_memory::quote;
+use moorline_tree::{Block, is_block_id};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::view::{Item, SourceKind, Success};
+use crate::arguments::Name;
+use crate::{Call, Code, Error, Result, Spec, Tool};
+
+/// Read a hit in full when its summary is not enough: a note of any status, or a Markdown block
+/// with its neighbours.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Hydrate {
+    /// From a search
+    item_id: Name,
+    /// Not needed: ids are unique
+    #[serde(rename = "scope")]
+    _scope: Option<super::filters::ReadScope>,
+    /// related: more neighbours
+    mode: Option<Mode>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Mode {
+    Default,
+    Related,
+}
+
+#[derive(Serialize)]
+pub(super) struct Hydrated {
+    status: Success,
+    source_kind: SourceKind,
+    item: Item,
+    neighbors_before: Vec<Item>,
+    neighbors_after: Vec<Item>,
+}
+
+impl Tool for Hydrate {
+    const SPEC: Spec = Spec::reads("hydrate").listed().rooted();
+    type Output = Hydrated;
+
+    fn run(self, call: &Call) -> Result<Hydrated> {
+        let (item, neighbors_before, neighbors_after) = if is_block_id(&self.item_id) {
+            self.block(call)?
+        } else {
+            let memory = call.memory()?;
+            let note = memory.note(&self.item_id)?;
+            let related = memory.related(&note.uri(), None, ReadScope::Hybrid, 1)?;
+            let links = related.links.into_iter().map(|(link, _)| link).collect();
+            (Item::whole(&note).with_links(links), Vec::new(), Vec::new())
+        };
+        let (status, source_kind) = (Success::Ok, item.source_kind);
+        Ok(Hydrated { status, source_kind, item, neighbors_before, neighbors_after })
+    }
+}
+
+impl Hydrate {
+    fn block(&self, call: &Call) -> Result<(Item, Vec<Item>, Vec<Item>)> {
+        let gone = || {
+            Error::new(
+                Code::NotFound,
+                format!("no Markdown block has the id {}", quote(&self.item_id)),
+            )
+            .with_hint("Its file may have changed. Search again.")
+        };
+        let whole = |block: &Block| {
+            let mut item = Item::of_block(block);
+            item.content = Some(block.text.clone());
+            item
+        };
+        let a_side = if self.mode == Some(Mode::Related) { 2 } else { 1 };
+        let workspace = call.workspace().ok_or_else(gone)?;
+        let (block, (before, after)) = workspace.tree.docs().read(&call.deadline, |reader| {
+            Ok((reader.block(&self.item_id)?, reader.neighbours(&self.item_id, a_side)?))
+        })?;
+        let (before, after) =
+            (before.iter().map(whole).collect(), after.iter().map(whole).collect());
+        Ok((whole(&block.ok_or_else(gone)?), before, after))
+    }
+}

@@ -1,0 +1,192 @@
+//! The tools that change a note after it is written.
+
+use moorline_memory::notes::{Edit, Kind, Revised, Tier};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::filters::ReadScope;
+use super::view::{Item, Success};
+use crate::arguments::{Labels, Name, Phrase, Title};
+use crate::{Call, Error, Result, Spec, Tool};
+
+#[derive(Serialize)]
+pub(crate) struct Changed {
+    status: Success,
+    action: &'static str,
+    item: Item,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
+impl From<Revised> for Changed {
+    fn from(Revised { note, changed, warnings }: Revised) -> Self {
+        let action = if changed { note.change.event.as_str() } else { "unchanged" };
+        Self { status: Success::Ok, action, item: Item::detailed(&note), warnings }
+    }
+}
+
+/// Correct a note: a new version under the same id, with the old one kept. If it no longer
+/// applies at all, use deprecate_note.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct UpdateNote {
+    /// Its item_id
+    note_id: Name,
+    /// New title
+    title: Option<Title>,
+    /// New text, whole
+    content: Option<String>,
+    /// New kind
+    kind: Option<Kind>,
+    /// New tier
+    #[schemars(extend("x-unlisted" = true))]
+    tier: Option<Tier>,
+    /// Replaces all tags
+    tags: Option<Labels>,
+    /// Fail unless at this version
+    if_version: Option<u32>,
+}
+
+impl Tool for UpdateNote {
+    const SPEC: Spec = Spec::writes("update_note").listed().rooted().uses_model();
+    type Output = Changed;
+
+    fn check(&self, _: &Call) -> Result<()> {
+        match self {
+            Self { title: None, content: None, kind: None, tier: None, tags: None, .. } => {
+                Err(Error::invalid(
+                    "nothing to change: give `title`, `content`, `kind`, `tier` or `tags`",
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn run(self, call: &Call) -> Result<Changed> {
+        let edit = Edit {
+            title: self.title.map(String::from),
+            content: self.content,
+            kind: self.kind,
+            tier: self.tier,
+            tags: self.tags.map(Labels::into_strings),
+            if_version: self.if_version,
+        };
+        Ok(call.memory()?.update_note(&self.note_id, &edit)?.into())
+    }
+}
+
+/// Retire a note that is no longer true, so that searches skip it; its history stays. To correct
+/// it, use update_note.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct DeprecateNote {
+    /// Its item_id
+    note_id: Name,
+    /// The note that replaces it
+    replacement_note_id: Option<Name>,
+    /// Why
+    reason: Option<Phrase>,
+    /// Not needed: ids are unique
+    #[serde(rename = "scope")]
+    _scope: Option<ReadScope>,
+    /// Not needed: ids are unique
+    #[serde(rename = "replacement_scope")]
+    #[schemars(extend("x-unlisted" = true))]
+    _replacement_scope: Option<ReadScope>,
+}
+
+impl Tool for DeprecateNote {
+    const SPEC: Spec = Spec::writes("deprecate_note").listed();
+    type Output = Changed;
+
+    fn run(self, call: &Call) -> Result<Changed> {
+        let (replacement, reason) =
+            (self.replacement_note_id.as_deref(), self.reason.map(String::from));
+        Ok(call.memory()?.deprecate_note(&self.note_id, replacement, reason)?.into())
+    }
+}
+
+/// Make a note global, so that every project finds it with scope "hybrid" or "global". It keeps
+/// its id, and its own project still finds it.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct PromoteNote {
+    /// Its item_id
+    note_id: Name,
+}
+
+impl Tool for PromoteNote {
+    const SPEC: Spec = Spec::writes("promote_note").uses_model();
+    type Output = Changed;
+
+    fn run(self, call: &Call) -> Result<Changed> {
+        Ok(call.memory()?.promote_note(&self.note_id)?.into())
+    }
+}
+
+/// Make a retired note active again, or take a note back to an earlier version. That makes a new
+/// version, so nothing is lost; note_history lists them.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RestoreNote {
+    /// Its item_id
+    note_id: Name,
+    /// The version to go back to
+    version: Option<u32>,
+}
+
+impl Tool for RestoreNote {
+    const SPEC: Spec = Spec::writes("restore_note").uses_model();
+    type Output = Changed;
+
+    fn run(self, call: &Call) -> Result<Changed> {
+        Ok(call.memory()?.restore_note(&self.note_id, self.version)?.into())
+    }
+}
+
+/// Pin a note, so that recent_context and the start of every session show it. Each pin costs
+/// tokens in every session, so pin few.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct PinNote {
+    /// Its item_id
+    note_id: Name,
+    /// false unpins
+    pinned: Option<bool>,
+}
+
+impl Tool for PinNote {
+    const SPEC: Spec = Spec::writes("pin_note");
+    type Output = Changed;
+
+    fn run(self, call: &Call) -> Result<Changed> {
+        Ok(call.memory()?.pin_note(&self.note_id, self.pinned.unwrap_or(true))?.into())
+    }
+}
+
+/// Erase a note for good, with its versions, vectors, index terms and links. To retire one and
+/// keep its history, use deprecate_note.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct DeleteNote {
+    /// Its item_id
+    note_id: Name,
+}
+
+#[derive(Serialize)]
+pub(super) struct Deleted {
+    status: Success,
+    action: &'static str,
+    note_id: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
+impl Tool for DeleteNote {
+    const SPEC: Spec = Spec::erases("delete_note");
+    type Output = Deleted;
+
+    fn run(self, call: &Call) -> Result<Deleted> {
+        let (note_id, warning) = call.memory()?.delete_note(&self.note_id)?;
+        Ok(Deleted {
+            status: Success::Ok,
+            action: "deleted",
+            note_id,
+            warnings: Vec::from_iter(warning),
+        })
+    }
+}

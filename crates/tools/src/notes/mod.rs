@@ -1,0 +1,33 @@
+//! The tools for notes.
+
+mod filters;
+mod history;
+mod hydrate;
+mod life_cycle;
+mod m3_write;
+mod recent;
+mod remember;
+mod search;
+pub(crate) mod view;
+
+pub(crate) use filters::ReadScope;
+
+use crate::Entry;
+
+pub(crate) fn tools() -> Vec<Entry> {
+    vec![
+        Entry::of::<remember::RememberNote>(),
+        Entry::of::<search::SemanticSearch>(),
+        Entry::of::<hydrate::Hydrate>(),
+        Entry::of::<recent::RecentContext>(),
+        Entry::of::<life_cycle::UpdateNote>(),
+        Entry::of::<life_cycle::DeprecateNote>(),
+        Entry::of::<life_cycle::PromoteNote>(),
+        Entry::of::<life_cycle::RestoreNote>(),
+        Entry::of::<life_cycle::PinNote>(),
+        Entry::of::<life_cycle::DeleteNote>(),
+        Entry::of::<history::NoteHistory>(),
+        Entry::of::<history::ListNotes>(),
+        Entry::of::<m3_write::MemoryWrite>(),
+    ]
+}

@@ -1,0 +1,120 @@
+//! `recent_context`.
+
+use std::fmt::Write;
+
+use moorline_memory::notes::{Kind, Tier};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::filters::ReadScope;
+use super::view::{self, Item, Success};
+use crate::arguments::Count;
+use crate::{Call, Result, Spec, Tool};
+
+/// A handoff is there to be read, so more of it is shown than of any other note.
+const HANDOFF_CHARS: usize = 1200;
+
+/// Resume work: this worktree's last handoff, pinned notes, then the newest notes of every tier.
+/// For a topic use semantic_search.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RecentContext {
+    /// hybrid: project and global
+    #[serde(default)]
+    scope: ReadScope,
+    /// Up to 50
+    #[serde(default)]
+    limit: Count<10, 50>,
+    /// Any of these tiers
+    #[schemars(length(min = 1))]
+    tier_filter: Option<Vec<Tier>>,
+    /// Default json
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Format {
+    Json,
+    Text,
+    Hook,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Recent {
+    Json {
+        status: Success,
+        result_count: usize,
+        items: Vec<Item>,
+    },
+    Text {
+        status: Success,
+        result_count: usize,
+        text: String,
+    },
+    #[serde(rename_all = "camelCase")]
+    Hook {
+        hook_specific_output: HookOutput,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct HookOutput {
+    hook_event_name: &'static str,
+    additional_context: String,
+}
+
+impl Tool for RecentContext {
+    const SPEC: Spec = Spec::reads("recent_context").listed().rooted();
+    type Output = Recent;
+
+    fn run(self, call: &Call) -> Result<Recent> {
+        let memory = call.memory()?;
+        let tiers = self.tier_filter.unwrap_or_default();
+        let notes = memory.recent_notes(self.scope.into(), &tiers, self.limit.0)?;
+        let listed = notes.iter().map(|note| {
+            let mut item = Item::of_note(note);
+            if let Some(keys) = &mut item.note {
+                keys.other_worktree = memory.is_anothers_handoff(note);
+            }
+            (item, note.text.content.clone())
+        });
+        let mut items = view::summarise(listed.collect(), "");
+        if let (Some(item), Some(note)) = (items.first_mut(), notes.first())
+            && note.text.kind == Kind::Handoff
+            && !memory.is_anothers_handoff(note)
+        {
+            item.compressed_summary =
+                Some(moorline_index::snippet(&note.text.content, "", HANDOFF_CHARS));
+        }
+        let (status, result_count) = (Success::Ok, items.len());
+        Ok(match self.format.unwrap_or(Format::Json) {
+            Format::Json => Recent::Json { status, result_count, items },
+            Format::Text => Recent::Text { status, result_count, text: as_text(&items) },
+            Format::Hook => Recent::Hook {
+                hook_specific_output: HookOutput {
+                    hook_event_name: "SessionStart",
+                    additional_context: as_text(&items),
+                },
+            },
+        })
+    }
+}
+
+fn as_text(items: &[Item]) -> String {
+    let mut text = format!("Recent notes ({}); `hydrate` gives one in full:", items.len());
+    for (item, keys) in items.iter().filter_map(|item| Some((item, item.note.as_ref()?))) {
+        let pinned = if keys.pinned { ", pinned" } else { "" };
+        let foreign = if keys.other_worktree { ", another worktree's" } else { "" };
+        let title = item.title.replace(char::is_control, " ");
+        let (id, day) = (&item.item_id, item.updated_at.timestamp().strftime("%Y-%m-%d"));
+        let summary = item.compressed_summary.as_deref().unwrap_or_default();
+        let _ = write!(
+            text,
+            "\n- [{}{pinned}{foreign}] {title} ({id}, {day})\n  {summary}",
+            keys.note_kind
+        );
+    }
+    text
+}

@@ -1,0 +1,117 @@
+//! `remember_note`.
+
+use moorline_memory::notes::{Draft, Kind, NoteText, Provenance, Remembered, Scope, Similar, Tier};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::view::{Item, Success, rounded};
+use crate::arguments::{Labels, Name, Phrase, Title};
+use crate::{Call, Result, Spec, Tool};
+
+/// Save what you learned for later sessions and other agents. Best called once the edit is done,
+/// since the note is moored to the code as it is then. For an application's own collections use
+/// memory_upsert.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RememberNote {
+    /// One line
+    title: Title,
+    /// What is so, and why
+    content: String,
+    /// A handoff is unfinished work
+    kind: Kind,
+    /// Labels to filter by
+    #[serde(default)]
+    tags: Labels,
+    /// Paths or URLs it rests on
+    #[serde(default)]
+    source_refs: Labels<Phrase>,
+    /// global: for every project
+    scope: Option<Scope>,
+    /// human-explicit if the user said so
+    provenance: Option<Provenance>,
+    /// Default durable; episodic for a handoff
+    tier: Option<Tier>,
+    /// Ids of notes it replaces
+    #[serde(default)]
+    supersedes: Labels,
+    /// Whose data it is, for erasure
+    user_id: Option<Name>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Stored {
+    status: Success,
+    action: &'static str,
+    pub(super) item: Item,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    superseded: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    similar_notes: Vec<SimilarNote>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    degraded: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct SimilarNote {
+    item_id: String,
+    title: String,
+    note_kind: Kind,
+    score: f64,
+    suggestion: &'static str,
+    hint: String,
+}
+
+impl Tool for RememberNote {
+    const SPEC: Spec = Spec::writes("remember_note").listed().rooted().uses_model();
+    type Output = Stored;
+
+    fn run(self, call: &Call) -> Result<Stored> {
+        let text = NoteText {
+            tier: self.tier.unwrap_or(self.kind.default_tier()),
+            tags: self.tags.into_strings(),
+            source_refs: self.source_refs.into_strings(),
+            ..NoteText::new(self.title.into(), self.content, self.kind)
+        };
+        let draft = Draft {
+            text,
+            scope: self.scope.unwrap_or(Scope::Project),
+            provenance: self.provenance.unwrap_or(Provenance::Agent),
+            user_id: self.user_id.map(String::from),
+            supersedes: self.supersedes.into_strings(),
+        };
+        store(call, draft)
+    }
+}
+
+/// Writes a note, whichever tool it came through.
+pub(super) fn store(call: &Call, draft: Draft) -> Result<Stored> {
+    let memory = call.memory()?;
+    let Remembered { note, is_repeat, superseded, similar, warnings } = memory.remember(draft)?;
+    Ok(Stored {
+        status: Success::Ok,
+        action: if is_repeat { "unchanged" } else { "stored" },
+        item: Item::detailed(&note),
+        superseded,
+        similar_notes: similar.into_iter().map(|other| SimilarNote::new(other, &note.id)).collect(),
+        warnings,
+        degraded: memory.why_unembedded(),
+    })
+}
+
+impl SimilarNote {
+    fn new(Similar { note, cosine, likely_replaced }: Similar, new_id: &str) -> Self {
+        Self {
+            hint: format!(
+                "If it is now wrong: deprecate_note(note_id=\"{}\", replacement_note_id=\"{new_id}\")",
+                note.id
+            ),
+            item_id: note.id,
+            title: note.text.title,
+            note_kind: note.text.kind,
+            score: rounded(cosine.clamp(0.0, 1.0)),
+            suggestion: if likely_replaced { "supersede_candidate" } else { "review_for_conflict" },
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! `semantic_search`.
+
+use moorline_memory::notes::{self, Found, Search, Tier};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::filters::{Filters, ReadScope};
+use super::view::{self, Item, Lanes, Success, rounded};
+use crate::arguments::{Count, Phrase};
+use crate::{Call, Result, Spec, Tool};
+
+/// Search saved notes and the repository's Markdown, by meaning and by exact words. Use
+/// source_filter:"notes" for what was decided. Handoffs are hidden unless
+/// tier_filter:["episodic"]; to resume work use recent_context.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct SemanticSearch {
+    /// A question or exact words
+    query: Phrase,
+    /// hybrid: project and global
+    #[serde(default)]
+    scope: ReadScope,
+    /// Up to 50
+    #[serde(default)]
+    limit: Count<5, 50>,
+    /// Default all
+    source_filter: Option<SourceFilter>,
+    #[serde(flatten)]
+    filters: Filters,
+    /// Show each lane's rank
+    #[serde(default)]
+    explain: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum SourceFilter {
+    Notes,
+    Markdown,
+    All,
+}
+
+#[derive(Serialize)]
+pub(super) struct Results {
+    status: Success,
+    query: String,
+    scope: ReadScope,
+    result_count: usize,
+    items: Vec<Item>,
+    confidence_state: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    degraded: Vec<String>,
+}
+
+impl Tool for SemanticSearch {
+    const SPEC: Spec = Spec::reads("semantic_search").listed().rooted().uses_model();
+    type Output = Results;
+
+    fn check(&self, _: &Call) -> Result<()> {
+        self.filters.check()
+    }
+
+    fn run(self, call: &Call) -> Result<Results> {
+        let mut filter = self.filters.into_filter();
+        // Asking for handoffs by kind would otherwise find nothing.
+        if filter.tiers.is_empty() && !filter.kinds.contains(&notes::Kind::Handoff) {
+            filter.tiers = vec![Tier::Durable, Tier::Reference];
+        }
+        let workspace =
+            call.workspace().filter(|_| self.source_filter != Some(SourceFilter::Notes));
+        let findings = call.memory()?.search(&Search {
+            query: &self.query,
+            scope: self.scope.into(),
+            limit: self.limit.0,
+            filter,
+            notes: self.source_filter != Some(SourceFilter::Markdown),
+            docs: workspace.as_ref().map(|workspace| workspace.tree.docs()),
+        })?;
+        let listed = findings.found.into_iter().map(|found| listed(found, self.explain)).collect();
+        let items = view::summarise(listed, &self.query);
+        Ok(Results {
+            status: Success::Ok,
+            query: self.query.into(),
+            scope: self.scope,
+            result_count: items.len(),
+            items,
+            confidence_state: findings.confidence.as_str(),
+            degraded: findings.degraded,
+        })
+    }
+}
+
+fn listed(Found { item, hit }: Found, explain: bool) -> (Item, String) {
+    let mut item = match item {
+        notes::Item::Note(note, links) => Item::of_note(&note).with_links(links),
+        notes::Item::Block(block) => Item::of_block(&block),
+    };
+    item.score = Some(rounded(hit.score));
+    item.explain = explain.then(|| Lanes {
+        keyword_rank: hit.keyword_rank,
+        dense_rank: hit.dense_rank,
+        similarity: hit.similarity.map(rounded),
+    });
+    (item, hit.passage)
+}

@@ -1,0 +1,130 @@
+//! Work that calls leave behind: vectors to compute, and logs to scrub after an erasure.
+//!
+//! The work itself is recorded in the databases, so any process may do it and a kill loses none.
+//! This queue only says where to look, and a process with nothing to look at sleeps.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use moorline_store::Deadline;
+use moorline_tree::Checkout;
+use parking_lot::{Condvar, Mutex};
+
+use super::Service;
+use crate::{Call, Caller, Result};
+
+/// Lets a burst of writes pass before looking, and spaces out the first retries.
+const FIRST_PAUSE: Duration = Duration::from_millis(20);
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+/// One place's turn, so that a large import does not keep the others waiting.
+const TURN: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+pub(super) struct Queue {
+    places: Mutex<Vec<Call>>,
+    arrived: Condvar,
+    attended: AtomicBool,
+}
+
+impl Queue {
+    fn push(&self, call: Call) {
+        let mut places = self.places.lock();
+        let is_same = |other: &Call| {
+            other.caller.org == call.caller.org
+                && other.store_location() == call.store_location()
+                && other.checkout().map(Checkout::root) == call.checkout().map(Checkout::root)
+        };
+        if !places.iter().any(is_same) {
+            places.push(call);
+        }
+        self.arrived.notify_one();
+    }
+
+    fn attend(&self) -> ! {
+        let mut pause = FIRST_PAUSE;
+        loop {
+            self.arrived.wait_while(&mut self.places.lock(), |places| places.is_empty());
+            std::thread::sleep(FIRST_PAUSE);
+            let mut stuck = false;
+            let places = std::mem::take(&mut *self.places.lock());
+            for mut call in places {
+                call.deadline = Deadline::after(TURN);
+                match call.catch_up() {
+                    Ok(true) => continue,
+                    Ok(false) => {}
+                    Err(error) => tracing::debug!(%error, "background work will be retried"),
+                }
+                stuck |= call.deadline.check().is_ok();
+                self.push(call);
+            }
+            if stuck {
+                self.arrived.wait_for(&mut self.places.lock(), pause);
+            }
+            pause = if stuck { (pause * 2).min(LONGEST_PAUSE) } else { FIRST_PAUSE };
+        }
+    }
+}
+
+impl Service {
+    /// Loads the model and does the chores on a thread of their own, starting with `caller`'s.
+    pub fn start_background(self: &Arc<Self>, callers: Vec<Caller>) {
+        let service = Arc::clone(self);
+        self.chores.attended.store(true, Ordering::Relaxed);
+        std::thread::spawn(move || {
+            service.options.embedder.start();
+            for caller in callers {
+                let call = Call::new(Arc::clone(&service), caller);
+                if let Err(error) = call.refresh_documents() {
+                    tracing::warn!(%error, "the project's Markdown could not be indexed");
+                }
+                service.chores.push(call);
+            }
+            service.chores.attend()
+        });
+    }
+
+    pub(crate) fn leave_chores(&self, call: &Call) {
+        if self.chores.attended.load(Ordering::Relaxed) {
+            self.chores.push(Call { progress: Arc::new(|_, _, _| {}), ..call.clone() });
+        }
+    }
+}
+
+impl Call {
+    /// Brings the working tree's Markdown index up to date.
+    pub fn refresh_documents(&self) -> Result<()> {
+        if let Some(workspace) = self.workspace() {
+            workspace.tree.docs().refresh(&self.deadline, &self.reporter("Indexing Markdown"))?;
+        }
+        Ok(())
+    }
+
+    /// The texts of the store and the working tree that wait for their vectors.
+    pub fn pending_embeddings(&self) -> Result<u64> {
+        let mut pending = 0;
+        if self.store_location().exists() {
+            let memory = self.memory()?;
+            pending += memory.read(|tx| Ok(memory.store.index.pending(tx)?))?;
+        }
+        if let Some(workspace) = self.workspace() {
+            pending += workspace.tree.docs().pending(&self.deadline)?;
+        }
+        Ok(pending)
+    }
+
+    /// Does the chores of this call's store and tree, and says whether none is left.
+    pub fn catch_up(&self) -> Result<bool> {
+        let progress = self.reporter("Embedding");
+        let mut erased = true;
+        if self.store_location().exists() {
+            let memory = self.memory()?;
+            erased = memory.finish_erasure()?;
+            memory.store.index.drain(&memory.org, &self.deadline, &progress)?;
+        }
+        if let Some(workspace) = self.workspace() {
+            workspace.tree.docs().drain(&self.deadline, &progress)?;
+        }
+        Ok(erased && self.pending_embeddings()? == 0)
+    }
+}

@@ -1,0 +1,60 @@
+//! What a process keeps between calls. Everything is opened on first use.
+
+mod chores;
+mod stores;
+mod workspace;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use moorline_embed::Embedder;
+use moorline_store::Store;
+use moorline_tree::Checkout;
+use parking_lot::Mutex;
+pub use stores::StoreLocation;
+pub use workspace::Workspace;
+
+use crate::Result;
+
+/// How a process is set up. The binary reads these from its flags, environment and settings.
+pub struct Options {
+    /// The folder of all data.
+    pub home: PathBuf,
+    /// The project's working tree, if there is one.
+    pub checkout: Option<Checkout>,
+    /// The main store.
+    pub store: StoreLocation,
+    /// The other stores, by name.
+    pub stores: BTreeMap<String, StoreLocation>,
+    /// The embedding model.
+    pub embedder: Embedder,
+    /// How working trees are read.
+    pub tree: moorline_tree::Options,
+    /// Whether credentials are masked before they are stored.
+    pub redact: bool,
+    /// Whether destructive tools may run. Asked on each such call, so that no restart is needed.
+    pub allow_destructive: Box<dyn Fn() -> bool + Send + Sync>,
+}
+
+/// The stores, working trees and model of one process.
+pub struct Service {
+    /// How it is set up.
+    pub options: Options,
+    stores: Mutex<HashMap<StoreLocation, Store>>,
+    workspaces: Mutex<Vec<Arc<Workspace>>>,
+    chores: chores::Queue,
+}
+
+impl Service {
+    /// A service that has opened nothing yet.
+    pub fn new(options: Options) -> Arc<Self> {
+        let (stores, workspaces, chores) = Default::default();
+        Arc::new(Self { options, stores, workspaces, chores })
+    }
+
+    #[allow(clippy::unnecessary_wraps, reason = "a shared store may have to be asked")]
+    pub(crate) fn gate_is_open(&self) -> Result<bool> {
+        Ok((self.options.allow_destructive)())
+    }
+}

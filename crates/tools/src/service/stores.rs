@@ -1,0 +1,81 @@
+//! Choosing and opening stores.
+
+use std::path::{Path, PathBuf};
+
+use moorline_memory::quote;
+use moorline_store::Store;
+
+use super::Service;
+use crate::{Code, Error, Result};
+
+/// Stores other than the main one are closed when more than this many are open.
+const MOST_OPEN: usize = 16;
+
+/// Where a store is.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum StoreLocation {
+    /// In this SQLite file.
+    Sqlite(PathBuf),
+}
+
+impl StoreLocation {
+    /// Whether it can be opened without being created.
+    pub fn exists(&self) -> bool {
+        let Self::Sqlite(file) = self;
+        file.metadata().is_ok_and(|metadata| metadata.len() > 0)
+    }
+}
+
+impl Service {
+    /// The store at `location`, opened or created on first use.
+    pub fn store(&self, location: &StoreLocation) -> Result<Store, moorline_db::Error> {
+        // A handle on a deleted file would acknowledge writes that nobody can ever read.
+        if let Some(store) = self.stores.lock().get(location).filter(|_| location.exists()) {
+            return Ok(store.clone());
+        }
+        let StoreLocation::Sqlite(file) = location;
+        let store = Store::open_sqlite(file, self.options.embedder.clone())?;
+        let mut stores = self.stores.lock();
+        if stores.len() >= MOST_OPEN {
+            stores.retain(|open, _| *open == self.options.store);
+        }
+        stores.insert(location.clone(), store.clone());
+        Ok(store)
+    }
+
+    /// The location of `main` or of a store of the settings.
+    pub fn named_store(&self, name: &str) -> Result<StoreLocation> {
+        let main = (name == "main").then_some(&self.options.store);
+        main.or_else(|| self.options.stores.get(name)).cloned().ok_or_else(|| {
+            let known: Vec<_> = std::iter::once("main")
+                .chain(self.options.stores.keys().map(String::as_str))
+                .collect();
+            let message =
+                format!("`store` is {}, but must be one of {}", quote(name), known.join(", "));
+            Error::new(Code::UnknownStore, message)
+        })
+    }
+
+    /// The location of a file that is a store, or is yet to become one.
+    pub(crate) fn database_file(&self, file: &str) -> Result<StoreLocation> {
+        let refuse = |cause: &dyn std::fmt::Display| {
+            Error::invalid(format!("`database` {} is not a Moorline store: {cause}", quote(file)))
+                .with_hint("Name a store's file, or a new one. This one has not been changed.")
+        };
+        if file.contains("://") {
+            return Err(Error::invalid("`database` is a URL, but must be a SQLite file")
+                .with_hint("Add a [stores.NAME] table to the settings, and give `store`."));
+        }
+        let base = self.options.checkout.as_ref().map_or(Path::new(""), |it| it.root());
+        let path = std::path::absolute(base.join(file)).map_err(|error| refuse(&error))?;
+        if path.exists() && !path.is_file() {
+            return Err(refuse(&"it is not a file"));
+        }
+        let location = StoreLocation::Sqlite(path);
+        match location.exists().then(|| self.store(&location)) {
+            Some(Err(error @ moorline_db::Error::TooNew { .. })) => Err(error.into()),
+            Some(Err(error)) => Err(refuse(&error)),
+            _ => Ok(location),
+        }
+    }
+}
