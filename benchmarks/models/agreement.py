@@ -50,7 +50,7 @@ def main() -> None:
     )
     for argument in models:
         model, _, reference_name = argument.partition("=")
-        embed(example, model, ["downloads and converts"])
+        embed(example, model, ["downloads"])
         _, load = embed(example, model, ["loads"])
         ours, total = embed(example, model, texts)
 

@@ -53,9 +53,16 @@ pub enum NotReady {
     #[error("the model is still loading")]
     Loading,
     /// The model is being downloaded.
-    #[error("the model is being downloaded ({} of {} MB)", .0.done / 1_000_000, .0.total / 1_000_000)]
+    #[error("the model is being downloaded{}", share(.0))]
     Downloading(Progress),
     /// The last attempt failed. A later call makes another.
     #[error("the model is unavailable: {0}")]
     Failed(Error),
+}
+
+fn share(progress: &Progress) -> String {
+    match (progress.done / 1_000_000, progress.total / 1_000_000) {
+        (_, 0) => String::new(),
+        (done, total) => format!(" ({done} of {total} MB)"),
+    }
 }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::hub::Repo;
 use crate::lazy::Report;
-use crate::{Error, Hub, Result};
+use crate::{Error, Hub, Result, known};
 
 pub(crate) struct Files<'a> {
     name: &'a str,
@@ -17,12 +17,9 @@ pub(crate) struct Files<'a> {
 
 impl<'a> Files<'a> {
     pub(crate) fn open(name: &'a str, hub: &'a Hub, report: Report<'a>) -> Result<Self> {
-        // A hub name must mean the same model whatever folders the working directory has.
-        let repo = match Repo::new(name, hub, report) {
-            Ok(repo) if name.contains('/') || !Path::new(name).is_dir() => Some(repo),
-            Err(error) if !Path::new(name).is_dir() => return Err(error),
-            _ => None,
-        };
+        // A pinned name means the same model whatever folders the working directory has.
+        let is_folder = known::pin(name).is_none() && Path::new(name).is_dir();
+        let repo = if is_folder { None } else { Some(Repo::new(name, hub, report)?) };
         Ok(Self { name, repo })
     }
 

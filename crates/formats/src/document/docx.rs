@@ -33,7 +33,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document, Refusal> {
         walk(&archive.part(part)?.unwrap_or_default(), |item| body.take(&item))?;
     }
     let title = element_text(&archive.part("docProps/core.xml")?.unwrap_or_default(), "title");
-    Ok(body.outline.finish(Some(&title)))
+    Ok(body
+        .outline
+        .finish(Some(title).filter(|title| !title.trim().is_empty()).or(body.title).as_deref()))
 }
 
 struct Archive<'a> {
@@ -138,6 +140,9 @@ struct Body {
     outline: Outline,
     styles: Styles,
     paragraph: String,
+    /// The first paragraph in the Title style, and whether the one being read is in it.
+    title: Option<String>,
+    is_title: bool,
     level: Option<usize>,
     in_text: bool,
     open_cells: usize,
@@ -165,7 +170,9 @@ impl Body {
             Item::Open("br" | "cr" | "txbxContent", _) => self.paragraph.push('\n'),
             Item::Open("noBreakHyphen", _) => self.paragraph.push('-'),
             Item::Open("pStyle", tag) => {
-                self.level = attribute(tag, "val").and_then(|style| self.styles.level(&style));
+                let style = attribute(tag, "val").unwrap_or_default();
+                self.is_title = style == "Title";
+                self.level = self.styles.level(&style);
             }
             Item::Open("outlineLvl", tag) => {
                 self.level = attribute(tag, "val").and_then(|level| level.parse().ok());
@@ -188,9 +195,12 @@ impl Body {
     fn end_paragraph(&mut self) {
         let (mut text, level) = (std::mem::take(&mut self.paragraph), self.level.take());
         text.retain(|c| !c.is_control() || c == '\n' || c == '\t');
-        let text = text.trim();
+        let (text, is_title) = (text.trim(), std::mem::take(&mut self.is_title));
         if text.is_empty() {
             return;
+        }
+        if is_title {
+            self.title.get_or_insert_with(|| text.to_owned());
         }
         if let Some(heading) = self.pending_heading.take() {
             self.outline.heading(0, heading, "");

@@ -143,6 +143,15 @@ fn a_word_document_has_headings_tables_and_notes() {
 }
 
 #[test]
+fn a_word_document_without_properties_takes_its_title_from_its_text() {
+    let body =
+        r#"<p><pStyle val="Title"/><t>Plan</t></p><p><pStyle val="Heading1"/><t>Aims</t></p>"#;
+    let document = read_document("a.docx", &archive(&[("word/document.xml", body)])).unwrap();
+    assert_eq!(document.title.as_deref(), Some("Plan"));
+    assert_eq!(summary(&document), [": Plan", "Aims: Aims"]);
+}
+
+#[test]
 fn a_bad_word_document_is_refused_with_its_reason() {
     let reason = |bytes: &[u8]| read_document("a.docx", bytes).unwrap_err().to_string();
     assert!(reason(&word_document()[..300]).starts_with("damaged"));

@@ -4,7 +4,7 @@ use pdf_extract::{Dictionary, Document as Pdf, Object, ObjectId, Stream, diction
 
 use crate::documents::summary;
 
-/// A PDF being made. Its pages can use the fonts `F`, `Odd` and `Cid`, the picture `Photo`, and the
+/// A PDF being made. Its pages can use the fonts `F`, `Odd`, `Song` and `Cid`, the picture `Photo`, and the
 /// form `Loop`, which shows a word and then itself.
 pub(crate) struct Builder {
     pdf: Pdf,
@@ -38,8 +38,11 @@ impl Builder {
             pdf.add_object(Stream::new(dictionary! { "Subtype" => "Image" }, b"(no) Tj".to_vec()));
         let form = b"BT /F 10 Tf 0 -90 Td (stamp) Tj ET /Loop Do".to_vec();
         let form = pdf.add_object(Stream::new(dictionary! { "Subtype" => "Form" }, form));
+        let glyphs = dictionary! { "FontDescriptor" => Dictionary::new(), "CIDSystemInfo" => Dictionary::new(), "W" => vec![97.into(), 99.into(), 500.into()] };
+        let glyphs = vec![pdf.add_object(glyphs).into()];
+        let song = pdf.add_object(dictionary! { "Subtype" => "Type0", "BaseFont" => "Song", "Encoding" => "UniGB-UCS2-H", "DescendantFonts" => glyphs });
         let resources = dictionary! {
-            "Font" => dictionary! { "F" => font, "Odd" => odd, "Cid" => dictionary! { "Subtype" => "Type0" } },
+            "Font" => dictionary! { "F" => font, "Song" => song, "Odd" => odd, "Cid" => dictionary! { "Subtype" => "Type0" } },
             "XObject" => dictionary! { "Photo" => photo, "Loop" => form },
         };
         let tree = pdf.new_object_id();
@@ -143,6 +146,15 @@ fn odd_colours_fonts_and_forms_cost_no_text() {
         (summary(&document), document.warnings),
         (vec![": odd\n\nstamp".to_owned()], vec![])
     );
+}
+
+#[test]
+fn a_composite_font_gives_its_characters_and_widths() {
+    let mut bytes =
+        Builder::new(&["BT /Song 10 Tf <0061> Tj 5 0 Td <0063> Tj 8 0 Td <7F135B58> Tj ET"])
+            .bytes();
+    bytes.extend([0; 2000]);
+    assert_eq!(summary(&read_document("a.pdf", &bytes).unwrap()), [": ac 缓存"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 mod bookmarks;
 mod extract;
+mod fonts;
 mod lines;
 mod simplify;
 
@@ -16,6 +17,7 @@ use self::simplify::Page;
 use super::outline::Outline;
 use super::{Document, Refusal};
 
+const END: &[u8] = b"%%EOF";
 const PAGES_AT_ONCE: usize = 32;
 const PAGES_NAMED: usize = 10;
 
@@ -35,7 +37,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document, Refusal> {
     }
     let bookmarks = bookmarks::by_page(&pdf, &pages);
     let title = title(&pdf);
-    simplify::list_widths(&mut pdf);
+    fonts::mend(&mut pdf);
     let (mut outline, mut gaps, mut extractor) =
         (Outline::default(), Gaps::default(), Extractor::new(pdf));
     let pages: Vec<(u32, ObjectId)> = pages.into_iter().collect();
@@ -70,11 +72,13 @@ fn open(bytes: &[u8]) -> Result<Pdf, Refusal> {
     if !has(b"%PDF-", 1024) {
         return Err(Refusal::damaged("it does not begin as a PDF does"));
     }
+    // The parser looks for the end only in the last 512 bytes, and some files are padded.
+    let bytes = memchr::memmem::rfind(bytes, END).map_or(bytes, |at| &bytes[..at + END.len()]);
     // A file that only restricts printing or copying opens with the empty password, as in a viewer.
     match survive(|| Some(Pdf::load_mem(bytes))) {
         Some(Ok(pdf)) if !pdf.trailer.has(b"Encrypt") => Ok(pdf),
         Some(Ok(_)) => Err(Refusal::Encrypted),
-        _ if has(b"/Encrypt", usize::MAX) && has(b"%%EOF", usize::MAX) => Err(Refusal::Encrypted),
+        _ if has(b"/Encrypt", usize::MAX) && bytes.ends_with(END) => Err(Refusal::Encrypted),
         Some(Err(error)) => Err(Refusal::damaged(error)),
         None => Err(Refusal::damaged("its structure cannot be read")),
     }
@@ -88,7 +92,9 @@ fn survive<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
 fn title(pdf: &Pdf) -> Option<String> {
     let info = pdf.trailer.get_deref(b"Info", pdf).ok()?.as_dict().ok()?;
     let title = survive(|| decode_text_string(info.get_deref(b"Title", pdf).ok()?).ok());
-    title.filter(|title| !title.trim().is_empty())
+    title.filter(|title| {
+        !["", "untitled", "(anonymous)"].contains(&title.trim().to_lowercase().as_str())
+    })
 }
 
 /// Starts each bookmark's section at the line that shows its title, or failing that at once.

@@ -1,6 +1,6 @@
-//! Rewrites a PDF into the part of the format that the text extractor handles well. Left alone it
+//! Rewrites a page into the part of the format that the text extractor handles well. Left alone it
 //! panics at many colours, reads pictures as instructions, recurses for ever into a form that holds
-//! itself, misreads ranges of widths, and drops the text of the `'` and `"` operators.
+//! itself, and drops the text of the `'` and `"` operators.
 
 use pdf_extract::content::{Content, Operation};
 use pdf_extract::{Dictionary, Document as Pdf, Object, ObjectId};
@@ -21,20 +21,6 @@ pub(super) struct Page {
     pub has_pictures: bool,
     /// Whether some of its instructions could not be parsed.
     pub is_broken: bool,
-}
-
-/// Spells out the widths of every composite font.
-pub(super) fn list_widths(pdf: &mut Pdf) {
-    let fonts: Vec<_> = pdf
-        .objects
-        .iter()
-        .filter_map(|(id, object)| Some((*id, listed_widths(pdf, object)?)))
-        .collect();
-    for (id, widths) in fonts {
-        if let Ok(font) = pdf.get_dictionary_mut(id) {
-            font.set("W", widths);
-        }
-    }
 }
 
 impl Page {
@@ -145,25 +131,4 @@ fn resources(pdf: &Pdf, page: ObjectId) -> Option<&Dictionary> {
     };
     let mut ancestors = std::iter::successors(pdf.get_dictionary(page).ok(), parent).take(64);
     ancestors.find_map(|node| node.get_deref(b"Resources", pdf).ok()?.as_dict().ok())
-}
-
-/// A composite font's widths, with each `first last width` spelt out as `first [width ...]`.
-fn listed_widths(pdf: &Pdf, font: &Object) -> Option<Vec<Object>> {
-    let font = font.as_dict().ok().filter(|font| font.has(b"CIDSystemInfo"))?;
-    let entries = font.get_deref(b"W", pdf).ok()?.as_array().ok()?.iter();
-    let mut entries = entries.filter_map(|entry| Some(pdf.dereference(entry).ok()?.1));
-    let (mut listed, mut room) = (Vec::new(), usize::from(u16::MAX) + 1);
-    while let (Some(first), Some(second)) = (entries.next(), entries.next()) {
-        let widths = if let Object::Integer(last) = second {
-            let count = usize::try_from(last.checked_sub(first.as_i64().ok()?)?)
-                .map_or(0, |span| span + 1)
-                .min(room);
-            room -= count;
-            Object::Array(vec![entries.next()?.clone(); count])
-        } else {
-            second.clone()
-        };
-        listed.extend([first.clone(), widths]);
-    }
-    Some(listed)
 }
