@@ -119,6 +119,14 @@ impl<'a> Collector<'a, '_> {
                 _ => {}
             }
         }
+        // A method that the compiler writes, such as a record's accessor, stands for its field.
+        let written = parts(self.home, call).0;
+        if let Expr::Name { space: Space::METHOD, .. } | Expr::Member { space: Space::METHOD, .. } =
+            self.home.record[written]
+            && matches!(&callees[..], [Callee::Function(function)] if function.symbol.is_none())
+        {
+            return self.mention(site, ReferenceKind::Read, written);
+        }
         if !self.link_callees(site, &callees) {
             if callees.is_empty() {
                 self.library_call(site, call, None);

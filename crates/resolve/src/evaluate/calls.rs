@@ -64,6 +64,9 @@ impl<'a> Evaluator<'a, '_> {
             (source.id, call),
             |evaluator| {
                 let (callee, arguments) = parts(source, call);
+                if let Some(method) = evaluator.implementation_for(source, callee, arguments) {
+                    return [Callee::Function(method)].into();
+                }
                 let callee = evaluator.value(source, callee);
                 let mut callees = Vec::new();
                 for alternative in callee.alternatives() {

@@ -61,7 +61,13 @@ impl<'a> Evaluator<'a, '_> {
                     .or_else(|| self.beyond(instance, name))
                     .or_else(|| Some(Value::outside(name).into()))
             }
-            _ => self.member_of(object, Sought { name, space, receiver: object, of_class: false }),
+            _ => {
+                let found = self
+                    .member_of(object, Sought { name, space, receiver: object, of_class: false });
+                let is_undeclared =
+                    space == Space::METHOD && found.as_ref().is_none_or(|it| it.declared.is_none());
+                is_undeclared.then(|| self.blanket_member(object, name)).flatten().or(found)
+            }
         }
     }
 

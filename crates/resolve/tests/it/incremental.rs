@@ -36,6 +36,63 @@ const VARIANTS: &[(&str, &[&str])] = &[
             "import lib, pkg\nfrom pkg.a import make\nlib.go(); make().run(); pkg.A().run(); pkg.make().run()",
         ],
     ),
+    (
+        "j/p/A.java",
+        &[
+            "package p; public class A { public B make() {} }",
+            "package q; class A {}",
+            "package p; public class A { public A make() {} void run() {} }",
+        ],
+    ),
+    (
+        "j/p/B.java",
+        &["package p; public class B { void run() {} }", "package p; public class B extends A {}"],
+    ),
+    (
+        "j/p/C.java",
+        &["package p; class B { void run() {} }", "package p; @Service class C extends A {}"],
+    ),
+    ("j/Main.java", &["import p.*; class Main { @Inject A a; void go() { a.make().run(); } }"]),
+    ("g/go.mod", &["module shop", "module other"]),
+    (
+        "g/p/a.go",
+        &[
+            "package p\ntype A struct{}\nfunc Make() A {}",
+            "package p\ntype A struct{ B }\nfunc Make() A {}",
+            "package main",
+        ],
+    ),
+    (
+        "g/p/b.go",
+        &[
+            "package p\nfunc (A) Run() {}",
+            "package p\ntype B int\nfunc (B) Run() {}\nfunc Make() B {}",
+        ],
+    ),
+    (
+        "g/main.go",
+        &[
+            "package main\nimport \"shop/p\"\nfunc main() { p.Make().Run() }",
+            "package main\ntype R interface{ Run() }",
+        ],
+    ),
+    ("r/Cargo.toml", &["package.name = 'shop'", "package.name = 'other'"]),
+    (
+        "r/src/lib.rs",
+        &["pub mod a; mod b; pub struct S;", "#[path = \"b.rs\"] pub mod a; pub struct S;"],
+    ),
+    (
+        "r/src/a.rs",
+        &["pub fn make() -> crate::S {}", "pub use super::b::*;", "macro_rules! m { () => {} }"],
+    ),
+    (
+        "r/src/b.rs",
+        &[
+            "impl super::S { fn run(&self) { m!() } }",
+            "pub fn make() -> crate::S {} pub trait RunExt { fn run(&self) {} } impl<T> RunExt for T {}",
+        ],
+    ),
+    ("r/src/main.rs", &["use shop::a::*; fn main() { make().run() }"]),
     ("load.py", &["import json\nx = json.load(open('s.json'))['k']"]),
     ("s.json", &["{\"k\": 1}", "{\"j\": 1, \"k\": 2}", "{}"]),
     ("web/tsconfig.json", &["{}", r#"{"compilerOptions": {"paths": {"ui": ["./x"]}}}"#]),
@@ -91,7 +148,7 @@ fn resolving_only_what_a_change_disturbs_equals_resolving_everything() {
     let mut random = fastrand::Rng::with_seed(7);
     let (mut project, mut index) = (Files::default(), Index::new());
     let (mut resolved, mut all) = (0, 0);
-    for step in 0..400 {
+    for step in 0..800 {
         let (path, texts) = VARIANTS[random.usize(..VARIANTS.len())];
         let before = project.clone();
         if random.u8(..5) == 0 {
@@ -167,6 +224,19 @@ type A = B | A[]; type B = A & { next: B };
 interface I<T extends U, U extends T> extends I<I<T, U>, U> { (): I<T, U>; t: T }
 const a = { ...a, b: a.b };
 function f(i: I<A, B>, b: B) { i()().t.t.go(); b.next.next.go(); a.c(); a.b(); }
+=== Cycle.java
+import static Cycle.*;
+class Cycle<T extends Cycle<T>> extends Cycle.Inner { class Inner extends Cycle<Inner> {} static final String A = A + A; void f(T t) { t.f(t).g(); } }
+=== cycle.go
+package p
+type A B; type B A; type C struct{ *C }; type I interface{ I }
+var x = y; var y = x
+func f(a A, c C, i I) { a.g(); c.g(); i.g(); x.g(); a() }
+=== src/lib.rs
+#[path = \"lib.rs\"] mod me;
+use a as b; use b as a; use self::*;
+type T = Box<T>; struct W; impl Deref for W { fn deref(&self) -> &W {} } trait R: R {} impl<X: R> R for X {}
+fn f(t: T, w: W, r: &dyn R) { t.g(); w.g(); w(); r.g(); a::g(); me::me::g(); super::super::g() }
 === end.py
 def end(): ...
 end()

@@ -129,16 +129,15 @@ impl Rules for Java {
 
     /// Of several wildcard imports that may hold a name, the library whose clients are named like it.
     fn global(&self, view: &View<'_>, from: FileId, name: &str) -> Option<Located> {
-        let (_, hint) = libraries::CLIENTS
+        let client = libraries::CLIENTS
             .iter()
-            .find(|(clients, _)| clients.split(' ').any(|client| client == name))?;
+            .find(|(clients, _)| clients.split(' ').any(|client| client == name));
         let record = view.record(from)?;
-        let package = record
-            .imports
-            .iter()
-            .map(|import| &record[import.module])
-            .find(|it| it.contains(hint))?;
-        Some(Located::Outside(format!("{package}.{name}").into()))
+        let mut packages = record.imports.iter().map(|import| &record[import.module]);
+        let package = client.and_then(|(_, hint)| packages.find(|package| package.contains(hint)));
+        Some(Located::Outside(
+            package.map_or_else(|| name.into(), |package| format!("{package}.{name}").into()),
+        ))
     }
 
     fn is_standard(&self, path: &str) -> bool {
@@ -176,6 +175,17 @@ impl Rules for Java {
             let class = view.record(class.file).map(|record| &record[class.symbol]);
             class.is_some_and(|class| class.kind == SymbolKind::Class && !class.is_abstract)
         });
+        let is_component = |class: &SymbolRef| {
+            view.record(class.file).is_some_and(|record| {
+                record[class.symbol]
+                    .members
+                    .is_some_and(|members| !record.bindings_of(members, "<component>").is_empty())
+            })
+        };
+        // With none marked, a factory method or XML makes the bean, and any of them may be it.
+        if found.iter().any(is_component) {
+            found.retain(is_component);
+        }
         found
     }
 

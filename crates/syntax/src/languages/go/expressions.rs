@@ -10,7 +10,7 @@ impl Walker<'_> {
             "identifier" | "selector_expression" => {
                 let value = self.path(node);
                 self.out.refer(ReferenceKind::Read, value, node.field("field").unwrap_or(node));
-                value
+                self.queue_name(value).unwrap_or(value)
             }
             "call_expression" => self.call(node),
             "interpreted_string_literal" | "raw_string_literal" => {

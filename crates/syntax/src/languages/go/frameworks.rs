@@ -159,6 +159,20 @@ impl Walker<'_> {
         self.out.refer(kind, value, field);
     }
 
+    /// The `q.Name` of `q, err := channel.QueueDeclare("orders", …)` is what was asked for.
+    pub(super) fn queue_name(&self, value: ExprId) -> Option<ExprId> {
+        let record = &self.out.record;
+        let Expr::Member { object, name, .. } = record[value] else { return None };
+        let queue =
+            self.out.bound(record.last_name(object).filter(|_| &record[name] == "Name")?)?;
+        let Expr::Nth { tuple: call, .. } = record[queue.value] else { return None };
+        let Expr::Call { callee, arguments } = record[call] else { return None };
+        record[arguments]
+            .first()
+            .copied()
+            .filter(|_| record.last_name(callee) == Some("QueueDeclare"))
+    }
+
     /// `env:"PORT"` and `envconfig:"PORT"` fill a field from the environment.
     pub(super) fn struct_tag(&mut self, field: Node<'_>) {
         let Some((tag, text)) =

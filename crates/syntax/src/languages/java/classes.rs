@@ -43,6 +43,7 @@ impl Walker<'_> {
         self.types(node.field("permits").and_then(Node::first_named));
         self.out.open_members(symbol);
         self.annotations(node);
+        self.mark_component(node);
         self.field(node, "body");
         match node.kind() {
             "enum_declaration" => self.enum_methods(),
@@ -127,7 +128,7 @@ impl Walker<'_> {
         let arguments = self.values(node.field("arguments"));
         let creation = self.out.construct(class, &arguments);
         self.out.refer(ReferenceKind::Call, creation, name);
-        self.topic_of_record(name, &arguments);
+        self.topic_of_object(node, name, &arguments);
         node.child("class_body")
             .map_or(creation, |body| self.anonymous_class(name.text(), class, node, body))
     }

@@ -177,6 +177,17 @@ impl Walker<'_> {
             ("hashCode", 0) => self.out.literal("int", &[]),
             ("equals", 1) => self.out.literal("boolean", &[]),
             ("getClass", 0) => self.out.literal("Class", &[]),
+            // Each string of a list may name a topic.
+            ("of" | "asList", 2..)
+                if matches!(node.field_text("object"), "List" | "Set" | "Arrays")
+                    && self.out.known_text(arguments[0]).is_some() =>
+            {
+                let any = self.out.union(&arguments);
+                self.out.literal(
+                    if node.field_text("object") == "Set" { "Set" } else { "List" },
+                    &[any],
+                )
+            }
             _ => call,
         }
     }

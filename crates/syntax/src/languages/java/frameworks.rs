@@ -5,7 +5,7 @@ use super::members::parameter_type;
 use super::types::simple_name;
 use super::{Walker, has_modifier};
 use crate::parse::Node;
-use crate::record::{Expr, ExprId, ReferenceKind, SymbolId};
+use crate::record::{BindingKind, Expr, ExprId, ReferenceKind, SymbolId};
 use crate::recorder::join_route;
 
 const INJECTION_POINTS: [&str; 4] = ["Autowired", "Inject", "Resource", "EJB"];
@@ -209,10 +209,34 @@ impl Walker<'_> {
         }
     }
 
-    /// `new ProducerRecord<>("orders", …)`.
-    pub(super) fn topic_of_record(&mut self, class: Node<'_>, arguments: &[ExprId]) {
-        if let ("ProducerRecord", Some(&topic)) = (class.text(), arguments.first()) {
-            self.out.refer(ReferenceKind::Publishes, topic, class);
+    /// `new ProducerRecord<>("orders", …)` and `addMessageListener(…, new ChannelTopic("orders"))`.
+    pub(super) fn topic_of_object(
+        &mut self,
+        creation: Node<'_>,
+        class: Node<'_>,
+        arguments: &[ExprId],
+    ) {
+        let taker =
+            creation.parent().and_then(Node::parent).map_or("", |call| call.field_text("name"));
+        let kind = match (class.text(), taker) {
+            ("ProducerRecord", _) => ReferenceKind::Publishes,
+            ("ChannelTopic" | "PatternTopic", "addMessageListener") => ReferenceKind::Subscribes,
+            _ => return,
+        };
+        self.out.refer(kind, arguments.first().copied().unwrap_or_default(), class);
+    }
+
+    /// What `@Value("${app.topic}")` fills in is known by that text, which a listener's annotation repeats.
+    pub(super) fn configured_text(&mut self, declaration: Node<'_>) -> ExprId {
+        let text = annotated(declaration, &["Value"])
+            .and_then(|value| self.texts(value, &["value"]).pop());
+        text.map_or(ExprId::UNKNOWN, |text| self.out.text(&text))
+    }
+
+    /// Tells the resolver that a framework makes instances of this class.
+    pub(super) fn mark_component(&mut self, class: Node<'_>) {
+        if is_component(class) || annotated(class, &["Named", "Stateless", "Dependent"]).is_some() {
+            self.out.bind("<component>", BindingKind::Hoisted, ExprId::UNKNOWN);
         }
     }
 
@@ -225,7 +249,10 @@ impl Walker<'_> {
         if node.kind() == "binary_expression" {
             return node.named_children().map(|part| self.text_of(part)).collect();
         }
-        let value = self.visit(node);
+        let own_class = self.out.record.last_name(self.out.subject());
+        let own_constant =
+            node.field("field").filter(|_| Some(node.field_text("object")) == own_class);
+        let value = self.visit(own_constant.unwrap_or(node));
         self.out.known_text(value).map_or_else(|| format!("{{{}}}", node.text()), str::to_owned)
     }
 
@@ -296,21 +323,12 @@ impl Walker<'_> {
         if let Some(path) =
             self.out.known_text(path).filter(|path| path.starts_with('/')).map(str::to_owned)
         {
-            match last {
-                "method_reference" => drop(self.out.route(
-                    verb,
-                    &path,
-                    call.field("arguments").unwrap_or(call),
-                    handler,
-                )),
-                "lambda_expression" => drop(self.out.route(
-                    verb,
-                    &path,
-                    call.field("arguments").unwrap_or(call),
-                    ExprId::UNKNOWN,
-                )),
-                _ => {}
-            }
+            let handler = match last {
+                "method_reference" => handler,
+                "lambda_expression" => ExprId::UNKNOWN,
+                _ => return,
+            };
+            self.out.route(verb, &path, call.field("arguments").unwrap_or(call), handler);
         }
     }
 }

@@ -57,11 +57,8 @@ impl Walker<'_> {
         for parameter_node in nodes {
             let (parameter, ty) = self.parameter(parameter_node);
             self.out.record[callable].parameters.push(parameter);
-            self.bind_local(
-                parameter_name(parameter_node).map_or("", Node::text),
-                ty,
-                ExprId::UNKNOWN,
-            );
+            let value = self.configured_text(parameter_node);
+            self.bind_local(parameter_name(parameter_node).map_or("", Node::text), ty, value);
             typed.push((parameter_node, ty));
         }
         self.types(node.child("throws"));
@@ -101,12 +98,12 @@ impl Walker<'_> {
             self.annotations(node);
             let ty = self.type_field(node, "type");
             let (ty, value) = self.declarator(ty, declarator);
+            let is_constant = has_modifier(node, "final") || node.kind() == "constant_declaration";
+            let value =
+                if is_constant && value.is_known() { value } else { self.configured_text(node) };
             self.out.owner = owner;
             let binding = self.out.bind_symbol(symbol, BindingKind::Hoisted);
-            (binding.ty, binding.space) = (ty, Space::VALUE);
-            if has_modifier(node, "final") || node.kind() == "constant_declaration" {
-                binding.value = value;
-            }
+            (binding.ty, binding.value, binding.space) = (ty, value, Space::VALUE);
             self.framework_field(node, declarator, symbol, ty);
         }
     }

@@ -28,6 +28,8 @@ impl Walker<'_> {
         let binding =
             self.out.bind(&format!("{}!", identifier(name)), BindingKind::Hoisted, ExprId::UNKNOWN);
         (binding.symbol, binding.space) = (Some(symbol), Space::VALUE);
+        let callable = self.out.new_callable();
+        self.out.record[symbol].callables.push(callable);
         // Only a path from the crate's root means the same wherever the macro is used.
         let owner = std::mem::replace(&mut self.out.owner, symbol);
         for start in node.descendants().filter(|part| part.text() == "$crate") {
@@ -50,13 +52,12 @@ impl Walker<'_> {
             return ExprId::UNKNOWN;
         };
         let name = identifier(last_name(path));
-        let bound_as = format!("{name}!");
         let definition = match path.field("path") {
             Some(module) => {
                 let module = self.path(module, Space::TYPE);
-                self.out.member(module, &bound_as, Space::VALUE)
+                self.out.member(module, &format!("{name}!"), Space::VALUE)
             }
-            None => self.out.lookup(&bound_as, Space::VALUE),
+            None => self.macro_named(name),
         };
         self.out.refer(ReferenceKind::Handler, definition, last_name(path));
         match (name, input.kind()) {
@@ -72,6 +73,18 @@ impl Walker<'_> {
             _ => self.macro_input(input),
         }
         if matches!(name, "format" | "concat") { self.out.text("") } else { ExprId::UNKNOWN }
+    }
+
+    /// A macro that `use` brought in is sought where that points, and any other by its name.
+    fn macro_named(&mut self, name: &str) -> ExprId {
+        let import = self.out.bound(name).filter(|binding| binding.import.is_some());
+        match import.map(|binding| self.out.record[binding.value]) {
+            Some(Expr::Member { object, name, .. }) => {
+                let name = format!("{}!", &self.out.record[name]);
+                self.out.member(object, &name, Space::VALUE)
+            }
+            _ => self.out.lookup(&format!("{name}!"), Space::VALUE),
+        }
     }
 
     fn macro_input(&mut self, input: Node<'_>) {
@@ -144,7 +157,10 @@ impl Walker<'_> {
                 (value, rest) = (self.out.result_of(value, "unwrap"), after);
             }
             match *rest {
-                [dot, next, ref after @ ..] if dot.text() == "." && next.kind() == "identifier" => {
+                [dot, next, ref after @ ..]
+                    if dot.text() == "."
+                        && matches!(next.kind(), "identifier" | "integer_literal") =>
+                {
                     let space = if is_call(after) { Space::METHOD } else { Space::VALUE };
                     (value, name, rest) =
                         (self.out.member(value, identifier(next), space), next, after);

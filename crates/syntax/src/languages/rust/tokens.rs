@@ -61,8 +61,10 @@ fn discards_value(semicolon: Node<'_>) -> bool {
 }
 
 fn has_no_value(expression: Node<'_>) -> bool {
+    // The grammar reads `break (a, b)` as a call.
+    let start = expression.field("function").filter(|it| it.kind() == "break_expression");
     matches!(
-        expression.kind(),
+        start.unwrap_or(expression).kind(),
         "return_expression"
             | "break_expression"
             | "continue_expression"
