@@ -19,7 +19,7 @@ use moorline_index::{Filter, Index, Mode, Query, SCHEMA};
 use serde_json::{Value, json};
 
 use entries::{Pool, texts};
-use measure::{LIMIT, Searcher, milliseconds, percentile};
+use measure::{LIMIT, Searcher, cpu_milliseconds, milliseconds, percentile};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -87,11 +87,16 @@ fn warm(data: &Path, file: &Path, embedder: &Embedder) -> Result<Value> {
     let everything = Filter::default();
     let filtered =
         Filter { all: vec![vec![entries::facet(3)]], since: Some(100), ..Filter::default() };
-    let (plain, writer) = (searcher.times(&queries, &everything)?, open(file, embedder)?);
+    searcher.search(queries.last().ok_or("the data set has no queries")?, &everything)?;
+    let (writer, before) = (open(file, embedder)?, cpu_milliseconds());
+    let plain = searcher.times(&queries, &everything)?;
+    let cpu =
+        cpu_milliseconds().zip(before).map(|(after, before)| (after - before) / plain.len() as f64);
     Ok(json!({
         "model": embedder.model_id(),
         "embed_query_ms": percentile(&embedding, 50),
         "search_ms": percentile(&plain, 50),
+        "search_mean_cpu_ms": cpu,
         "search_p95_ms": percentile(&plain, 95),
         "filtered_ms": percentile(&searcher.times(&queries, &filtered)?, 50),
         "small_neighbour_ms": percentile(&small.times(&queries, &everything)?, 50),

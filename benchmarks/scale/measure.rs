@@ -18,6 +18,13 @@ pub(crate) fn milliseconds(since: Instant) -> f64 {
     since.elapsed().as_micros() as f64 / 1000.0
 }
 
+/// How long this thread has run, on Linux.
+pub(crate) fn cpu_milliseconds() -> Option<f64> {
+    std::thread::yield_now();
+    let line = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
+    Some(line.split(' ').next()?.parse::<f64>().ok()? / 1e6)
+}
+
 pub(crate) fn percentile(times: &[f64], percent: usize) -> Option<f64> {
     let mut sorted = times.to_vec();
     sorted.sort_by(f64::total_cmp);

@@ -8,10 +8,11 @@ use super::{Mode, Query};
 const LEADERS: usize = 3;
 
 // Log odds that the answer is stored, rounded from a fit to questions whose answer was kept or left out.
-const BASE: f32 = -4.4;
-const CLOSENESS: f32 = 2.0;
-const COVERAGE: f32 = 4.0;
+const BASE: f32 = -4.6;
+const CLOSENESS: f32 = 1.7;
+const COVERAGE: f32 = 3.5;
 const LEAD: f32 = 6.0;
+const WORDS_LEAD: f32 = 0.9;
 /// Without the dense lane, coverage stands in for closeness and lead as well.
 const COVERAGE_ALONE: f32 = 6.0;
 const BASE_ALONE: f32 = -3.0;
@@ -63,7 +64,11 @@ pub(super) fn judge(query: &Query, field: &Field<'_>) -> Confidence {
     // Words that were not looked for are not missed.
     let coverage =
         if query.mode == Mode::Semantic { coverage.max(0.75 * closeness) } else { coverage };
-    let judged = state(BASE + CLOSENESS * closeness + COVERAGE * coverage + LEAD * lead);
+    let words = descending(field, |it| Some(it.rare_words));
+    let words_lead = (words[0] - words.get(9).unwrap_or(&0.0)).ln_1p();
+    let judged = state(
+        BASE + CLOSENESS * closeness + COVERAGE * coverage + LEAD * lead + WORDS_LEAD * words_lead,
+    );
     let is_paraphrase = lead > PARAPHRASE_LEAD && closeness > PARAPHRASE_CLOSENESS;
     if is_paraphrase { judged.max(Confidence::Medium) } else { judged }
 }

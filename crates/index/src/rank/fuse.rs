@@ -5,9 +5,6 @@ use moorline_search::fusion::{ranks, reciprocal};
 use super::candidates::{Candidate, Field};
 use super::weights::keyword_weight;
 
-/// An identifier that makes up half of a query outweighs both lanes together.
-const EXACT_WEIGHT: f32 = 2.0;
-
 /// Scores the candidates, and sorts them best first.
 pub(super) fn fuse(field: &mut Field<'_>) {
     let keyword_weight = keyword_weight(field);
@@ -21,7 +18,7 @@ pub(super) fn fuse(field: &mut Field<'_>) {
     // chance word does not beat a paraphrase.
     let matched = candidates.iter().filter(|it| it.keyword_lane.is_some()).count();
     let tied = (1.0 - strongest) * reciprocal(matched + 1);
-    let most_exact = candidates.iter().map(|it| it.exact).fold(0.0, f32::max);
+    let most_exact = candidates.iter().map(exact_bonus).fold(0.0, f32::max);
 
     for of_source in
         candidates.chunk_by_mut(|a, b| searched[a.searched].source == searched[b.searched].source)
@@ -37,12 +34,17 @@ pub(super) fn fuse(field: &mut Field<'_>) {
             let dense =
                 candidate.dense_rank.map_or(keyword * candidate.coverage.min(1.0), reciprocal);
             let fused = keyword_weight * keyword + (1.0 - keyword_weight) * dense;
-            candidate.score = ((fused + EXACT_WEIGHT * candidate.exact)
-                / (1.0 + EXACT_WEIGHT * most_exact))
-                .min(1.0);
+            candidate.score = ((fused + exact_bonus(candidate)) / (1.0 + most_exact)).min(1.0);
         }
     }
     candidates.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.time.cmp(&a.time)));
+}
+
+/// An identifier that makes up half of a query outweighs both lanes together; one name in a long
+/// sentence only tips the scale.
+fn exact_bonus(candidate: &Candidate) -> f32 {
+    let halves = 2.0 * candidate.exact;
+    halves.min(halves.powi(3))
 }
 
 fn strongest_keyword(candidates: &[Candidate]) -> f32 {

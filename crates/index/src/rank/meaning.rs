@@ -25,7 +25,10 @@ pub(super) struct Meaning {
 
 impl Meaning {
     pub(super) fn of(text: &str, model: &Model) -> Result<Self> {
-        let probe = Probe::new(model.embed(text, Role::Query)?);
+        Self::new(Probe::new(model.embed(text, Role::Query)?), model)
+    }
+
+    pub(super) fn new(probe: Probe, model: &Model) -> Result<Self> {
         let key = (model.id().to_owned(), model.dimensions());
         let mut rows = YARDSTICKS.lock().get(&key).cloned().unwrap_or_default();
         if rows.is_empty() {

@@ -3,6 +3,8 @@
 use moorline_db::{Result, Tx, params};
 use moorline_search::vector::{Probe, Rows};
 
+use super::meaning::Meaning;
+use super::query::MODEL_PATIENCE;
 use super::scope::{Filter, Scope};
 use crate::dense::{self, Spread};
 use crate::embedding::Recorded;
@@ -24,13 +26,15 @@ pub struct Similar {
     pub collection: String,
     /// Its key.
     pub key: String,
-    /// The cosine of its closest chunk with the other's first.
+    /// How like the other's first chunk its closest is, from 0 for unrelated to 1 for the same.
+    /// Unlike a cosine, this means about the same with every model.
     pub similarity: f32,
 }
 
 impl Index {
     /// The `count` documents that pass `filter` and are nearest to `like`, itself apart, nearest
-    /// first. There are none if `like` has no vector of the recorded model.
+    /// first. There are none if `like` has no vector, or the recorded model cannot be had.
+    /// A process's first call embeds three sentences, so `tx` should only read.
     pub fn similar(
         &self,
         tx: &Tx<'_>,
@@ -40,44 +44,38 @@ impl Index {
         count: usize,
     ) -> Result<Vec<Similar>> {
         let Some(recorded) = Recorded::read(tx)? else { return Ok(Vec::new()) };
+        let Ok(model) = self.embedder.model(MODEL_PATIENCE) else { return Ok(Vec::new()) };
+        if recorded.objection(model.id(), Some(model.dimensions())).is_some() {
+            return Ok(Vec::new());
+        }
         let scopes = Scope::open(self, tx, collections, filter)?;
         let (own_key, rows) = match like {
             Like::Key(key) => (key, stored_rows(tx, &scopes, key)?),
             Like::Prepared(prepared) => {
-                let usable =
-                    recorded.objection(self.embedder.model_id(), prepared.dimensions).is_none();
-                let Some(first) = prepared.documents.first().filter(|_| usable) else {
-                    return Ok(Vec::new());
-                };
+                let Some(first) = prepared.documents.first() else { return Ok(Vec::new()) };
                 (
                     &*first.key,
                     first.vectors.as_ref().map(|vectors| vectors.rows.clone()).unwrap_or_default(),
                 )
             }
         };
-        let Some(vector) = Rows::new(&rows, recorded.dimensions).vectors().next() else {
+        let probe = Rows::new(&rows, recorded.dimensions).vectors().next().map(Probe::new);
+        let Some(Ok(meaning)) = probe.map(|probe| Meaning::new(probe, &model)) else {
             return Ok(Vec::new());
         };
-        let (probe, mut similar) = (Probe::new(vector), Vec::new());
+        let (depth, mut spread, mut similar) =
+            (count.saturating_add(1), Spread::default(), Vec::new());
         for Scope { collection, allowed, .. } in &scopes {
             let blocks = self.blocks(tx, collection, recorded.dimensions)?;
-            for (id, similarity) in blocks.nearest(
-                tx,
-                collection,
-                &probe,
-                allowed,
-                count.saturating_add(1),
-                &mut Spread::default(),
-            )? {
-                let sql = "SELECT key FROM index_documents WHERE org = :org AND collection = ?1 AND document = ?2";
-                let key =
-                    tx.query_one(sql, params![collection.id, id], |row| row.get::<String>(0))?;
-                let other = key.filter(|key| key != own_key);
-                similar.extend(other.map(|key| Similar {
-                    collection: collection.name.clone(),
-                    key,
-                    similarity,
-                }));
+            for (id, cosine) in
+                blocks.nearest(tx, collection, &meaning.probe, allowed, depth, &mut spread)?
+            {
+                let sql = "SELECT key FROM index_documents \
+                    WHERE org = :org AND collection = ?1 AND document = ?2";
+                let key = tx.query_one(sql, params![collection.id, id], |row| row.get(0))?;
+                let Some(key) = key.filter(|key: &String| key != own_key) else { continue };
+                let similarity = meaning.closeness(cosine).clamp(0.0, 1.0);
+                similar.push(Similar { collection: collection.name.clone(), key, similarity });
             }
         }
         similar

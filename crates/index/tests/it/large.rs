@@ -1,8 +1,8 @@
 use moorline_index::{Document, Embed, Filter, Like};
 
-use crate::fixture::{Process, document, no_model};
+use crate::fixture::{Process, document, model};
 
-const WIDTH: usize = 64;
+const WIDTH: usize = 384;
 
 /// Entries 2n and 2n + 1 are near twins.
 fn vector(key: &str) -> Vec<f32> {
@@ -16,7 +16,7 @@ fn vector(key: &str) -> Vec<f32> {
 
 #[test]
 fn sketched_blocks_are_searched_filtered_and_swept() {
-    let process = Process::new(no_model());
+    let process = Process::new(model());
     for batch in 0..5 {
         let entry = |n: i64| Document { time: n, ..document(&n.to_string(), "x") };
         let documents = (batch * 1000..(batch + 1) * 1000).map(entry).collect();

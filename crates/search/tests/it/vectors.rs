@@ -60,3 +60,17 @@ fn sketches_keep_the_nearest_in_their_shortlist() {
         );
     }
 }
+
+#[test]
+fn one_huge_component_does_not_blur_the_others() {
+    let (mut vectors, _) = vectors(50, 384);
+    let mut rows = Vec::new();
+    for vector in &mut vectors {
+        *vector = vector.iter().map(|value| value * 0.6).collect();
+        vector[7] = -0.8;
+        quantize(vector, &mut rows);
+    }
+    for (restored, vector) in Rows::new(&rows, 384).vectors().zip(&vectors) {
+        assert!(restored.iter().zip(vector).all(|(a, b)| (a - b).abs() < 0.0003));
+    }
+}
