@@ -11,6 +11,8 @@ fn imports_follow_aliases_re_exports_wildcards_and_roots() {
 from .price import net as net_price
 from .tax import *
 from . import stock
+from shop.stock import count
+count()
 === api/src/shop/price.py
 def net(): ...
 === api/src/shop/tax.py
@@ -37,7 +39,8 @@ def starred(): vat(); unlisted()
     );
     files.assert_edges(
         Relation::Calls,
-        "api/src/shop/deep/cart.py::total -> api/src/shop/price.py::net
+        "api/src/shop/__init__.py -> api/src/shop/stock.py::count
+         api/src/shop/deep/cart.py::total -> api/src/shop/price.py::net
          worker/jobs/run.py::aliased -> api/src/shop/price.py::net
          worker/jobs/run.py::dotted -> api/src/shop/stock.py::count
          worker/jobs/run.py::re_exported -> api/src/shop/price.py::net

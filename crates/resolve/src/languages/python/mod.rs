@@ -138,6 +138,8 @@ fn child(view: &View<'_>, parent: &Module, name: &str) -> Option<Module> {
 fn top_level(view: &View<'_>, from: FileId, name: &str) -> Option<Module> {
     let path = view.path(from);
     let is_standard = COMMON_STANDARD.split_ascii_whitespace().any(|standard| standard == name);
+    // `redis.py` that imports `redis` means the installed package.
+    let is_another = |module: &Module| module.files != [from] || !module.path.is_empty();
     let mut roots = Vec::new();
     for folder in paths::ancestors(path).filter(|folder| !is_in_package(view, folder)) {
         roots.push(folder.to_owned());
@@ -151,7 +153,7 @@ fn top_level(view: &View<'_>, from: FileId, name: &str) -> Option<Module> {
     let near = find(view, roots.iter().map(String::as_str), name)
         .filter(|module| !module.files.is_empty());
     if is_standard || near.is_some() {
-        return near.filter(|module| module.files != [from]);
+        return near.filter(is_another);
     }
     roots.extend(other_roots(view, path, name));
     let found = find(view, roots.iter().map(String::as_str), name);
@@ -164,8 +166,7 @@ fn top_level(view: &View<'_>, from: FileId, name: &str) -> Option<Module> {
     };
     // A folder of scripts is on the path even if it has an `__init__.py`; that of an installed package is not.
     let among_scripts = || {
-        find(view, paths::ancestors(path), name)
-            .filter(|it| it.files != [from] && !has_manifest(view))
+        find(view, paths::ancestors(path), name).filter(|it| is_another(it) && !has_manifest(view))
     };
     found.or_else(among_scripts).filter(has_code)
 }

@@ -227,6 +227,21 @@ impl<'a> Walker<'a, '_> {
                 );
             }
         }
+        if let (Some(name), Some(key)) = (self.symbol_key(left), left.field("index"))
+            && let Some(holder) = left.field("object").and_then(|object| self.holder(object, right))
+        {
+            return self.assign_property(&holder, left, Place::new(key, node).named(name), right);
+        }
+        if let Some(object) = left
+            .field("object")
+            .filter(|_| right.kind() == "function_expression" && right.field("name").is_none())
+        {
+            // A function stored in an object is called on it.
+            let this = This { value: self.visit(object), fields: None };
+            self.field(left, "index");
+            let callable = self.callable(right, Some(this));
+            return self.out.expr(Expr::Lambda(callable));
+        }
         let value = self.visit(right);
         self.bind_pattern(left, value, Binder::Reassign);
         value

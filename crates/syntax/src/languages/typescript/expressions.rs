@@ -4,7 +4,7 @@ use super::functions::Place;
 use super::modules::required;
 use super::{INDEX, Walker, arguments, last_name, string_contents, unwrapped};
 use crate::parse::Node;
-use crate::record::{Expr, ExprId, ReferenceKind, Space};
+use crate::record::{Expr, ExprId, ReferenceKind, ScopeId, Space};
 
 impl<'a> Walker<'a, '_> {
     pub(super) fn expression(&mut self, node: Node<'a>) -> ExprId {
@@ -197,6 +197,9 @@ impl<'a> Walker<'a, '_> {
 
     fn subscript(&mut self, node: Node<'a>) -> ExprId {
         let (object, key) = (self.field(node, "object"), self.field(node, "index"));
+        if let Some(name) = self.symbol_key(node) {
+            return self.out.member(object, name, Space::VALUE);
+        }
         let item = self.out.result_of(object, INDEX);
         if let Ok(index) = node.field_text("index").parse() {
             return self.out.expr(Expr::Nth { tuple: object, index, otherwise: item });
@@ -204,6 +207,18 @@ impl<'a> Walker<'a, '_> {
         let value = self.out.expr(Expr::Key { object, key, item });
         self.out.refer(ReferenceKind::Read, value, node.field("index").unwrap_or(node));
         value
+    }
+
+    /// The `[kQueue]` of `this[kQueue]` or the `[Symbol.iterator]` of `x[Symbol.iterator]`: a member named by a symbol.
+    pub(super) fn symbol_key(&self, subscript: Node<'a>) -> Option<&'a str> {
+        let key = subscript.field("index")?;
+        let is_constant = || {
+            key.kind() == "identifier"
+                && self.out.bound(key.text()).is_some_and(|it| it.scope == ScopeId::FILE)
+        };
+        let is_symbol = key.field_text("object") == "Symbol"
+            || subscript.field_text("object") == "this" && is_constant();
+        is_symbol.then(|| subscript.source(key.bytes().start - 1..key.bytes().end + 1))
     }
 
     fn array(&mut self, node: Node<'a>) -> ExprId {

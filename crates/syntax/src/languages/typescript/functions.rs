@@ -7,8 +7,8 @@ use super::{
 };
 use crate::parse::Node;
 use crate::record::{
-    BindingKind, CallableId, Expr, ExprId, Parameter, ParameterKind, ScopeKind, Space, SymbolId,
-    SymbolKind,
+    BindingKind, CallableId, Expected, Expr, ExprId, Parameter, ParameterKind, ScopeKind, Space,
+    SymbolId, SymbolKind,
 };
 use crate::recorder::Declaration;
 
@@ -214,6 +214,10 @@ impl<'a> Walker<'a, '_> {
         self.out.close_scope();
         let Body { returned, yielded, .. } = std::mem::replace(&mut self.body, outer.0);
         self.this = outer.1;
+        let declared = self.out.record[callable].returns;
+        for &value in returned.iter().filter(|_| declared.is_known()) {
+            self.out.expect(value, Expected::Type(declared));
+        }
         let result = self.out.union(if yielded.is_empty() { &returned } else { &yielded });
         self.out.record[callable].result = match node.child("async") {
             _ if !yielded.is_empty() => self.out.literal("Generator", &[result]),

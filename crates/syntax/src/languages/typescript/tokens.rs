@@ -17,6 +17,8 @@ pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
         ";" if !is_in_for_head(node) => Treat::Drop,
         "," if is_optional_comma(node) => Treat::Drop,
         "(" | ")" if node.parent().is_some_and(has_optional_parentheses) => Treat::Drop,
+        // Parentheses are all that tells `() => ({})` from `() => {}`.
+        "{" if node.parent_kind() == "object" => Treat::Text("({".into()),
         "|" | "&" if node.previous().is_none() => Treat::Drop,
         "parenthesized_expression" | "parenthesized_type" => Treat::Flatten,
         "binary_expression" | "union_type" | "intersection_type" | "sequence_expression"
@@ -48,11 +50,19 @@ fn is_optional_comma(comma: Node<'_>) -> bool {
 fn has_optional_parentheses(node: Node<'_>) -> bool {
     match node.kind() {
         "parenthesized_type" => true,
-        "parenthesized_expression" => !ends_optional_chain(node),
+        "parenthesized_expression" => !ends_optional_chain(node) && !hides_declaration(node),
         "arguments" => node.parent_kind() == "new_expression" && node.first_named().is_none(),
         "formal_parameters" => node.parent_kind() == "arrow_function",
         _ => false,
     }
+}
+
+/// `(function f() {})` declares nothing.
+fn hides_declaration(parentheses: Node<'_>) -> bool {
+    matches!(parentheses.parent_kind(), "expression_statement" | "export_statement")
+        && parentheses
+            .first_named()
+            .is_some_and(|inner| inner.field("name").is_some() && inner.field("body").is_some())
 }
 
 /// `(a?.b).c` throws where `a?.b.c` does not.
