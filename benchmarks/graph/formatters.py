@@ -11,7 +11,14 @@ from pathlib import Path
 
 import projects
 
-SUFFIXES = {"rust": ".rs", "go": ".go", "java": ".java"}
+SUFFIXES = {
+    "python": ".py",
+    "typescript": ".ts",
+    "javascript": ".js",
+    "rust": ".rs",
+    "go": ".go",
+    "java": ".java",
+}
 RUSTFMT = ["rustfmt", "--edition=2021", "--config"]
 NARROW = (
     "max_width=60,use_small_heuristics=Off,hard_tabs=true,match_block_trailing_comma=true,"
@@ -28,9 +35,36 @@ REGROUPED = (
     "trailing_comma=Always,force_multiline_blocks=true,format_strings=true,"
     "normalize_doc_attributes=true,normalize_comments=true,format_macro_matchers=true"
 )
-CLANG_FORMAT = "--style={BasedOnStyle: Google, ColumnLimit: 60, BreakStringLiterals: false}"
+CLANG_FORMAT = (
+    "--style={BasedOnStyle: Google, ColumnLimit: 60, BreakStringLiterals: false}"
+)
+RUFF = ["ruff", "format", "--quiet", "--isolated", "--no-cache"]
+RUFF_NARROW = [
+    "--line-length=50",
+    "--config=format.quote-style='single'",
+    "--config=format.indent-style='tab'",
+    "--config=format.line-ending='cr-lf'",
+]
+RUFF_WIDE = [
+    "--line-length=200",
+    "--preview",
+    "--config=format.skip-magic-trailing-comma=true",
+]
+PRETTIER = ["prettier", "--write", "--no-config", "--log-level=silent"]
+PRETTIER_NARROW = "--print-width=50 --no-semi --single-quote --jsx-single-quote --use-tabs --trailing-comma=none --arrow-parens=avoid --end-of-line=crlf"
+PRETTIER_WIDE = "--print-width=200 --quote-props=consistent --no-bracket-spacing --object-wrap=collapse"
+PRETTIERS = {
+    "Prettier, narrow": [*PRETTIER, *PRETTIER_NARROW.split()],
+    "Prettier, wide": [*PRETTIER, *PRETTIER_WIDE.split()],
+}
 # Each command formats the files that follow it in place.
 FORMATTERS = {
+    "python": {
+        "Ruff, narrow": [*RUFF, *RUFF_NARROW],
+        "Ruff, wide": [*RUFF, *RUFF_WIDE],
+    },
+    "typescript": PRETTIERS,
+    "javascript": PRETTIERS,
     "rust": {
         "rustfmt, narrow": [*RUSTFMT, NARROW],
         "rustfmt, wide": [*RUSTFMT, WIDE],
@@ -106,7 +140,9 @@ def make_edit(file: Path, edited: Path, chance: random.Random) -> Edit | None:
         middle = f"{second[0]} {between} {first[0]}"
     before, after = text[: first.start()], text[second.end() :]
     edited.write_text(f"{before} {middle} {after}", encoding="utf-8")
-    context = f"{before[-40:]}«{first[0]}{between}{second[0]}» to «{middle}»{after[:20]}"
+    context = (
+        f"{before[-40:]}«{first[0]}{between}{second[0]}» to «{middle}»{after[:20]}"
+    )
     return Edit(file, edited, " ".join(context.split()))
 
 

@@ -68,7 +68,7 @@ pub(crate) fn number_keys(record: &mut FileRecord) {
 fn sort_bindings(record: &mut FileRecord) {
     let names = &record.names;
     record.bindings.sort_by(|a, b| {
-        a.scope.cmp(&b.scope).then_with(|| names.get(a.name).cmp(names.get(b.name)))
+        a.scope.cmp(&b.scope).then_with(|| names.order(a.name).cmp(&names.order(b.name)))
     });
     let mut start = 0;
     for run in record.bindings.chunk_by(|a, b| a.scope == b.scope) {

@@ -96,10 +96,19 @@ impl Names {
         Name(self.ends.len() as u32 - 1)
     }
 
-    pub(crate) fn get(&self, name: Name) -> &str {
+    fn range(&self, name: Name) -> std::ops::Range<usize> {
         let index = name.0 as usize;
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start as usize..self.ends[index] as usize]
+        index.checked_sub(1).map_or(0, |before| self.ends[before]) as usize..self.ends[index] as usize
+    }
+
+    fn get(&self, name: Name) -> &str {
+        &self.text[self.range(name)]
+    }
+
+    /// What bindings are sorted by. Lengths come first, as they settle most comparisons without reading text.
+    pub(crate) fn order(&self, name: Name) -> (usize, &[u8]) {
+        let range = self.range(name);
+        (range.len(), &self.text.as_bytes()[range])
     }
 }
 
@@ -122,7 +131,7 @@ pub struct FileRecord {
     pub scopes: Vec<Scope>,
     /// The scope that importers see.
     pub exports: ScopeId,
-    /// Sorted by scope, then the name's text, then order of appearance.
+    /// Sorted by scope, then name, then order of appearance.
     pub bindings: Vec<Binding>,
     /// Blocks that add members to a type declared elsewhere.
     pub extensions: Vec<Extension>,
@@ -159,7 +168,7 @@ impl FileRecord {
     /// The bindings of `name` made directly in `scope`, in order of appearance.
     pub fn bindings_of(&self, scope: ScopeId, name: &str) -> &[Binding] {
         let all = self.bindings_in(scope);
-        let rest = &all[all.partition_point(|binding| &self[binding.name] < name)..];
+        let rest = &all[all.partition_point(|binding| self.names.order(binding.name) < (name.len(), name.as_bytes()))..];
         match rest.first() {
             Some(first) if &self[first.name] == name => {
                 &rest[..rest.partition_point(|binding| binding.name == first.name)]

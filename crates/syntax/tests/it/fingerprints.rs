@@ -31,7 +31,7 @@ fn formatting_python_changes_nothing() {
             ),
             ("class A(): f((x for x in y))", "class A: f(x for x in y)"),
             ("with (a as b, c as d,): pass", "with a as b, c as d: pass"),
-            ("from a import (b, c,)", "from a import b, c"),
+            ("a(), b", "(a(), b,)"), ("x: a[b] | c.d[e] | None = 1", "x: (a[b] | c.d[e] | None) = 1"), (r#"x = r"\"""#, r#"x = r'\"'"#), ("from a import (b, c,)", "from a import b, c"),
         ],
     );
 }
@@ -63,7 +63,7 @@ fn every_real_change_to_python_counts() {
             ("x = f'{a}'", "x = '{a}'"),
             ("x = f'{a: >3}'", "x = f'{a:>3}'"),
             ("x = f'{a = }'", "x = f'{a=}'"),
-            ("x = 1.0", "x = 1"),
+            (r#"x = r"\"""#, r"x = r'\''"), ("x = 1.0", "x = 1"),
             ("x = '# a'", "x = '# b'"),
         ],
     );

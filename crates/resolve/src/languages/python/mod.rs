@@ -155,7 +155,9 @@ fn top_level(view: &View<'_>, from: FileId, name: &str) -> Option<Module> {
     if is_standard || near.is_some() {
         return near.filter(is_another);
     }
-    roots.extend(other_roots(view, path, name));
+    let mut others = view.shared(name, |view| OtherRoots(other_roots(view, name))).0.clone();
+others.sort_by_key(|root| std::cmp::Reverse(paths::nearness(path, &paths::child(root, name))));
+roots.extend(others);
     let found = find(view, roots.iter().map(String::as_str), name);
     // A folder of data or of another language does not hide an installed package.
     let has_code = |module: &Module| {
@@ -179,9 +181,11 @@ fn has_manifest(view: &View<'_>) -> bool {
     MANIFESTS.iter().any(|name| !view.files_named(name).is_empty())
 }
 
-/// The roots elsewhere in the project that may hold `name`, nearest to `from` first: those of other
+struct OtherRoots(Vec<String>);
+
+/// The roots elsewhere in the project that may hold `name`: those of other
 /// distributions, and any folder outside a package that has a package of that name.
-fn other_roots(view: &View<'_>, from: &str, name: &str) -> Vec<String> {
+fn other_roots(view: &View<'_>, name: &str) -> Vec<String> {
     let projects = MANIFESTS
         .iter()
         .flat_map(|name| view.files_named(name))
@@ -191,7 +195,7 @@ fn other_roots(view: &View<'_>, from: &str, name: &str) -> Vec<String> {
     let inits = view.files_named("__init__.py").iter().map(|&file| paths::folder(view.path(file)));
     let holders = inits.filter(|package| paths::file_name(package) == name).map(paths::folder);
     roots.extend(holders.filter(|root| !is_within_package(view, root)).map(str::to_owned));
-    roots.sort_by_key(|root| std::cmp::Reverse(paths::nearness(from, &paths::child(root, name))));
+    
     roots
 }
 

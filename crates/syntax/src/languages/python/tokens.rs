@@ -17,7 +17,11 @@ pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
         "tuple" | "expression_list" | "pattern_list" | "tuple_pattern" if is_tuple(node) => {
             Treat::Wrap("(", ")")
         }
-        "tuple" | "expression_list" => Treat::Flatten,
+        "expression_statement" if node.child(",").is_some() => Treat::Wrap("(", ")"),
+"tuple" | "expression_list" | "parenthesized_expression" | "type" => Treat::Flatten,
+// The grammar has other nodes for an annotation than for the same one in parentheses.
+"type_parameter" if node.parent_kind() == "generic_type" => Treat::Flatten,
+"union_type" | "binary_operator" if is_inner_union(node) => Treat::Flatten,
         "generator_expression" => Treat::Wrap("(", ")"),
         _ => Treat::Plain,
     }
@@ -33,6 +37,15 @@ fn is_tuple(node: Node<'_>) -> bool {
         _ => false,
     };
     !is_of_statement && (node.child(",").is_some() || node.first_named().is_none())
+}
+
+/// Whether it is one side of a `|` in an annotation, and has a `|` itself.
+fn is_inner_union(node: Node<'_>) -> bool {
+    let is_union = |node: Node<'_>| node.child("|").is_some();
+    let holders = || std::iter::successors(node.parent(), |node| node.parent());
+    is_union(node)
+        && holders().find(|holder| !matches!(holder.kind(), "type" | "parenthesized_expression")).is_some_and(is_union)
+        && holders().any(|holder| holder.kind() == "type")
 }
 
 fn has_optional_parentheses(node: Node<'_>) -> bool {
@@ -53,10 +66,10 @@ fn has_optional_parentheses(node: Node<'_>) -> bool {
 }
 
 fn is_optional_comma(comma: Node<'_>) -> bool {
-    // `a[1,]` and the statement `x,` hold a tuple that nothing else marks.
+    // `a[1,]` holds a tuple that nothing else marks.
     let makes_tuple = || match comma.parent() {
         Some(parent) if parent.kind() == "subscript" => parent.fields("subscript").count() == 1,
-        Some(parent) if matches!(parent.kind(), "expression_statement" | "type_parameter") => {
+        Some(parent) if parent.kind() == "type_parameter" => {
             parent.only_named().is_some() && parent.role() != "type_parameters"
         }
         _ => false,
@@ -95,9 +108,9 @@ fn string(node: Node<'_>) -> String {
         for piece in part.named_children() {
             match piece.kind() {
                 "string_start" => {}
-                // The closing token of a raw string takes in the backslashes before it.
+                // The closing token of a raw string takes in an escape before it.
                 "string_end" => {
-                    contents(piece.text().trim_end_matches(['"', '\'']), prefix, &mut spelling);
+                    contents(piece.text().strip_suffix(prefix.trim_start_matches(char::is_alphabetic)).unwrap_or_default(), prefix, &mut spelling);
                 }
                 "string_content" => contents(piece.text(), prefix, &mut spelling),
                 _ => interpolation(piece, &mut spelling),
