@@ -12,6 +12,7 @@ mod languages;
 mod parse;
 mod record;
 mod recorder;
+mod stand_in;
 mod summary;
 mod tokens;
 
@@ -137,7 +138,13 @@ fn with_tree<T: Send>(
     walk: impl FnOnce(&Frontend, &Parsed<'_>) -> T + Send,
 ) -> Result<T, Skip> {
     let frontend = languages::frontend(language).ok_or(Skip::Unsupported)?;
-    let parsed = Parsed::new(&frontend.grammar, text, limit)?;
+    let parse = |read: &str| Parsed::new(&frontend.grammar, text, read, limit);
+    let mut parsed = parse(stand_in::before_parsing(language, text).as_deref().unwrap_or(text))?;
+    if parsed.has_errors
+        && let Some(mended) = stand_in::after_errors(language, parsed.root(), text)
+    {
+        parsed = parse(&mended).ok().filter(|again| !again.has_errors).unwrap_or(parsed);
+    }
     if parsed.depth <= SHALLOW {
         return Ok(walk(frontend, &parsed));
     }

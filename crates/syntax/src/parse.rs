@@ -102,9 +102,11 @@ thread_local! {
 }
 
 impl<'a> Parsed<'a> {
+    /// Parses `stand_in`, which is `text` or differs from it only in place, and gives the tree over `text`.
     pub(crate) fn new(
         grammar: &'static Grammar,
         text: &'a str,
+        stand_in: &str,
         limit: Duration,
     ) -> Result<Self, Skip> {
         let started = Instant::now();
@@ -120,7 +122,7 @@ impl<'a> Parsed<'a> {
             parser.reset();
             parser.set_language(&grammar.language).map_err(|_| Skip::Unsupported)?;
             let options = ParseOptions::new().progress_callback(&mut progress);
-            let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+            let mut read = |offset: usize, _| stand_in.as_bytes().get(offset..).unwrap_or_default();
             parser.parse_with_options(&mut read, None, Some(options)).ok_or(Skip::TimedOut)
         })?;
         let (mut entries, mut depth) = flatten(&tree, grammar.kinds.len() as u16 - 1)?;

@@ -98,7 +98,8 @@ impl Names {
 
     fn range(&self, name: Name) -> std::ops::Range<usize> {
         let index = name.0 as usize;
-        index.checked_sub(1).map_or(0, |before| self.ends[before]) as usize..self.ends[index] as usize
+        index.checked_sub(1).map_or(0, |before| self.ends[before]) as usize
+            ..self.ends[index] as usize
     }
 
     fn get(&self, name: Name) -> &str {
@@ -168,7 +169,9 @@ impl FileRecord {
     /// The bindings of `name` made directly in `scope`, in order of appearance.
     pub fn bindings_of(&self, scope: ScopeId, name: &str) -> &[Binding] {
         let all = self.bindings_in(scope);
-        let rest = &all[all.partition_point(|binding| self.names.order(binding.name) < (name.len(), name.as_bytes()))..];
+        let rest = &all[all.partition_point(|binding| {
+            self.names.order(binding.name) < (name.len(), name.as_bytes())
+        })..];
         match rest.first() {
             Some(first) if &self[first.name] == name => {
                 &rest[..rest.partition_point(|binding| binding.name == first.name)]

@@ -100,3 +100,13 @@ fn scrambled_text_gives_symbols_that_lie_within_it() {
         }
     }
 }
+
+#[test]
+fn thousands_of_comment_lines_are_still_comments() {
+    let commented = |lines| {
+        format!("def f():\n    a()\n{}    b()\ndef g(): ...", "    # note\n\n".repeat(lines))
+    };
+    let long = record("a.py", &commented(20_000));
+    assert_eq!(outline(&long), ["function:f 1-40003", "function:g 40004-40004"]);
+    assert_eq!(long.fingerprint(), record("a.py", &commented(0)).fingerprint());
+}

@@ -31,7 +31,10 @@ fn formatting_python_changes_nothing() {
             ),
             ("class A(): f((x for x in y))", "class A: f(x for x in y)"),
             ("with (a as b, c as d,): pass", "with a as b, c as d: pass"),
-            ("a(), b", "(a(), b,)"), ("x: a[b] | c.d[e] | None = 1", "x: (a[b] | c.d[e] | None) = 1"), (r#"x = r"\"""#, r#"x = r'\"'"#), ("from a import (b, c,)", "from a import b, c"),
+            ("a(), b", "(a(), b,)"),
+            ("x: a[b] | c.d[e] | None = 1", "x: (a[b] | c.d[e] | None) = 1"),
+            (r#"x = r"\"""#, r#"x = r'\"'"#),
+            ("from a import (b, c,)", "from a import b, c"),
         ],
     );
 }
@@ -63,7 +66,8 @@ fn every_real_change_to_python_counts() {
             ("x = f'{a}'", "x = '{a}'"),
             ("x = f'{a: >3}'", "x = f'{a:>3}'"),
             ("x = f'{a = }'", "x = f'{a=}'"),
-            (r#"x = r"\"""#, r"x = r'\''"), ("x = 1.0", "x = 1"),
+            (r#"x = r"\"""#, r"x = r'\''"),
+            ("x = 1.0", "x = 1"),
             ("x = '# a'", "x = '# b'"),
         ],
     );
@@ -84,6 +88,11 @@ fn formatting_typescript_changes_nothing() {
             ("x = a && (b && c) || d % 2 * 3", "x = (a && b && c) || (d % 2) * 3"),
             ("type A = | 'a' | ('b')", "type A = \"a\" | \"b\";"),
             ("interface A { a: 1, b(): void }", "interface A {\n  a: 1;\n  b(): void;\n}"),
+            (
+                "interface F {\n  <T>(a: T): T;\n  <T>(): T[];\n}",
+                "interface F {\n  <T>(a: T): T\n  <T>(): T[]\n}",
+            ),
+            ("#!/bin/node\nf()", "#!/bin/node\r\nf()"),
             (";[1].map(f)", "[1].map(f);"),
             ("x = /a/gi", "x = /a/ig"),
             (
@@ -113,6 +122,8 @@ fn every_real_change_to_typescript_counts() {
             ("f = () => ({})", "f = () => {}"),
             ("x = `a ${b}`", "x = `a  ${b}`"),
             ("x = { a: 'b' }", "x = { a: b }"),
+            ("interface A<in out T> {}", "interface A<out T> {}"),
+            ("export type * from 'a'", "export * from 'a'"),
             ("type A = (B | C)[]", "type A = B | C[]"),
             ("x = <p>a <b/></p>", "x = <p>a<b/></p>"),
             ("x = <p><a/> <b/></p>", "x = <p><a/>\n<b/></p>"),

@@ -55,6 +55,14 @@ pub(super) static CALLS: &[LibraryCall] = &[
         &[Named("channel"), Named("name"), At(0)],
     ),
     LibraryCall::new(Subscribes, REDIS, "subscribe psubscribe ssubscribe", &[Each]),
+    LibraryCall::new(Publishes, "faststream", "publisher", &[At(0)]),
+    LibraryCall::new(
+        Publishes,
+        "faststream",
+        "publish",
+        &[Named("topic"), Named("queue"), Named("subject"), Named("channel"), At(1)],
+    ),
+    LibraryCall::new(Subscribes, "faststream", "subscriber", &[Each]),
     LibraryCall::new(Publishes, "nats", "publish request", &[Named("subject"), At(0)]),
     LibraryCall::new(Subscribes, "nats", "subscribe pull_subscribe", &[Named("subject"), At(0)]),
 ];

@@ -156,8 +156,8 @@ fn top_level(view: &View<'_>, from: FileId, name: &str) -> Option<Module> {
         return near.filter(is_another);
     }
     let mut others = view.shared(name, |view| OtherRoots(other_roots(view, name))).0.clone();
-others.sort_by_key(|root| std::cmp::Reverse(paths::nearness(path, &paths::child(root, name))));
-roots.extend(others);
+    others.sort_by_key(|root| std::cmp::Reverse(paths::nearness(path, &paths::child(root, name))));
+    roots.extend(others);
     let found = find(view, roots.iter().map(String::as_str), name);
     // A folder of data or of another language does not hide an installed package.
     let has_code = |module: &Module| {
@@ -195,7 +195,7 @@ fn other_roots(view: &View<'_>, name: &str) -> Vec<String> {
     let inits = view.files_named("__init__.py").iter().map(|&file| paths::folder(view.path(file)));
     let holders = inits.filter(|package| paths::file_name(package) == name).map(paths::folder);
     roots.extend(holders.filter(|root| !is_within_package(view, root)).map(str::to_owned));
-    
+
     roots
 }
 

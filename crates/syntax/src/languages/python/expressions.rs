@@ -162,7 +162,9 @@ impl<'a> Walker<'a, '_> {
     fn collection(&mut self, class: &str, node: Node<'a>) -> ExprId {
         let items = self.values(node);
         // `__all__` is kept whole, as a tuple, since wildcard imports depend on every name in it.
-        if node.parent().is_some_and(|parent| parent.field_text("left") == "__all__") {
+        if node.role() == "right"
+            && node.parent().is_some_and(|parent| parent.field_text("left") == "__all__")
+        {
             return self.out.tuple(&items);
         }
         let item = self.out.union(&items);

@@ -18,10 +18,10 @@ pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
             Treat::Wrap("(", ")")
         }
         "expression_statement" if node.child(",").is_some() => Treat::Wrap("(", ")"),
-"tuple" | "expression_list" | "parenthesized_expression" | "type" => Treat::Flatten,
-// The grammar has other nodes for an annotation than for the same one in parentheses.
-"type_parameter" if node.parent_kind() == "generic_type" => Treat::Flatten,
-"union_type" | "binary_operator" if is_inner_union(node) => Treat::Flatten,
+        "tuple" | "expression_list" | "parenthesized_expression" | "type" => Treat::Flatten,
+        // The grammar has other nodes for an annotation than for the same one in parentheses.
+        "type_parameter" if node.parent_kind() == "generic_type" => Treat::Flatten,
+        "union_type" | "binary_operator" if is_inner_union(node) => Treat::Flatten,
         "generator_expression" => Treat::Wrap("(", ")"),
         _ => Treat::Plain,
     }
@@ -44,7 +44,9 @@ fn is_inner_union(node: Node<'_>) -> bool {
     let is_union = |node: Node<'_>| node.child("|").is_some();
     let holders = || std::iter::successors(node.parent(), |node| node.parent());
     is_union(node)
-        && holders().find(|holder| !matches!(holder.kind(), "type" | "parenthesized_expression")).is_some_and(is_union)
+        && holders()
+            .find(|holder| !matches!(holder.kind(), "type" | "parenthesized_expression"))
+            .is_some_and(is_union)
         && holders().any(|holder| holder.kind() == "type")
 }
 
@@ -110,7 +112,14 @@ fn string(node: Node<'_>) -> String {
                 "string_start" => {}
                 // The closing token of a raw string takes in an escape before it.
                 "string_end" => {
-                    contents(piece.text().strip_suffix(prefix.trim_start_matches(char::is_alphabetic)).unwrap_or_default(), prefix, &mut spelling);
+                    contents(
+                        piece
+                            .text()
+                            .strip_suffix(prefix.trim_start_matches(char::is_alphabetic))
+                            .unwrap_or_default(),
+                        prefix,
+                        &mut spelling,
+                    );
                 }
                 "string_content" => contents(piece.text(), prefix, &mut spelling),
                 _ => interpolation(piece, &mut spelling),

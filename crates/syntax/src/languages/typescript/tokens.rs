@@ -9,6 +9,7 @@ pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
     match node.kind() {
         "string" if node.is_named() => Treat::Text(string(node)),
         "number" if node.is_named() => Treat::Text(number(node.text())),
+        "hash_bang_line" => Treat::Text(node.text().trim_end().into()),
         "regex_flags" => {
             let mut flags: Vec<_> = node.text().chars().collect();
             flags.sort_unstable();
