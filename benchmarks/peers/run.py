@@ -38,6 +38,11 @@ def main() -> None:
         help="where to keep the stores and logs; use a real disk",
     )
     parser.add_argument("--chart", type=Path, help="an SVG file to write")
+    parser.add_argument(
+        "--results",
+        type=Path,
+        help="a JSON file to add to, so that a slow peer need not run again",
+    )
     options = parser.parse_args()
 
     entries = make_notes(max(options.notes, options.bulk))
@@ -46,9 +51,14 @@ def main() -> None:
     print(f"stores and logs are in {work}", file=sys.stderr)
     results: dict[str, measure.Figures] = {}
 
+    if options.results and options.results.exists():
+        results = json.loads(options.results.read_bytes())
+
     def record(name: str, figures: measure.Figures) -> None:
         results[name] = figures
-        print(name, json.dumps(figures), file=sys.stderr)
+        print(f"measured {name}", file=sys.stderr)
+        if options.results:
+            options.results.write_text(json.dumps(results, indent=1), encoding="utf-8")
 
     if options.moorline:
         for number, model in enumerate([MODEL, *options.model]):

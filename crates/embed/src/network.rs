@@ -10,11 +10,11 @@ use crate::files::{Files, SAFETENSORS, WEIGHTS};
 use crate::lanes::Lanes;
 use crate::onnx::Onnx;
 use crate::tokens::Tokens;
-use crate::{Error, Result};
+use crate::{Error, Result, known};
 
 pub(crate) enum Network {
-    Safetensors(Encoder),
-    Onnx(Box<Onnx>),
+    Direct(Encoder),
+    Graph(Box<Onnx>),
 }
 
 /// Loads a model's tokenizer and weights, side by side because each takes tens of milliseconds.
@@ -33,10 +33,14 @@ pub(crate) fn load(files: &Files, max_tokens: usize, head: Head) -> Result<(Toke
     std::thread::scope(|scope| {
         let tokens =
             scope.spawn(|| files.load("tokenizer.json", |path| Tokens::load(path, max_tokens)));
-        let network = files.load(file, |path| match file {
-            SAFETENSORS => Network::from_safetensors(&architecture, path, head),
-            _ => Ok(Network::Onnx(Box::new(Onnx::load(path)?))),
-        });
+        let direct = |path: &Path| Network::direct(&architecture, path, head);
+        let graph = |path: &Path| Ok(Network::Graph(Box::new(Onnx::load(path)?)));
+        let network = match file {
+            SAFETENSORS => files.load(file, direct),
+            // Twice as fast as its graph, but right only for an export that is known to be plain.
+            _ if known::pin(files.name()).is_some() => files.load(file, direct),
+            _ => files.load(file, graph),
+        };
         let tokens = tokens
             .join()
             .map_err(|_| Error::Unsupported("its tokenizer.json crashed the loader".to_owned()))?;
@@ -45,23 +49,21 @@ pub(crate) fn load(files: &Files, max_tokens: usize, head: Head) -> Result<(Toke
 }
 
 impl Network {
-    fn from_safetensors(architecture: &Architecture, path: &Path, head: Head) -> Result<Self> {
-        Encoder::load(architecture, path, head).map(Self::Safetensors).map_err(
-            |error| match error {
-                moorline_encoder::Error::Io(error) => Error::io(path)(error),
-                moorline_encoder::Error::Damaged(reason) => Error::damaged(path, reason),
-                moorline_encoder::Error::Unsupported(reason) => Error::Unsupported(reason),
-            },
-        )
+    fn direct(architecture: &Architecture, path: &Path, head: Head) -> Result<Self> {
+        Encoder::load(architecture, path, head).map(Self::Direct).map_err(|error| match error {
+            moorline_encoder::Error::Io(error) => Error::io(path)(error),
+            moorline_encoder::Error::Damaged(reason) => Error::damaged(path, reason),
+            moorline_encoder::Error::Unsupported(reason) => Error::Unsupported(reason),
+        })
     }
 
     pub(crate) fn run(&self, text: &Encoding, lanes: &Lanes) -> Result<Output> {
         let lane = lanes.least_busy();
         let run = || match self {
-            Self::Safetensors(encoder) => lane
+            Self::Direct(encoder) => lane
                 .run(|| encoder.run(text.get_ids(), text.get_type_ids()))
                 .map_err(Error::inference),
-            Self::Onnx(graph) => graph.run(text, lane),
+            Self::Graph(graph) => graph.run(text, lane),
         };
         catch_unwind(AssertUnwindSafe(run))
             .unwrap_or_else(|_| Err(Error::inference("it crashed the runtime")))

@@ -1,8 +1,8 @@
-//! Runs BERT-family text encoders straight from their safetensors weights: token ids in, numbers out.
+//! Runs BERT-family text encoders straight from their published weights: token ids in, numbers out.
 //!
 //! Matrices are rounded to seven bits as they are read, which is quick enough that nothing converted
 //! is kept on disk, and each token's activations to eight bits with a scale of its own. The table of
-//! word vectors, often the larger part of a model, stays in the file and is read a row at a time.
+//! word vectors, often the larger part of a model, stays in a safetensors file and is read a row at a time.
 //!
 //! A matrix is a slice of rows, one for each token. This is a crate of its own so that debug builds
 //! can optimise it.
@@ -32,7 +32,7 @@ pub enum Error {
     /// The file cannot be read.
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    /// The file is not whole, or not safetensors.
+    /// The file is not whole, or not of its kind.
     #[error("{0}")]
     Damaged(String),
     /// The network is not one that this crate knows, or its parts do not fit each other.
@@ -70,7 +70,7 @@ trait Network: Send + Sync {
 }
 
 impl Encoder {
-    /// Reads the weights at `path`, which stays open.
+    /// Reads the weights at `path`: safetensors, or an ONNX export in int8, whose graph is ignored.
     pub fn load(architecture: &Architecture, path: &Path, head: Head) -> Result<Self> {
         let family = architecture.family()?;
         let weights = weights::Weights::open(path)?;

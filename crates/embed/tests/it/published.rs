@@ -20,12 +20,17 @@ fn assert_begins(model: &Model, expected: [[f32; 8]; 2], tolerance: f32) {
 }
 
 #[test]
-fn minilm_matches_sentence_transformers() {
+fn minilm_matches_sentence_transformers_both_directly_and_as_a_graph() {
     let expected = [
         [-0.0344, -0.0156, -0.0201, 0.0028, 0.0418, -0.061, -0.0107, -0.0817],
         [-0.018, -0.0345, -0.0036, 0.0553, -0.0505, -0.0299, 0.0187, -0.0321],
     ];
-    assert_begins(&REAL_MINILM, expected, 0.025);
+    assert_begins(&REAL_MINILM, expected, 0.015);
+    // As a folder it is not the pinned model, so its graph is run.
+    let snapshot =
+        "models--Xenova--all-MiniLM-L6-v2/snapshots/751bff37182d3f1213fa05d7196b954e230abad9";
+    let folder = real_hub().cache_dir.join(snapshot);
+    assert_begins(&fetch(folder.to_str().unwrap(), real_hub()).unwrap(), expected, 0.025);
 }
 
 #[test]
