@@ -97,12 +97,15 @@ impl Graph {
         progress: Progress<'_>,
         mut work: impl FnMut(&Reader<'_>) -> Result<T>,
     ) -> Result<T> {
+        let is_seeded = self.0.file.seed(deadline)?;
         self.0.file.with(|open| {
             let files = self.files().snapshot(deadline)?;
             let at_once = open.read(deadline, |tx| {
                 let plan = open.ledger.plan(tx, &files)?;
-                let is_current =
-                    plan.is_empty() && !plan.has_new_stamps() && self.catalog(tx)?.is_complete();
+                let is_current = !is_seeded
+                    && plan.is_empty()
+                    && !plan.has_new_stamps()
+                    && self.catalog(tx)?.is_complete();
                 is_current
                     .then(|| work(&Reader::new(self, open, tx, Some(Refreshed::default()))))
                     .transpose()
@@ -112,7 +115,11 @@ impl Graph {
             }
             // Held through `work`, so that nobody else's half-done refresh is taken for this one.
             let _lock = self.0.file.lock(deadline)?;
-            let refreshed = Update { graph: self, open, deadline }.run(progress)?;
+            let refreshed = Update { graph: self, open, deadline }.run(false, progress)?;
+            if is_seeded {
+                // They would be another worktree's history, and how this one differs from it.
+                open.write(deadline, |tx| Ok(store::changes::clear(tx)?))?;
+            }
             open.read(deadline, |tx| work(&Reader::new(self, open, tx, Some(refreshed))))
         })
     }
@@ -120,6 +127,14 @@ impl Graph {
     /// Brings the index up to date. [`Graph::drain`] adds the vectors.
     pub fn refresh(&self, deadline: &Deadline, progress: Progress<'_>) -> Result<Refreshed> {
         self.read_current(deadline, progress, |reader| Ok(reader.refreshed().unwrap_or_default()))
+    }
+
+    /// Reads and resolves every file again. The old edges answer until the new ones replace them.
+    pub fn rebuild(&self, deadline: &Deadline, progress: Progress<'_>) -> Result<Refreshed> {
+        self.0.file.with(|open| {
+            let _lock = self.0.file.lock(deadline)?;
+            Update { graph: self, open, deadline }.run(true, progress)
+        })
     }
 
     /// How many claims have no vector yet.

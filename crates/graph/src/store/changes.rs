@@ -64,3 +64,7 @@ pub(crate) fn put(tx: &Tx<'_>, formers: &[(ClaimId, Former)]) -> Result<()> {
     tx.execute("DELETE FROM graph_changes WHERE org = :org AND at < ?1", params![now - KEPT_FOR])
         .map(drop)
 }
+
+pub(crate) fn clear(tx: &Tx<'_>) -> Result<()> {
+    tx.execute("DELETE FROM graph_changes WHERE org = :org", &[]).map(drop)
+}

@@ -60,6 +60,14 @@ impl Update<'_> {
                 let (path, key) = (&*read.summary.path, FileKey::of(&read.summary.path));
                 match Entry::read(tx, key)? {
                     None => disturb(tx, path, false)?,
+                    Some(old)
+                        if old.summary.record.is_some()
+                            && old.summary.record == read.summary.record =>
+                    {
+                        Entry::unlink(tx, key)?;
+                        Ledger::record(tx, path, &read.version, &read.outcome)?;
+                        continue;
+                    }
                     Some(old) => {
                         retire(tx, path, read.content.as_ref(), &mut aftermath)?;
                         if old.summary.interface != read.summary.interface {

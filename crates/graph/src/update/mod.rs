@@ -36,7 +36,8 @@ pub(crate) struct Update<'a> {
 }
 
 impl Update<'_> {
-    pub(crate) fn run(&self, progress: Progress<'_>) -> Result<Refreshed> {
+    /// With `is_full`, every file is read and resolved again, whatever its stamp says.
+    pub(crate) fn run(&self, is_full: bool, progress: Progress<'_>) -> Result<Refreshed> {
         let Self { graph, open, deadline } = self;
         let files = graph.files().snapshot(deadline)?;
         let plan = open.read(deadline, |tx| Ok(open.ledger.plan(tx, &files)?))?;
@@ -49,7 +50,11 @@ impl Update<'_> {
             self.remove_files(paths)?;
         }
         // Each file is one step to parse and one to resolve.
-        let to_read: Vec<_> = plan.to_read().cloned().collect();
+        let to_read: Vec<_> = if is_full {
+            files.values().cloned().collect()
+        } else {
+            plan.to_read().cloned().collect()
+        };
         for batch in batches(&to_read, BATCH_BYTES) {
             done.parsed_files += self.store_files(batch)?;
             done.changed_files += batch.len() as u64;

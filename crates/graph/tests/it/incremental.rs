@@ -131,12 +131,12 @@ fn a_comment_in_the_callee_keeps_its_callers_and_resolves_nothing_else() {
 }
 
 #[test]
-fn an_interrupted_refresh_says_so_and_the_next_one_finishes() {
+fn an_interrupted_rebuild_still_answers_says_so_and_is_finished_by_a_refresh() {
     let project = Project::new(&[("price.py", PRICE), ("cart.py", CART)]);
     refresh(&project.graph());
     project.write("till.py", CART.replace("total", "pay"));
     let deadline = Deadline::none();
-    assert!(project.graph().refresh(&deadline, &|_, _| deadline.cancel()).is_err());
+    assert!(project.graph().rebuild(&deadline, &|_, _| deadline.cancel()).is_err());
 
     let graph = project.graph();
     let net = claim(&graph, "net");
@@ -185,6 +185,29 @@ fn a_second_checkout_parses_only_what_differs_and_needs_no_cache_afterwards() {
         &contents(&project.graph_in("one", "data", false)),
         "",
     );
+}
+
+#[test]
+fn a_clone_starts_from_a_copy_of_its_relative_s_index() {
+    let project = Project::new(&[]);
+    for clone in ["one", "two"] {
+        project.write(&format!("{clone}/.git/HEAD"), "ref: refs/heads/main");
+        project
+            .write(&format!("{clone}/.git/config"), "[remote \"origin\"]\nurl = example.com:shop");
+        project.write(&format!("{clone}/price.py"), PRICE);
+        project.write(&format!("{clone}/cart.py"), CART.replace("(1)", &format!("({clone})")));
+    }
+    project.write("one/till.py", CART);
+    let [one, two] = ["one", "two"].map(|clone| project.graph_in(clone, "data", false));
+    let first = contents(&one);
+    assert_eq!(
+        refresh(&two),
+        Refreshed { changed_files: 1, parsed_files: 1, deleted_files: 1, resolved_files: 1 }
+    );
+    assert_same(&contents(&two), &contents(&project.graph_in("two", "cold", false)), "");
+    assert_same(&contents(&one), &first, "");
+    let total = claim(&two, "total").id;
+    assert!(read(&two, |reader| reader.former(total)).is_none());
 }
 
 #[test]

@@ -56,6 +56,17 @@ impl IndexFile {
         self.path.exists()
     }
 
+    /// If there is no index yet, starts it as a copy of another worktree's, so that the first
+    /// refresh has only the differences to do. Says whether it did.
+    pub fn seed(&self, deadline: &Deadline) -> Result<bool> {
+        if self.exists() {
+            return Ok(false);
+        }
+        self.data.prepare()?;
+        let _lock = self.lock(deadline)?;
+        Ok(!self.exists() && self.data.seed(&self.path, &self.schema, deadline))
+    }
+
     /// Runs `work`. If that finds the index damaged, empties it and runs `work` once more.
     pub fn with<T>(&self, mut work: impl FnMut(&OpenIndex) -> Result<T>) -> Result<T> {
         match work(&*self.open()?) {

@@ -3,6 +3,7 @@
 mod cache;
 mod index_file;
 mod lock;
+mod seed;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
