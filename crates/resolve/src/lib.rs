@@ -19,7 +19,7 @@ mod view;
 
 use moorline_syntax::FileRecord;
 
-pub use interface::interface_hash;
+pub use interface::disturbed_by_edit;
 pub use project::{FileId, FileList, Probe, Project, is_manifest};
 pub use resolution::{Edge, Evidence, Reason, Relation, Resolution, SymbolRef, Target, Unresolved};
 

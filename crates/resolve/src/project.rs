@@ -39,13 +39,23 @@ pub struct Probe(pub u64);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Question {
+    /// Anything that a file declares.
     Contents,
+    /// What is seen of a file without asking for a name.
+    Frame,
     FileExists,
     FolderExists,
     FilesIn,
     FilesUnder,
     FilesNamed,
     SettingsFiles,
+}
+
+impl Probe {
+    /// What the file at `path` binds `name` to, at its top or in any of its types.
+    pub(crate) fn name(path: &str, name: &str) -> Self {
+        Self(xxh3_64_with_seed(name.as_bytes(), Question::Frame.about(path).0))
+    }
 }
 
 impl Question {
@@ -96,14 +106,14 @@ impl FileList {
     /// The probes whose answers may have changed, sorted. Resolve again each file that consulted one,
     /// and each file that was itself edited.
     ///
-    /// `self` is the list after the change. `edited` are the files whose [`crate::interface_hash`] changed
-    /// (or that gained or lost their record), and the manifests whose text did.
+    /// `self` is the list after the change. `edited` are the files that gained or lost their record, and
+    /// the manifests whose text changed. For any other edit see [`crate::disturbed_by_edit`].
     pub fn disturbed(&self, added_or_removed: &[&str], edited: &[&str]) -> Vec<Probe> {
-        let mut probes: Vec<_> = edited.iter().map(|path| Question::Contents.about(path)).collect();
+        let whole = |path: &&str| [Question::Contents.about(path), Question::Frame.about(path)];
+        let mut probes: Vec<_> = edited.iter().chain(added_or_removed).flat_map(whole).collect();
         let mut added_under: FxHashMap<&str, usize> = FxHashMap::default();
         for path in added_or_removed {
             probes.extend([
-                Question::Contents.about(path),
                 Question::FileExists.about(path),
                 Question::FilesIn.about(paths::folder(path)),
                 Question::FilesNamed.about(paths::file_name(path)),

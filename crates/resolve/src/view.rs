@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
 use moorline_syntax::FileRecord;
+use moorline_syntax::Language::{JavaScript, Python, Tsx, TypeScript};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -46,6 +47,7 @@ pub(crate) struct View<'a> {
     loaded: &'a Loaded<'a>,
     probes: RefCell<FxHashSet<Probe>>,
     read: RefCell<FxHashSet<FileId>>,
+    framed: RefCell<FxHashSet<FileId>>,
     merged: RefCell<Vec<Arc<Computed>>>,
 }
 
@@ -55,6 +57,7 @@ impl<'a> View<'a> {
             loaded,
             probes: RefCell::default(),
             read: RefCell::default(),
+            framed: RefCell::default(),
             merged: RefCell::default(),
         }
     }
@@ -67,6 +70,12 @@ impl<'a> View<'a> {
                 .into_inner()
                 .into_iter()
                 .map(|file| Question::Contents.about(files.path(file))),
+        );
+        probes.extend(
+            self.framed
+                .into_inner()
+                .into_iter()
+                .map(|file| Question::Frame.about(files.path(file))),
         );
         probes.extend(self.merged.into_inner().iter().flat_map(|computed| &computed.1));
         probes.sort_unstable();
@@ -119,10 +128,29 @@ impl<'a> View<'a> {
         })
     }
 
-    /// Use only what [`crate::interface_hash`] covers: no lines, references or fingerprints of symbols.
+    /// Use only what [`crate::disturbed_by_edit`] compares: no lines, references or fingerprints of symbols.
     pub(crate) fn record(&self, file: FileId) -> Option<&'a FileRecord> {
         self.read.borrow_mut().insert(file);
         self.loaded.record(file)
+    }
+
+    /// The same, for a caller that goes through [`View::note_name`] before each look-up and lists
+    /// nothing, so that an edit to one declaration leaves alone those who asked for others.
+    pub(crate) fn record_by_name(&self, file: FileId) -> Option<&'a FileRecord> {
+        self.framed.borrow_mut().insert(file);
+        // The other languages' rules, and configuration keys, are found by listing.
+        match self.loaded.record(file) {
+            Some(record) if matches!(record.language, Python | JavaScript | TypeScript | Tsx) => {
+                Some(record)
+            }
+            _ => self.record(file),
+        }
+    }
+
+    pub(crate) fn note_name(&self, file: FileId, name: &str) {
+        if self.framed.borrow().contains(&file) && !self.read.borrow().contains(&file) {
+            self.probes.borrow_mut().insert(Probe::name(self.path(file), name));
+        }
     }
 
     pub(crate) fn manifest(&self, file: FileId) -> Option<&'a str> {

@@ -19,8 +19,6 @@ pub(crate) struct Summary {
     pub(crate) path: Arc<str>,
     /// Its language and the cache key of its record, unless it has none.
     pub(crate) record: Option<(Language, ContentHash)>,
-    /// Changes whenever other files' edges might.
-    pub(crate) interface: ContentHash,
     pub(crate) has_errors: bool,
     pub(crate) claims: u32,
     pub(crate) declared: Mentions,

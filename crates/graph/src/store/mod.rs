@@ -36,7 +36,7 @@ const TABLES: &str = "
     CREATE INDEX graph_files_revisions ON graph_files (org, revision, is_linked);
     CREATE TABLE graph_parts (org TEXT NOT NULL, id BIGINT NOT NULL UNIQUE, bytes BLOB NOT NULL);
     -- Files whose change has yet to be passed on to those that depend on them.
-    CREATE TABLE graph_disturbances (org TEXT NOT NULL, path TEXT NOT NULL, is_edit BIGINT NOT NULL);
+    CREATE TABLE graph_disturbances (org TEXT NOT NULL, path TEXT NOT NULL, kind BLOB NOT NULL);
     CREATE TABLE graph_shared (
         org TEXT NOT NULL, id TEXT NOT NULL, file BIGINT NOT NULL, path TEXT NOT NULL,
         scope TEXT NOT NULL, name TEXT NOT NULL, line BIGINT NOT NULL, PRIMARY KEY (id, file)

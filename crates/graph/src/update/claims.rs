@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use moorline_db::{Tx, params};
+use moorline_db::Tx;
 use moorline_index::{Document, Embed};
-use moorline_resolve::{interface_hash, is_manifest};
+use moorline_resolve::{disturbed_by_edit, is_manifest};
 use moorline_syntax::{FileRecord, Language};
 use moorline_tree::{ContentHash, File, Ledger, Outcome, Result, Version};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Update;
+use super::disturbances::Disturbance;
 use crate::id::{FileKey, Mention};
 use crate::store::changes::{self, Former};
 use crate::store::{COLLECTION, Entry, Outline, Part, Source, Summary, encode, shared};
@@ -23,6 +24,8 @@ struct Read {
     outcome: Outcome,
     summary: Summary,
     content: Option<Content>,
+    /// What it means to other files, if it replaces an earlier version.
+    disturbance: Disturbance,
 }
 
 struct Content {
@@ -59,7 +62,7 @@ impl Update<'_> {
             for read in &reads {
                 let (path, key) = (&*read.summary.path, FileKey::of(&read.summary.path));
                 match Entry::read(tx, key)? {
-                    None => disturb(tx, path, false)?,
+                    None => Disturbance::Listing.record(tx, path)?,
                     Some(old)
                         if old.summary.record.is_some()
                             && old.summary.record == read.summary.record =>
@@ -68,11 +71,9 @@ impl Update<'_> {
                         Ledger::record(tx, path, &read.version, &read.outcome)?;
                         continue;
                     }
-                    Some(old) => {
+                    Some(_) => {
                         retire(tx, path, read.content.as_ref(), &mut aftermath)?;
-                        if old.summary.interface != read.summary.interface {
-                            disturb(tx, path, true)?;
-                        }
+                        read.disturbance.record(tx, path)?;
                     }
                 }
                 if let Some(content) = &read.content {
@@ -94,7 +95,7 @@ impl Update<'_> {
             for path in paths {
                 retire(tx, path, None, &mut aftermath)?;
                 Entry::delete(tx, FileKey::of(path))?;
-                disturb(tx, path, false)?;
+                Disturbance::Listing.record(tx, path)?;
             }
             Ledger::forget(tx, paths)?;
             self.finish(tx, aftermath)
@@ -106,24 +107,39 @@ impl Update<'_> {
         Ok(shared::sync_search(tx, &self.open.search, aftermath.touched_shared)?)
     }
 
+    fn disturbance(&self, path: &str, now: &FileRecord) -> Result<Disturbance> {
+        let before =
+            self.open.read(self.deadline, |tx| match Entry::read(tx, FileKey::of(path))? {
+                Some(entry) if !is_manifest(path) => {
+                    Ok(records::indexed(self.graph.tree().cache(), tx, &entry)?)
+                }
+                _ => Ok(None),
+            })?;
+        Ok(before.map_or(Disturbance::Everything, |before| {
+            Disturbance::Probes(disturbed_by_edit(path, &before, now))
+        }))
+    }
+
     fn read(&self, file: &File) -> Result<Read> {
         self.deadline.check()?;
         let path = file.path();
         let (version, text) = file.read();
-        let interface = |of_record: Option<u64>| {
-            let manifest = if is_manifest(path) { &version.hash.0[..] } else { &[] };
-            ContentHash::of([manifest, format!("{of_record:?}").as_bytes()])
-        };
         let without_claims = |outcome| {
             let summary = Summary {
                 path: Arc::clone(path),
                 record: None,
-                interface: interface(None),
+
                 has_errors: false,
                 claims: 0,
                 declared: [].into_iter().collect(),
             };
-            Ok(Read { version, outcome, summary, content: None })
+            Ok(Read {
+                version,
+                outcome,
+                summary,
+                content: None,
+                disturbance: Disturbance::Everything,
+            })
         };
         let (text, language) = match (text, Language::of_path(path)) {
             (Err(reason), _) => return without_claims(Outcome::Skipped(reason.to_string())),
@@ -144,6 +160,7 @@ impl Update<'_> {
         };
         Ok(Read {
             version,
+            disturbance: self.disturbance(path, &record)?,
             outcome: if record.has_errors {
                 Outcome::Warned("syntax errors; what could be parsed is indexed".to_owned())
             } else {
@@ -152,7 +169,7 @@ impl Update<'_> {
             summary: Summary {
                 path: Arc::clone(path),
                 record: Some((language, key)),
-                interface: interface(Some(interface_hash(&record))),
+
                 has_errors: record.has_errors,
                 claims: record.symbols.len() as u32,
                 declared: declared(&record).collect(),
@@ -173,11 +190,6 @@ fn declared(record: &FileRecord) -> impl Iterator<Item = Mention> {
     record.symbols.iter().flat_map(|symbol| {
         [Mention::name(&symbol.qualname), Mention::body(symbol.fingerprints.body)]
     })
-}
-
-fn disturb(tx: &Tx<'_>, path: &str, is_edit: bool) -> Result<()> {
-    tx.execute("INSERT INTO graph_disturbances VALUES (:org, ?1, ?2)", params![path, is_edit])?;
-    Ok(())
 }
 
 /// Takes out what is stored for a file, keeping the old text of each claim that `next` changes.

@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use moorline_db::Tx;
-use moorline_resolve::{FileId, FileList, Probe, Project, Resolution, Resolver, SymbolRef, Target};
+use moorline_resolve::{FileId, FileList, Project, Resolution, Resolver, SymbolRef, Target};
 use moorline_syntax::{ClaimScope, FileRecord};
 use moorline_tree::{Error, File, Ledger, Progress, Result};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::Update;
+use super::{Update, disturbances};
 use crate::id::{FileKey, Mention};
 use crate::store::shared::{self, Use};
 use crate::store::{Catalog, Entry, LinkSummary, Part, encode};
@@ -45,7 +44,7 @@ impl Update<'_> {
         }
         let list = FileList::new(catalog.entries.iter().map(|entry| &entry.summary.path));
         if catalog.is_disturbed {
-            self.open.write(self.deadline, |tx| pass_on_disturbances(tx, &catalog, &list))?;
+            self.open.write(self.deadline, |tx| disturbances::pass_on(tx, &catalog, &list))?;
             catalog = current()?;
         }
         let mut done = 0;
@@ -88,33 +87,6 @@ impl Update<'_> {
             Ok(Ledger::advance(tx)?)
         })
     }
-}
-
-/// Marks each file whose resolution asked a question that now has another answer.
-fn pass_on_disturbances(tx: &Tx<'_>, catalog: &Catalog, list: &FileList) -> Result<()> {
-    let sql = "DELETE FROM graph_disturbances WHERE org = :org RETURNING path, is_edit";
-    let changes = tx.query(sql, &[], |row| Ok((row.get::<String>(0)?, row.get::<bool>(1)?)))?;
-    let paths = |edits: bool| -> Vec<&str> {
-        changes
-            .iter()
-            .filter(|(_, is_edit)| *is_edit == edits)
-            .map(|(path, _)| path.as_str())
-            .collect()
-    };
-    let probes = list.disturbed(&paths(false), &paths(true));
-    let is_disturbed = |consulted: &[u8]| {
-        let mut consulted =
-            consulted.as_chunks().0.iter().map(|bytes| Probe(u64::from_le_bytes(*bytes)));
-        Ok(consulted.any(|probe| probes.binary_search(&probe).is_ok()))
-    };
-    for entry in &catalog.entries {
-        if entry.links.has_failed
-            || Part::Consulted.with(tx, entry.key, is_disturbed)? == Some(true)
-        {
-            Entry::unlink(tx, entry.key)?;
-        }
-    }
-    Ok(Ledger::advance(tx)?)
 }
 
 impl Linked {

@@ -5,6 +5,7 @@
 //! loses one batch, and the result never depends on the order of past edits.
 
 mod claims;
+mod disturbances;
 mod links;
 
 use moorline_db::Deadline;

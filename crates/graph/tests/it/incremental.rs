@@ -51,6 +51,8 @@ fn random_typescript(random: &mut Rng) -> String {
         "export * from '$m';\n",
         "export { $f as $g } from '$m';\n",
         "export function $f() { return $g(); }\n",
+        "export class A { run() { return $f(); } stop() { return this.run().stop(); } }\n",
+        "import { A } from '$m';\nexport class B extends A { run() { $f().run(); return new A().stop(); } }\n",
         "export const $f = () => process.env.KEY_A ?? $g();\n",
     ];
     let statement = |_| {
@@ -81,6 +83,15 @@ fn random_edit(project: &Project, random: &mut Rng) {
             );
         }
         5 if random.bool() => project.write(path, [0; 40]),
+        // A small edit leaves most of a file's users undisturbed, which is where a fault would hide.
+        6..10 if let Ok(text) = fs::read_to_string(project.path(path)) => {
+            let words = [["f(", "g(", "h("], ["A", "B", "object"], ["run", "stop", "__init__"]];
+            let words = &words[random.usize(..words.len())];
+            let (old, new) = (pick(random, words), pick(random, words));
+            if let Some((at, _)) = random.choice(text.match_indices(old).collect::<Vec<_>>()) {
+                project.write(path, [&text[..at], new, &text[at + old.len()..]].concat());
+            }
+        }
         _ if family == python => project.write(path, random_python(random)),
         _ => project.write(path, random_typescript(random)),
     }

@@ -283,7 +283,9 @@ impl<'a> Evaluator<'a, '_> {
 
     fn in_holders(&mut self, instance: &Value<'a>, sought: Sought<'a, '_>) -> Option<Found<'a>> {
         let mut holders = self.holders(instance);
-        holders.retain(|holder| !member_bindings(holder.source, holder.scope, sought).is_empty());
+        holders.retain(|holder| {
+            !member_bindings(self.view, holder.source, holder.scope, sought).is_empty()
+        });
         if holders.iter().any(|holder| !holder.is_for_trait) {
             holders.retain(|holder| !holder.is_for_trait);
         }
@@ -316,7 +318,7 @@ impl<'a> Evaluator<'a, '_> {
         mut substitution: Substitution<'a>,
         sought: Sought<'a, '_>,
     ) -> Option<Found<'a>> {
-        let mut bindings = member_bindings(source, scope, sought);
+        let mut bindings = member_bindings(self.view, source, scope, sought);
         if bindings.is_empty() {
             return None;
         }
@@ -351,10 +353,12 @@ impl<'a> Evaluator<'a, '_> {
 
 /// The bindings of a member. One that declares a type settles it.
 fn member_bindings<'a>(
+    view: &crate::view::View<'a>,
     source: Source<'a>,
     scope: ScopeId,
     sought: Sought<'a, '_>,
 ) -> Vec<&'a Binding> {
+    view.note_name(source.id, sought.name);
     let all = source.record.bindings_of(scope, sought.name);
     if all.is_empty() {
         return Vec::new();

@@ -89,7 +89,7 @@ impl<'a, 'v> Evaluator<'a, 'v> {
         if id == Source::PRELUDE {
             self.prelude
         } else {
-            self.view.record(id).map(|record| Source { id, record })
+            self.view.record_by_name(id).map(|record| Source { id, record })
         }
     }
 

@@ -8,6 +8,7 @@ use moorline_syntax::{
 
 use super::{Evaluator, Found, Function, Source, Step, Value};
 use crate::FileId;
+use crate::interface::has_askable_names;
 
 /// A name that more assignments may have set is followed to the last ones only.
 const MAX_REACHING: usize = 24;
@@ -104,6 +105,9 @@ impl<'a> Evaluator<'a, '_> {
     ) -> Option<Found<'a>> {
         let mut outside_wildcard = None;
         for (scope, bindings) in (Use { name, scope, at, space }).candidates(source.record) {
+            if has_askable_names(source.record[scope].kind) {
+                self.view.note_name(source.id, name);
+            }
             if !bindings.is_empty() {
                 return Some(self.bound(source, &bindings, space));
             }
@@ -191,6 +195,7 @@ impl<'a> Evaluator<'a, '_> {
         name: &str,
         space: Space,
     ) -> Option<Found<'a>> {
+        self.view.note_name(source.id, name);
         let bindings = reaching(source.record.bindings_of(scope, name), END, END, space);
         (!bindings.is_empty()).then(|| self.bound(source, &bindings, space))
     }

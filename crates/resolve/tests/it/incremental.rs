@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use moorline_resolve::{FileList, Probe, Project, Relation, Resolver, interface_hash, is_manifest};
+use moorline_resolve::{
+    FileList, Probe, Project, Relation, Resolver, disturbed_by_edit, is_manifest,
+};
 
 use crate::project::{Files, Speller};
 
@@ -136,13 +138,6 @@ fn resolve<'p>(
     paths.filter_map(entry).collect()
 }
 
-fn interface(project: &Files, path: &str) -> (Option<u64>, Option<String>) {
-    (
-        project.record(path).map(|record| interface_hash(&record)),
-        project.manifest(path).filter(|_| is_manifest(path)),
-    )
-}
-
 #[test]
 fn resolving_only_what_a_change_disturbs_equals_resolving_everything() {
     let mut random = fastrand::Rng::with_seed(7);
@@ -158,8 +153,11 @@ fn resolving_only_what_a_change_disturbs_equals_resolving_everything() {
         }
         let files = project.list();
         let came_or_went = (before.0.len() != project.0.len()).then_some(path);
-        let edited = (interface(&before, path) != interface(&project, path)).then_some(path);
-        let disturbed = files.disturbed(came_or_went.as_slice(), edited.as_slice());
+        let edited = is_manifest(path).then_some(path);
+        let mut disturbed = files.disturbed(came_or_went.as_slice(), edited.as_slice());
+        if let (Some(old), Some(new)) = (before.record(path), project.record(path)) {
+            disturbed.extend(disturbed_by_edit(path, &old, &new));
+        }
         index.retain(|known, (_, probes)| {
             known != path && !probes.iter().any(|probe| disturbed.contains(probe))
         });
@@ -178,14 +176,27 @@ fn resolving_only_what_a_change_disturbs_equals_resolving_everything() {
 }
 
 #[test]
-fn an_interface_changes_with_what_is_returned_and_not_with_the_rest_of_a_body() {
-    let hash = |text| interface_hash(&moorline_syntax::extract("a.py", text).unwrap());
-    let original = hash("def make():\n    x = A()\n    return x\ndef other(): ...");
-    assert_eq!(
-        original,
-        hash("# note\n\ndef make():\n    y = log(1)\n    x = A()\n    return x\ndef other(): go()")
-    );
-    assert_ne!(original, hash("def make():\n    x = B()\n    return x\ndef other(): ..."));
+fn an_edit_disturbs_only_those_who_asked_for_what_it_changed() {
+    let original = "class A:\n  def run(self): ...\ndef make():\n    x = A()\n    return x\n";
+    let project = Files::parse(&format!(
+        "=== a.py\n{original}=== b.py\nfrom a import *\nmake().run(); later()"
+    ));
+    let files = project.list();
+    let consulted = Resolver::new(&files, &project).resolve(files.id("b.py").unwrap()).consulted;
+    let record = |text: &str| moorline_syntax::extract("a.py", text).unwrap();
+    for (from, to, disturbs) in [
+        ("    return x", "    # note\n    log(1)\n    return x", false),
+        ("def make", "def other(): ...\ndef make", false),
+        ("  def run", "  def stop(self): ...\n  def run", false),
+        ("x = A()", "x = B()", true),
+        ("def run", "def walk", true),
+        ("def make", "def later(): ...\ndef make", true),
+        ("def make", "__all__ = ['A']\ndef make", true),
+    ] {
+        let probes =
+            disturbed_by_edit("a.py", &record(original), &record(&original.replace(from, to)));
+        assert_eq!(probes.iter().any(|probe| consulted.contains(probe)), disturbs, "{to}");
+    }
 }
 
 #[test]

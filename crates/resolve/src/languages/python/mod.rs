@@ -77,9 +77,9 @@ impl Rules for Python {
     }
 
     fn exports_by_wildcard(&self, view: &View<'_>, module: &Module, name: &str) -> bool {
-        let Some(record) = module.files.first().and_then(|&file| view.record(file)) else {
-            return false;
-        };
+        let Some(&file) = module.files.first() else { return false };
+        let Some(record) = view.record_by_name(file) else { return false };
+        view.note_name(file, "__all__");
         match record.bindings_of(ScopeId::FILE, "__all__") {
             [only] if let Expr::Tuple(listed) = record[only.value] => record[listed]
                 .iter()
