@@ -122,8 +122,8 @@ fn tools_behind<'a>(tool: &'a str, arguments: &'a Value) -> impl Iterator<Item =
 }
 
 fn embed_backlog(mut call: Call) -> moorline_tools::Result<bool> {
-    let small = call.pending_embeddings()? <= SMALL_BACKLOG;
+    let small = call.pending_texts()? <= SMALL_BACKLOG;
     call.deadline =
         call.deadline.within(if small { TIME_FOR_SMALL_BACKLOG } else { TIME_FOR_LARGE_BACKLOG });
-    call.catch_up()
+    call.catch_up_texts()
 }

@@ -12,6 +12,7 @@ type Domain = (&'static str, fn() -> Vec<Entry>);
 const DOMAINS: &[Domain] = &[
     ("notes", crate::notes::tools),
     ("documents", crate::documents::tools),
+    ("graph", crate::graph::tools),
     ("links", crate::links::tools),
     ("namespaces", crate::namespaces::tools),
     ("diagnostics", crate::diagnostics::tools),

@@ -22,6 +22,7 @@ mod tool;
 mod diagnostics;
 mod dispatcher;
 mod documents;
+mod graph;
 mod links;
 mod namespaces;
 mod notes;

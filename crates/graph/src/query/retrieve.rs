@@ -57,7 +57,8 @@ impl Reader<'_> {
         let wants_tests = text.to_lowercase().contains("test");
         let weight = |claim: &Claim| match claim.scope {
             _ if !wants_tests && (claim.is_test || is_test_path(&claim.path)) => 0.6,
-            ClaimScope::Config | ClaimScope::File | ClaimScope::Declaration => 0.9,
+            ClaimScope::File => 0.75,
+            ClaimScope::Config | ClaimScope::Declaration => 0.9,
             _ => 1.0,
         };
 

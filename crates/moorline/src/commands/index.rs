@@ -30,6 +30,7 @@ impl Index {
             self.paths.iter().map(|path| absolute(path).to_string_lossy().into_owned()).collect();
         let mode = if self.full { "full" } else { "incremental" };
         let mut result = session.run("index_paths", json!({ "paths": paths, "mode": mode }))?;
+        result["code"] = session.run("tmf_warm", json!({ "mode": mode }))?;
 
         let call = session.call();
         if !self.no_embed {
@@ -39,6 +40,8 @@ impl Index {
             }
         }
         result["pending_embeddings"] = call.pending_embeddings()?.into();
+        result["code"]["pending_embeddings"] =
+            call.pending_embeddings()?.saturating_sub(call.pending_texts()?).into();
         drop(call);
         session.show(&result, render)
     }
@@ -53,9 +56,20 @@ fn render(result: &Value) -> String {
         result["deleted_files"],
         result["skipped_files"],
     );
-    for skipped in list(&result["skipped"]) {
-        let _ =
-            write!(text, "\n  skipped {}: {}", line(&skipped["path"]), line(&skipped["reason"]));
+    add_skipped(&mut text, result);
+    let code = &result["code"];
+    let _ = write!(
+        text,
+        "\nCode: {} files with {} claims ({} changed, {} deleted, {} skipped)",
+        code["files"],
+        code["claims"],
+        code["changed_files"],
+        code["deleted_files"],
+        code["skipped_files"]
+    );
+    add_skipped(&mut text, code);
+    for path in list(&code["syntax_errors"]) {
+        let _ = write!(text, "\n  syntax errors in {}", line(path));
     }
     if result["pending_embeddings"] != 0 {
         let _ = write!(
@@ -65,4 +79,11 @@ fn render(result: &Value) -> String {
         );
     }
     text
+}
+
+fn add_skipped(text: &mut String, counts: &Value) {
+    for skipped in list(&counts["skipped"]) {
+        let _ =
+            write!(text, "\n  skipped {}: {}", line(&skipped["path"]), line(&skipped["reason"]));
+    }
 }

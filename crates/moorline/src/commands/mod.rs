@@ -1,6 +1,7 @@
 //! The command line. Each file is one verb, or a few that belong together.
 
 mod call;
+mod callers;
 mod config;
 mod index;
 mod model;
@@ -53,8 +54,10 @@ enum Command {
     Recent(notes::Recent),
     /// Show a note or a Markdown block in full
     Show(notes::Show),
-    /// Index the project now
+    /// Index the project's Markdown and code now
     Index(index::Index),
+    /// Show who calls a function
+    Callers(callers::Callers),
     /// Serve MCP to an agent
     Serve(serve::Serve),
     /// Call any tool of the catalog and print its result
@@ -79,6 +82,7 @@ impl Cli {
             Command::Recent(command) => command.run(&session()?)?,
             Command::Show(command) => command.run(&session()?)?,
             Command::Index(command) => command.run(&session()?)?,
+            Command::Callers(command) => return command.run(&session()?),
             Command::Serve(command) => command.run(flags.session(Lifetime::Server)?)?,
             Command::Call(command) => return command.run(session()?),
             Command::Tools(command) => command.run(&session()?)?,

@@ -9,6 +9,8 @@ mod command_line;
 mod concurrency;
 mod dispatcher;
 mod documents;
+mod graph_judging;
+mod graph_lookup;
 mod life_cycle;
 mod namespaces;
 mod notes;

@@ -100,8 +100,14 @@ impl Call {
         Ok(())
     }
 
-    /// The texts of the store and the working tree that wait for their vectors.
+    /// The texts and claims of the store and the working tree that wait for their vectors.
     pub fn pending_embeddings(&self) -> Result<u64> {
+        let claims = self.workspace().map(|workspace| workspace.graph.pending(&self.deadline));
+        Ok(self.pending_texts()? + claims.transpose()?.unwrap_or(0))
+    }
+
+    /// The same without the code graph, whose backlog says nothing about a search of notes.
+    pub fn pending_texts(&self) -> Result<u64> {
         let mut pending = 0;
         if self.store_location().exists() {
             let memory = self.memory()?;
@@ -115,6 +121,15 @@ impl Call {
 
     /// Does the chores of this call's store and tree, and says whether none is left.
     pub fn catch_up(&self) -> Result<bool> {
+        let texts_are_done = self.catch_up_texts()?;
+        if let Some(workspace) = self.workspace() {
+            workspace.graph.drain(&self.deadline, &self.reporter("Embedding code"))?;
+        }
+        Ok(texts_are_done && self.pending_embeddings()? == 0)
+    }
+
+    /// The same without the code graph.
+    pub fn catch_up_texts(&self) -> Result<bool> {
         let progress = self.reporter("Embedding");
         let mut erased = true;
         if self.store_location().exists() {
@@ -125,6 +140,6 @@ impl Call {
         if let Some(workspace) = self.workspace() {
             workspace.tree.docs().drain(&self.deadline, &progress)?;
         }
-        Ok(erased && self.pending_embeddings()? == 0)
+        Ok(erased && self.pending_texts()? == 0)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use moorline_graph::Graph;
 use moorline_tree::{Checkout, Tree};
 
 use super::Service;
@@ -13,6 +14,8 @@ const MOST_OPEN: usize = 8;
 pub struct Workspace {
     /// Its files and Markdown.
     pub tree: Tree,
+    /// Its code.
+    pub graph: Graph,
 }
 
 impl Service {
@@ -36,6 +39,6 @@ impl Service {
             options.tree.clone(),
             options.embedder.clone(),
         );
-        Workspace { tree }
+        Workspace { graph: Graph::new(tree.clone()), tree }
     }
 }

@@ -74,6 +74,13 @@ impl IndexFile {
                 self.discard(&error)?;
                 work(&*self.open()?)
             }
+            // A file that was emptied or replaced under this process has lost its tables.
+            Err(Error::Db(
+                moorline_db::Error::Statement(_) | moorline_db::Error::TooNew { .. },
+            )) => {
+                self.open.lock().take();
+                work(&*self.open()?)
+            }
             result => result,
         }
     }

@@ -1,0 +1,164 @@
+//! How `tmf_callers` and its kin are told which claim to look at.
+
+use moorline_graph::{Claim, ClaimId, ClaimScope, Edge, JudgedEdge, Reader};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::view::{self, Coverage, GapView, Hint, Origin};
+use super::{next_cursor, no_such_claim, offset};
+use crate::arguments::{Count, Name, Phrase};
+use crate::{Call, Error, Result};
+
+const MOST_CANDIDATES: usize = 20;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Subject {
+    /// From tmf_retrieve; or give qualname
+    claim_id: Option<Name>,
+    /// `Cart.total`, or just `total`
+    qualname: Option<Phrase>,
+    /// File or folder of qualname
+    path: Option<Phrase>,
+    /// Up to 500
+    #[serde(default)]
+    limit: Count<100, 500>,
+    /// The last next_cursor
+    cursor: Option<Name>,
+}
+
+/// What is said about the claim, or that no one claim has the name.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Answer<T> {
+    Found {
+        status: &'static str,
+        node_id: String,
+        node: Hint,
+        #[serde(flatten)]
+        lists: T,
+        total: usize,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        next_cursor: Option<String>,
+        coverage: Coverage,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        gaps: Vec<GapView>,
+        #[serde(flatten)]
+        origin: Origin,
+    },
+    Unclear {
+        status: &'static str,
+        candidates: Vec<Hint>,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        truncated: bool,
+        hint: &'static str,
+        #[serde(flatten)]
+        origin: Origin,
+    },
+}
+
+/// One page of a tool's lists.
+pub(super) struct Listing<T> {
+    pub(super) lists: T,
+    /// How many items its main list has, over all pages.
+    pub(super) total: usize,
+    /// How many its longest list has.
+    pub(super) longest: usize,
+    /// Whether the graph is known to lack none.
+    pub(super) is_certain: bool,
+}
+
+/// Which part of each list to give.
+#[derive(Clone, Copy)]
+pub(super) struct Page {
+    offset: usize,
+    pub(super) limit: usize,
+}
+
+impl Page {
+    pub(super) fn of(
+        self,
+        reader: &Reader<'_>,
+        edges: &[Edge],
+    ) -> moorline_graph::Result<Vec<JudgedEdge>> {
+        edges
+            .iter()
+            .skip(self.offset)
+            .take(self.limit)
+            .filter_map(|edge| reader.judge_edge(edge).transpose())
+            .collect()
+    }
+
+    pub(super) fn is_first(self) -> bool {
+        self.offset == 0
+    }
+}
+
+impl Subject {
+    pub(super) fn check(&self, call: &Call) -> Result<()> {
+        if self.claim_id.is_none() && self.qualname.is_none() {
+            return Err(Error::invalid("give `claim_id` or `qualname`"));
+        }
+        offset(self.cursor.as_deref())?;
+        call.require_workspace().map(drop)
+    }
+
+    /// Refreshes the graph, finds the claim among `scopes`, and has `list` describe it.
+    pub(super) fn answer<T>(
+        &self,
+        call: &Call,
+        scopes: &[&[ClaimScope]],
+        list: impl Fn(&Reader<'_>, &Claim, Page) -> moorline_graph::Result<Listing<T>>,
+    ) -> Result<Answer<T>> {
+        let page = Page { offset: offset(self.cursor.as_deref())?, limit: self.limit.0 };
+        let origin = Origin::of(call)?;
+        let name = self.claim_id.as_deref().or(self.qualname.as_deref()).unwrap_or_default();
+        let answer = call.read_graph(true, |reader| {
+            let claims = match ClaimId::parse(name) {
+                Some(id) => Vec::from_iter(reader.claim(id)?),
+                None if self.claim_id.is_some() => Vec::new(),
+                None => reader.candidates(name, self.path.as_deref(), scopes)?,
+            };
+            let unclear = |status, claims: &[Claim], hint| Answer::Unclear {
+                status,
+                candidates: claims.iter().take(MOST_CANDIDATES).map(Hint::of).collect(),
+                truncated: claims.len() > MOST_CANDIDATES,
+                hint,
+                origin: origin.clone(),
+            };
+            Ok(match claims.as_slice() {
+                [] if self.claim_id.is_some() => None,
+                [] => Some(unclear(
+                    "not_found",
+                    &near_misses(reader, name)?,
+                    "Nothing of this kind has that name there. tmf_retrieve searches by words.",
+                )),
+                [claim] => {
+                    let Listing { lists, total, longest, is_certain } = list(reader, claim, page)?;
+                    let gaps = reader.broken_file_gaps(&[claim], &[&claim.name])?;
+                    Some(Answer::Found {
+                        status: "ok",
+                        node_id: claim.id.to_string(),
+                        node: Hint::of(claim),
+                        lists,
+                        total,
+                        next_cursor: next_cursor(page.offset + page.limit, longest),
+                        coverage: Coverage::of(is_certain && gaps.is_empty()),
+                        gaps: view::gaps(gaps),
+                        origin: origin.clone(),
+                    })
+                }
+                several => Some(unclear(
+                    "ambiguous",
+                    several,
+                    "Call again with a candidate's claim_id, or with `path`.",
+                )),
+            })
+        })?;
+        answer.ok_or_else(|| no_such_claim("claim_id", name))
+    }
+}
+
+/// The claims with the same last name, in any place and of any scope.
+fn near_misses(reader: &Reader<'_>, name: &str) -> moorline_graph::Result<Vec<Claim>> {
+    reader.named(name.rsplit(['.', ':', '#']).next().unwrap_or(name))
+}
