@@ -4,12 +4,16 @@
 //! and embedded before a write transaction begins, and a record and its index entries are
 //! committed together, so what is acknowledged is both durable and findable.
 
+pub mod chat;
+pub mod files;
+pub mod handoffs;
 pub mod limits;
 pub mod links;
 pub mod namespaces;
 pub mod notes;
 pub mod paging;
 pub mod redaction;
+pub mod tasks;
 pub mod when;
 
 mod erasure;

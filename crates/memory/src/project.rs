@@ -34,6 +34,17 @@ impl Memory {
         Ok(self.identify(true)?.into_iter().next())
     }
 
+    /// The ids under which the caller reads chat and tasks. Outside any project that is the empty one.
+    pub(crate) fn project_ids(&self) -> Result<Vec<String>> {
+        let nowhere = matches!(self.place, Place::Nowhere).then(String::new);
+        Ok(self.projects()?.into_iter().map(|project| project.id).chain(nowhere).collect())
+    }
+
+    /// The id under which the caller writes chat and tasks.
+    pub(crate) fn home_project_id(&self) -> Result<String> {
+        Ok(self.home_project()?.map(|project| project.id).unwrap_or_default())
+    }
+
     fn identify(&self, writing: bool) -> Result<Vec<Project>> {
         match &self.place {
             Place::Nowhere => Ok(Vec::new()),

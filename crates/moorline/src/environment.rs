@@ -24,6 +24,12 @@ pub(crate) fn expand(path: &Path) -> PathBuf {
     }
 }
 
+/// This program, to run again. Linux still finds it after an upgrade has replaced the file.
+pub(crate) fn own_program() -> PathBuf {
+    let running = Some(PathBuf::from("/proc/self/exe")).filter(|link| link.exists());
+    running.or_else(|| std::env::current_exe().ok()).unwrap_or_else(|| "moorline".into())
+}
+
 /// The folder of the settings and all data.
 pub(crate) fn data_home() -> Result<PathBuf> {
     let platform = || {

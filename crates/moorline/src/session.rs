@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use moorline_embed::{Embedder, NotReady};
+use moorline_formats::document::Worker;
 use moorline_store::Org;
 use moorline_tools::{Call, Caller, Effect, Options, Reply, Service, catalog};
 use serde_json::Value;
@@ -40,6 +41,8 @@ impl Session {
         let settings = Settings::load(&home)?;
         let settings_home = home.clone();
         let service = Service::new(Options {
+            user_home: std::env::home_dir(),
+            document_reader: Worker::new(environment::own_program(), &["read-document"]),
             checkout: environment::project(flags.project.as_deref())?,
             store: settings.main_store()?,
             stores: settings.other_stores()?,

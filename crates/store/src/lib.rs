@@ -4,15 +4,19 @@
 //! them. The statements are portable and take a [`Tx`], so they serve both back ends and can
 //! reach one organisation only. Rules about *when* a record may change live in `moorline-memory`.
 
+pub mod chat;
 pub mod entries;
+pub mod files;
 pub mod links;
 pub mod marks;
 pub mod notes;
 pub mod projects;
+pub mod tasks;
 
 mod json;
 mod schema;
 mod time;
+mod words;
 
 use std::path::Path;
 

@@ -15,6 +15,9 @@ const DOMAINS: &[Domain] = &[
     ("graph", crate::graph::tools),
     ("links", crate::links::tools),
     ("namespaces", crate::namespaces::tools),
+    ("chat", crate::chat::tools),
+    ("files", crate::files::tools),
+    ("tasks", crate::tasks::tools),
     ("diagnostics", crate::diagnostics::tools),
     ("meta", crate::dispatcher::tools),
 ];

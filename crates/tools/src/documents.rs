@@ -43,12 +43,31 @@ struct Indexed {
     skipped_files: u64,
     deleted_files: u64,
     block_count: u64,
+    #[serde(flatten)]
+    problems: Problems,
+    pending_embeddings: u64,
+}
+
+/// The files that were skipped, or read in spite of a fault.
+#[derive(Serialize)]
+pub(crate) struct Problems {
     skipped: Vec<Skipped>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     truncated: bool,
-    pending_embeddings: u64,
+}
+
+impl Problems {
+    pub(crate) fn new(skipped: Vec<FileProblem>, warnings: Vec<FileProblem>) -> Self {
+        let named = |FileProblem { path, reason }| Skipped { path, reason };
+        let worded = |FileProblem { path, reason }| format!("{path}: {reason}");
+        Self {
+            truncated: skipped.len().max(warnings.len()) > MOST_NAMED,
+            skipped: skipped.into_iter().take(MOST_NAMED).map(named).collect(),
+            warnings: warnings.into_iter().take(MOST_NAMED).map(worded).collect(),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -75,8 +94,6 @@ impl Tool for IndexPaths {
         let docs = workspace.tree.docs();
         let report =
             docs.index_paths(&paths, mode, &call.deadline, &call.reporter("Indexing Markdown"))?;
-        let skipped = |FileProblem { path, reason }| Skipped { path, reason };
-        let warning = |FileProblem { path, reason }| format!("{path}: {reason}");
         Ok(Indexed {
             status: Success::Ok,
             indexed_files: report.indexed_files,
@@ -84,9 +101,7 @@ impl Tool for IndexPaths {
             skipped_files: report.skipped_files,
             deleted_files: report.deleted_files,
             block_count: report.block_count,
-            truncated: report.skipped.len().max(report.warnings.len()) > MOST_NAMED,
-            skipped: report.skipped.into_iter().take(MOST_NAMED).map(skipped).collect(),
-            warnings: report.warnings.into_iter().take(MOST_NAMED).map(warning).collect(),
+            problems: Problems::new(report.skipped, report.warnings),
             pending_embeddings: docs.pending(&call.deadline)?,
         })
     }

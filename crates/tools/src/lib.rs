@@ -19,13 +19,16 @@ mod service;
 mod suggest;
 mod tool;
 
+mod chat;
 mod diagnostics;
 mod dispatcher;
 mod documents;
+mod files;
 mod graph;
 mod links;
 mod namespaces;
 mod notes;
+mod tasks;
 
 pub use call::{Call, Progress};
 pub use call_path::Reply;
@@ -33,6 +36,7 @@ pub use caller::{Caller, Channel, Role};
 pub use moorline_memory::{Code, Error, Result};
 pub use service::{Options, Service, StoreLocation, Workspace};
 pub use suggest::nearest;
+pub use tasks::Agenda;
 pub use tool::{Effect, Entry, Spec, Tool};
 
 /// The version of this build.

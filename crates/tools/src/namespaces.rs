@@ -7,8 +7,8 @@ use moorline_store::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::arguments::{Count, Name, Phrase};
-use crate::notes::view::rounded;
+use crate::arguments::{Count, Mode, Name, Phrase};
+use crate::notes::view::{Erased, rounded};
 use crate::{Call, Entry, Result, Spec, Tool};
 
 /// A longer text is represented by one passage, except by `memory_get`.
@@ -159,14 +159,6 @@ struct MemorySearch {
     mode: Option<Mode>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Mode {
-    Hybrid,
-    Semantic,
-    Keyword,
-}
-
 #[derive(Serialize)]
 struct Matches {
     namespace: String,
@@ -188,11 +180,7 @@ impl Tool for MemorySearch {
     type Output = Matches;
 
     fn run(self, call: &Call) -> Result<Matches> {
-        let mode = match self.mode {
-            Some(Mode::Hybrid) | None => moorline_index::Mode::Hybrid,
-            Some(Mode::Semantic) => moorline_index::Mode::Semantic,
-            Some(Mode::Keyword) => moorline_index::Mode::Keyword,
-        };
+        let mode = self.mode.unwrap_or_default().into();
         let memory = call.memory()?;
         let query = memory.query(&self.query, mode, self.top_k.0);
         let found = memory.search_namespace(&self.namespace, &query, &self.filter)?;
@@ -309,24 +297,16 @@ struct MemoryDelete {
     ids: Option<Vec<Name>>,
 }
 
-#[derive(Serialize)]
-struct Deleted {
-    deleted: u64,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
-}
-
 impl Tool for MemoryDelete {
     const SPEC: Spec = Spec::erases("memory_delete").hint_without(
         "namespace",
         "Give `namespace` and `ids`. To erase a note, call `delete_note`.",
     );
-    type Output = Deleted;
+    type Output = Erased;
 
-    fn run(self, call: &Call) -> Result<Deleted> {
+    fn run(self, call: &Call) -> Result<Erased> {
         let ids: Option<Vec<String>> =
             self.ids.map(|ids| ids.into_iter().map(String::from).collect());
-        let (deleted, warning) = call.memory()?.delete_entries(&self.namespace, ids.as_deref())?;
-        Ok(Deleted { deleted, warnings: Vec::from_iter(warning) })
+        Ok(call.memory()?.delete_entries(&self.namespace, ids.as_deref())?.into())
     }
 }

@@ -30,6 +30,13 @@ pub struct Draft {
     pub supersedes: Vec<String>,
 }
 
+impl Draft {
+    /// An agent's note that replaces nothing.
+    pub fn new(text: NoteText, scope: Scope) -> Self {
+        Self { text, scope, provenance: Provenance::Agent, user_id: None, supersedes: Vec::new() }
+    }
+}
+
 /// The outcome of a write.
 #[derive(Debug)]
 pub struct Remembered {

@@ -8,6 +8,7 @@ mod model;
 mod notes;
 mod serve;
 
+use std::io::{stdin, stdout};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -70,6 +71,9 @@ enum Command {
     /// Manage the embedding model
     #[command(subcommand)]
     Model(model::Model),
+    /// Read one document for `files_ingest`, in a process that it may crash
+    #[command(hide = true)]
+    ReadDocument,
 }
 
 impl Cli {
@@ -86,6 +90,10 @@ impl Cli {
             Command::Serve(command) => command.run(flags.session(Lifetime::Server)?)?,
             Command::Call(command) => return command.run(session()?),
             Command::Tools(command) => command.run(&session()?)?,
+            Command::ReadDocument => {
+                let answered = moorline_formats::document::serve(stdin().lock(), stdout().lock());
+                return Ok(ExitCode::from(u8::from(answered.is_err())));
+            }
             Command::Config(command) => command.run(flags)?,
             Command::Model(command) => command.run(&session()?)?,
         }

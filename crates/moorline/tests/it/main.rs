@@ -5,10 +5,12 @@ mod support;
 
 mod arguments;
 mod catalog;
+mod chat;
 mod command_line;
 mod concurrency;
 mod dispatcher;
 mod documents;
+mod files;
 mod graph_judging;
 mod graph_lookup;
 mod life_cycle;
@@ -16,3 +18,4 @@ mod namespaces;
 mod notes;
 mod projects;
 mod protocol;
+mod tasks;

@@ -6,6 +6,7 @@ use moorline_db::{Result, Tx, params};
 
 use super::{Kind, Note, Status, Tier, note};
 use crate::Time;
+use crate::words::or_all;
 
 /// Whose notes a read covers.
 #[derive(Debug, Clone, Default)]
@@ -40,8 +41,8 @@ pub fn list(tx: &Tx<'_>, reach: &Reach, listing: &Listing, limit: usize) -> Resu
     // Literal conditions let the planner use the partial indexes.
     let pinned = if listing.pinned_only { "AND pinned = 1" } else { "" };
     let handoffs = if listing.kinds == [Kind::Handoff] { "AND kind = 'handoff'" } else { "" };
-    let statuses = words(&listing.statuses, Status::ALL);
-    let (kinds, tiers) = (words(&listing.kinds, Kind::ALL), words(&listing.tiers, Tier::ALL));
+    let statuses = or_all(&listing.statuses, Status::ALL);
+    let (kinds, tiers) = (or_all(&listing.kinds, Kind::ALL), or_all(&listing.tiers, Tier::ALL));
     let since = listing.since.unwrap_or(Time(i64::MIN));
     let (last_time, last_id) = listing.after.clone().unwrap_or((Time(i64::MAX), String::new()));
     let until = listing.until.map_or(last_time, |until| until.min(last_time));
@@ -64,10 +65,6 @@ pub fn list(tx: &Tx<'_>, reach: &Reach, listing: &Listing, limit: usize) -> Resu
     notes.dedup_by(|one, other| one.id == other.id);
     notes.truncate(limit);
     Ok(notes)
-}
-
-fn words<T: ToString>(chosen: &[T], all: &[T]) -> Vec<String> {
-    (if chosen.is_empty() { all } else { chosen }).iter().map(T::to_string).collect()
 }
 
 /// The notes that were active at an instant: each id, with the version then held unless that

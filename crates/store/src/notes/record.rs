@@ -31,6 +31,9 @@ pub struct Note {
     /// Why it was retired.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// When the addressee of a handoff acknowledged it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub read_at: Option<Time>,
     /// Counts the changes of `text`, from 1.
     pub version: u32,
     /// Counts all changes, from 1.
@@ -118,6 +121,7 @@ impl Note {
             pinned: false,
             superseded_by: None,
             reason: None,
+            read_at: None,
             version: 1,
             revision: 1,
             created_at: at,

@@ -1,40 +1,6 @@
-//! The fixed words that describe a note. Each is stored and sent as the text given here.
+//! The fixed words that describe a note.
 
-use std::fmt;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-macro_rules! words {
-    ($(#[$meaning:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
-        $(#[$meaning])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-        pub enum $name {
-            $($(#[$doc])* #[serde(rename = $text)] $variant,)+
-        }
-
-        impl $name {
-            /// Every value.
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            /// The word.
-            pub fn as_str(self) -> &'static str {
-                match self { $(Self::$variant => $text,)+ }
-            }
-
-            /// The value that a word names, in any case.
-            pub fn parse(word: &str) -> Option<Self> {
-                Self::ALL.iter().copied().find(|it| it.as_str().eq_ignore_ascii_case(word.trim()))
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                formatter.pad(self.as_str())
-            }
-        }
-    };
-}
+use crate::words::words;
 
 words! {
     /// What sort of knowledge a note is.
@@ -121,6 +87,8 @@ words! {
         Pinned = "pinned",
         /// No longer pinned.
         Unpinned = "unpinned",
+        /// A handoff was read by its addressee.
+        Acknowledged = "acknowledged",
         /// Declared still true of the code as it then was.
         Confirmed = "confirmed",
     }

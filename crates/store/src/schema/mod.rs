@@ -8,9 +8,12 @@ pub const SCHEMA: Schema =
 
 const FORMAT_1: &[&str] = &[
     moorline_index::SCHEMA,
+    include_str!("chat.sql"),
     include_str!("entries.sql"),
+    include_str!("files.sql"),
     include_str!("links.sql"),
     include_str!("marks.sql"),
     include_str!("notes.sql"),
     include_str!("projects.sql"),
+    include_str!("tasks.sql"),
 ];

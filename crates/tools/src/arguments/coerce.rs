@@ -2,6 +2,7 @@
 
 use moorline_memory::limits::{TextLimit, check_metadata, check_size};
 use moorline_memory::quote;
+use moorline_memory::when::When;
 use serde_json::{Map, Value};
 
 use super::signature::Bounds;
@@ -74,6 +75,13 @@ impl Reader {
                 Value::Number(_) | Value::Bool(_) => Ok(value.to_string().into()),
                 other => Err(refuse(&other)),
             },
+            Shape::Time => {
+                let text = value.as_str().ok_or_else(|| refuse(&value))?;
+                TextLimit::Name.check(path, text)?;
+                let explain = |why| Error::invalid(format!("`{path}` {} {why}", quote(text)));
+                text.parse::<When>().map_err(explain)?;
+                Ok(value)
+            }
             Shape::Word(words) => (value.as_str())
                 .and_then(|given| words.iter().find(|word| fold(word) == fold(given)))
                 .map(|word| word.clone().into())
@@ -162,6 +170,7 @@ fn expectation(shape: &Shape) -> String {
         Shape::Word(words) => format!("one of {}", words.join(", ")),
         Shape::Integer(bounds) => range("a whole number", bounds),
         Shape::Number(bounds) => range("a number", bounds),
+        Shape::Time => "a time, such as 2026-03-04 or 2026-03-04T09:30:00Z".to_owned(),
         Shape::Boolean => "true or false".to_owned(),
         Shape::List(item, _) => format!("a list, each item {}", expectation(item)),
         Shape::Text(_) | Shape::LocalPath => "a string".to_owned(),

@@ -4,13 +4,15 @@
 //! free of U+0000; if required it must not be blank, and if optional a blank one is absent.
 
 mod coerce;
+mod extras;
 mod publish;
 mod signature;
 mod types;
 
 pub(crate) use coerce::Reader;
+pub(crate) use extras::{as_metadata, kept_as_metadata};
 pub use signature::{Field, Shape, Signature};
-pub(crate) use types::{CallOptions, RawList, RawObject};
+pub(crate) use types::{CallOptions, Mode, RawList, RawObject};
 pub use types::{Count, Labels, LocalPath, Moment, Name, Phrase, Title};
 
 use serde::de::DeserializeOwned;

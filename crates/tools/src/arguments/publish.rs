@@ -17,7 +17,7 @@ impl Shape {
     /// Its JSON type.
     pub fn type_name(&self) -> &'static str {
         match self {
-            Self::Text(_) | Self::LocalPath | Self::Word(_) => "string",
+            Self::Text(_) | Self::LocalPath | Self::Time | Self::Word(_) => "string",
             Self::Integer(_) => "integer",
             Self::Number(_) => "number",
             Self::Boolean => "boolean",

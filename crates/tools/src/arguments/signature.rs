@@ -45,6 +45,8 @@ pub enum Shape {
     Text(TextLimit),
     /// A string that names something on this machine.
     LocalPath,
+    /// An instant or a day.
+    Time,
     /// One of these words.
     Word(Vec<String>),
     /// A whole number.
@@ -144,6 +146,8 @@ fn shape(schema: &Value) -> Shape {
         Shape::Raw(if is("array") { "array" } else { "object" })
     } else if schema["x-local"] == true {
         Shape::LocalPath
+    } else if schema["x-time"] == true {
+        Shape::Time
     } else if is("string") {
         Shape::Text(TextLimit::deserialize(&schema["x-limit"]).unwrap_or(TextLimit::Text))
     } else if is("integer") {

@@ -71,6 +71,11 @@ impl<T> Default for Labels<T> {
 }
 
 impl<T: Into<String>> Labels<T> {
+    /// Whether none was given.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The texts, trimmed, each once.
     pub fn into_strings(self) -> Vec<String> {
         let mut texts: Vec<String> = Vec::new();
@@ -126,13 +131,31 @@ pub struct Moment(pub When);
 
 impl<'de> Deserialize<'de> for Moment {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        let explain = |error| format!("{} {error}", moorline_memory::quote(&text));
-        text.parse().map(Self).map_err(|error| serde::de::Error::custom(explain(error)))
+        String::deserialize(deserializer)?.parse().map(Self).map_err(serde::de::Error::custom)
     }
 }
 
-schema_is!(Moment, { "type": "string", "x-limit": TextLimit::Name });
+schema_is!(Moment, { "type": "string", "x-time": true });
+
+/// Which lanes rank.
+#[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Mode {
+    #[default]
+    Hybrid,
+    Semantic,
+    Keyword,
+}
+
+impl From<Mode> for moorline_index::Mode {
+    fn from(mode: Mode) -> Self {
+        match mode {
+            Mode::Hybrid => Self::Hybrid,
+            Mode::Semantic => Self::Semantic,
+            Mode::Keyword => Self::Keyword,
+        }
+    }
+}
 
 /// An object that its tool checks by itself.
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::remember::{Stored, store};
-use crate::arguments::{Name, Title};
+use crate::arguments::{Name, Title, as_metadata, kept_as_metadata};
 use crate::{Call, Result, Spec, Tool};
 
 /// Save a note with M3's arguments. `type` picks the nearest kind and is kept as a tag; the other
@@ -29,21 +29,13 @@ pub(super) struct MemoryWrite {
     extras: Extras,
 }
 
-macro_rules! extras {
-    ($($name:ident: $type:ty,)+) => {
-        #[derive(Serialize, Deserialize, JsonSchema)]
-        struct Extras {$(
-            /// Kept as metadata
-            #[serde(skip_serializing_if = "Option::is_none")]
-            $name: Option<$type>,
-        )+}
-    };
-}
-
-extras! {
-    agent_id: Name, model_id: Name, change_agent: Name, importance: f64, source: Name, embed: bool,
-    scope: Name, valid_from: Name, valid_to: Name, auto_classify: bool, conversation_id: Name,
-    refresh_on: Name, refresh_reason: Title, variant: Name, embed_text: String,
+kept_as_metadata! {
+    Extras {
+        agent_id: Name, model_id: Name, change_agent: Name, importance: f64, source: Name,
+        embed: bool, scope: Name, valid_from: Name, valid_to: Name, auto_classify: bool,
+        conversation_id: Name, refresh_on: Name, refresh_reason: Title, variant: Name,
+        embed_text: String,
+    }
 }
 
 #[derive(Serialize)]
@@ -55,11 +47,7 @@ pub(super) struct Written {
 
 impl MemoryWrite {
     fn all_metadata(&self) -> Metadata {
-        let mut metadata = self.metadata.clone();
-        if let Ok(serde_json::Value::Object(extras)) = serde_json::to_value(&self.extras) {
-            metadata.extend(extras);
-        }
-        metadata
+        self.metadata.clone().into_iter().chain(as_metadata(&self.extras)).collect()
     }
 }
 

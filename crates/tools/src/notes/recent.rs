@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::filters::ReadScope;
 use super::view::{self, Item, Success};
 use crate::arguments::Count;
-use crate::{Call, Result, Spec, Tool};
+use crate::{Agenda, Call, Result, Spec, Tool};
 
 /// A handoff is there to be read, so more of it is shown than of any other note.
 const HANDOFF_CHARS: usize = 1200;
@@ -46,6 +46,8 @@ pub(super) enum Recent {
         status: Success,
         result_count: usize,
         items: Vec<Item>,
+        #[serde(flatten)]
+        agenda: Agenda,
     },
     Text {
         status: Success,
@@ -88,21 +90,22 @@ impl Tool for RecentContext {
             item.compressed_summary =
                 Some(moorline_index::snippet(&note.text.content, "", HANDOFF_CHARS));
         }
+        let agenda = Agenda::of(&memory)?;
         let (status, result_count) = (Success::Ok, items.len());
         Ok(match self.format.unwrap_or(Format::Json) {
-            Format::Json => Recent::Json { status, result_count, items },
-            Format::Text => Recent::Text { status, result_count, text: as_text(&items) },
+            Format::Json => Recent::Json { status, result_count, items, agenda },
+            Format::Text => Recent::Text { status, result_count, text: as_text(&items, &agenda) },
             Format::Hook => Recent::Hook {
                 hook_specific_output: HookOutput {
                     hook_event_name: "SessionStart",
-                    additional_context: as_text(&items),
+                    additional_context: as_text(&items, &agenda),
                 },
             },
         })
     }
 }
 
-fn as_text(items: &[Item]) -> String {
+fn as_text(items: &[Item], agenda: &Agenda) -> String {
     let mut text = format!("Recent notes ({}); `hydrate` gives one in full:", items.len());
     for (item, keys) in items.iter().filter_map(|item| Some((item, item.note.as_ref()?))) {
         let pinned = if keys.pinned { ", pinned" } else { "" };
@@ -116,5 +119,6 @@ fn as_text(items: &[Item]) -> String {
             keys.note_kind
         );
     }
+    text.extend(agenda.lines().iter().flat_map(|line| ["\n", line]));
     text
 }

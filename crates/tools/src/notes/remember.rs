@@ -39,16 +39,16 @@ pub(super) struct RememberNote {
 }
 
 #[derive(Serialize)]
-pub(super) struct Stored {
+pub(crate) struct Stored {
     status: Success,
     action: &'static str,
-    pub(super) item: Item,
+    pub(crate) item: Item,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     superseded: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     similar_notes: Vec<SimilarNote>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) warnings: Vec<String>,
+    warnings: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     degraded: Vec<String>,
 }
@@ -86,7 +86,7 @@ impl Tool for RememberNote {
 }
 
 /// Writes a note, whichever tool it came through.
-pub(super) fn store(call: &Call, draft: Draft) -> Result<Stored> {
+pub(crate) fn store(call: &Call, draft: Draft) -> Result<Stored> {
     let memory = call.memory()?;
     let Remembered { note, is_repeat, superseded, similar, warnings } = memory.remember(draft)?;
     Ok(Stored {

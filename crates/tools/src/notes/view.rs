@@ -9,7 +9,7 @@ use moorline_tree::Block;
 use serde::Serialize;
 
 /// Five items and their envelope stay under 2.5 KB.
-const BYTES_PER_ITEM: usize = 460;
+const BYTES_PER_ITEM: usize = 440;
 /// The lengths of summary and title to try, until a list fits.
 const CUTS: &[(usize, usize)] =
     &[(320, 200), (240, 120), (180, 100), (140, 80), (100, 70), (70, 50), (45, 35), (30, 25)];
@@ -21,6 +21,20 @@ const LINKS_IN_A_LIST: usize = 3;
 pub(crate) enum Success {
     #[default]
     Ok,
+}
+
+/// The result of a tool that erases many things.
+#[derive(Serialize)]
+pub(crate) struct Erased {
+    deleted: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
+impl From<(u64, Option<String>)> for Erased {
+    fn from((deleted, warning): (u64, Option<String>)) -> Self {
+        Self { deleted, warnings: Vec::from_iter(warning) }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

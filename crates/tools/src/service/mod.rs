@@ -21,6 +21,10 @@ use crate::Result;
 pub struct Options {
     /// The folder of all data.
     pub home: PathBuf,
+    /// What `~` stands for in a path.
+    pub user_home: Option<PathBuf>,
+    /// Reads PDF and other documents in a process of their own.
+    pub document_reader: moorline_formats::document::Worker,
     /// The project's working tree, if there is one.
     pub checkout: Option<Checkout>,
     /// The main store.

@@ -159,7 +159,13 @@ impl File {
             .then_some(Version { stamp: self.stamp, ..*version })
     }
 
-    fn read_bytes(&self) -> (Version, Result<Vec<u8>, Skip>) {
+    /// Whether its stamp alone shows that it still has the content of `version`.
+    pub fn is_vouched_for(&self, version: &Version) -> bool {
+        version.stamp.vouches_for(&self.stamp)
+    }
+
+    /// Its bytes, and the version that they are.
+    pub fn read_bytes(&self) -> (Version, Result<Vec<u8>, Skip>) {
         let bytes = self.obstacle.clone().map_or_else(|| self.load(), Err);
         let hash = match &bytes {
             Ok(bytes) => ContentHash::of([bytes]),

@@ -64,7 +64,7 @@ struct Surroundings {
 
 impl Files {
     /// `start` is relative to the root, and empty for all of it. Nothing is read yet.
-    pub(crate) fn new(
+    pub fn new(
         checkout: &Checkout,
         start: &str,
         selection: Selection,

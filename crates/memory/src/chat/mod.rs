@@ -1,0 +1,213 @@
+//! Chat history: turns with speaker, time and conversation, which belong to a project.
+
+mod capture;
+mod transcript;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use moorline_index::{Document, Embed, Filter, Query, Ranking, Source};
+pub use moorline_store::chat::{Conversation, Role, Turn};
+use moorline_store::{Time, Tx, chat};
+pub use transcript::{Said, Transcript};
+
+use crate::namespaces::Metadata;
+use crate::paging::{self, Page};
+use crate::redaction::Redactor;
+use crate::{Code, Error, Memory, Result, quote};
+
+/// The members of a turn's metadata that a search can ask for.
+const LABELS: [&str; 4] = ["host_agent", "provider", "model_id", "agent_id"];
+
+/// What a search of chat is narrowed to.
+#[derive(Debug, Clone, Default)]
+pub struct ChatFilter {
+    /// One conversation.
+    pub conversation_id: Option<String>,
+    /// Said at or after.
+    pub since: Option<Time>,
+    /// Said at or before.
+    pub until: Option<Time>,
+    /// Values of `host_agent`, `provider`, `model_id` or `agent_id`.
+    pub labels: Metadata,
+}
+
+/// The outcome of a write.
+#[derive(Debug, Default)]
+pub struct Written {
+    /// How many of the turns were new.
+    pub added: usize,
+    /// What the writer should know.
+    pub warnings: Vec<String>,
+}
+
+/// A turn with nothing attached, which arrives now: after every turn made before it.
+pub fn new_turn(id: String, conversation_id: String, role: Role, content: String) -> Turn {
+    static LAST_ARRIVAL: AtomicI64 = AtomicI64::new(0);
+    let created_at = Time::now();
+    LAST_ARRIVAL.fetch_max(created_at.0, Ordering::Relaxed);
+    let arrival = LAST_ARRIVAL.fetch_add(1, Ordering::Relaxed);
+    let (project, speaker, user_id, metadata) = Default::default();
+    Turn {
+        id,
+        project,
+        conversation_id,
+        role,
+        speaker,
+        content,
+        created_at,
+        arrival,
+        user_id,
+        metadata,
+    }
+}
+
+impl Memory {
+    /// Stores turns in the caller's project, all or none.
+    pub fn write_turns(&self, turns: Vec<Turn>, embed: Embed) -> Result<Written> {
+        self.write_turns_to(&self.home_project_id()?, turns, embed)
+    }
+
+    /// Stores turns in a project, all or none. A turn whose id is there is not stored again.
+    pub fn write_turns_to(
+        &self,
+        project: &str,
+        mut turns: Vec<Turn>,
+        embed: Embed,
+    ) -> Result<Written> {
+        let (mut redactor, mut seen) = (Redactor::new(self.redact), HashSet::new());
+        turns.retain(|turn| seen.insert(turn.id.clone()));
+        for turn in &mut turns {
+            project.clone_into(&mut turn.project);
+            redactor.mask(&mut turn.content);
+            turn.metadata.values_mut().for_each(|value| redactor.mask_json(value));
+        }
+        let ids: Vec<String> = turns.iter().map(|turn| turn.id.clone()).collect();
+        let known = |tx: &Tx<'_>| Ok(HashSet::<String>::from_iter(chat::known(tx, project, &ids)?));
+        loop {
+            let old = self.read(known)?;
+            let new = turns.iter().filter(|turn| !old.contains(&turn.id));
+            let prepared = self.prepare(new.map(document).collect(), embed);
+            let stored = self.write(|tx| {
+                let undisturbed = known(tx)? == old;
+                if undisturbed {
+                    chat::add(tx, &turns.iter().collect::<Vec<_>>())?;
+                    self.store.index.put(tx, &collection(project), &prepared)?;
+                }
+                Ok(undisturbed)
+            })?;
+            if stored {
+                let warnings = Vec::from_iter(redactor.warning());
+                return Ok(Written { added: turns.len() - old.len(), warnings });
+            }
+        }
+    }
+
+    /// Ranks the project's turns. [`Self::turns`] reads the winners.
+    pub fn rank_turns(&self, query: &Query, wanted: &ChatFilter) -> Result<Ranking> {
+        let collections = self.project_ids()?.iter().map(|project| collection(project)).collect();
+        let all =
+            facets(wanted.conversation_id.as_deref(), &wanted.labels).map(|it| vec![it]).collect();
+        let (since, until) = (wanted.since.map(|it| it.0), wanted.until.map(|it| it.0));
+        let filter = Filter { all, since, until, keys: None };
+        self.read(|tx| {
+            Ok(moorline_index::search(
+                query,
+                &[Source { index: &self.store.index, tx, collections, filter }],
+            )?)
+        })
+    }
+
+    /// The project's turns with these ids, in no order.
+    pub fn turns(&self, ids: &[String]) -> Result<Vec<Turn>> {
+        let projects = self.project_ids()?;
+        self.read(|tx| Ok(chat::get(tx, &projects, ids)?))
+    }
+
+    /// One turn of the project.
+    pub fn turn(&self, id: &str) -> Result<Turn> {
+        self.turns(&[id.to_owned()])?.pop().ok_or_else(|| {
+            Error::new(Code::NotFound, format!("this project has no chat turn {}", quote(id)))
+                .with_hint("`chatlog_search` gives each turn's `id`.")
+        })
+    }
+
+    /// Up to `count` turns before one, and as many after it.
+    pub fn turns_around(&self, turn: &Turn, count: usize) -> Result<(Vec<Turn>, Vec<Turn>)> {
+        self.read(|tx| Ok(chat::around(tx, turn, count)?))
+    }
+
+    /// The first `limit` turns of a conversation or a period, in order.
+    pub fn list_turns(&self, wanted: &ChatFilter, limit: usize) -> Result<Vec<Turn>> {
+        let projects = self.project_ids()?;
+        let period =
+            (wanted.since.unwrap_or(Time(i64::MIN)), wanted.until.unwrap_or(Time(i64::MAX)));
+        self.read(|tx| {
+            Ok(chat::in_period(tx, &projects, wanted.conversation_id.as_deref(), period, limit)?)
+        })
+    }
+
+    /// The project's conversations, the most recently active first.
+    pub fn conversations(&self, limit: usize, cursor: Option<&str>) -> Result<Page<Conversation>> {
+        let skip =
+            cursor.map(|it| paging::resume(it, |position| position.parse().ok())).transpose()?;
+        let (projects, skip) = (self.project_ids()?, skip.unwrap_or(0_usize));
+        let found = self.read(|tx| Ok(chat::conversations(tx, &projects, skip, limit + 1)?))?;
+        Ok(Page::cut(found, limit, |_| skip.saturating_add(limit).to_string()))
+    }
+
+    /// Erases a conversation. Gives its number of turns, and a warning if clearing the log had to
+    /// be put off.
+    pub fn delete_conversation(&self, id: &str) -> Result<(u64, Option<String>)> {
+        let (projects, always) = (self.project_ids()?, (Time(i64::MIN), Time(i64::MAX)));
+        self.erase(|tx| {
+            self.erase_turns(tx, &chat::in_period(tx, &projects, Some(id), always, usize::MAX)?)
+        })
+    }
+
+    /// Deletes turns with their terms and vectors, as part of an erasure.
+    pub(crate) fn erase_turns(&self, tx: &Tx<'_>, doomed: &[Turn]) -> Result<u64> {
+        let mut by_project: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for turn in doomed {
+            by_project.entry(&turn.project).or_default().push(turn.id.clone());
+        }
+        for (project, ids) in &by_project {
+            self.store.index.remove(tx, &collection(project), ids)?;
+            self.store.index.purge(tx, &collection(project))?;
+            chat::delete(tx, project, ids)?;
+        }
+        Ok(doomed.len() as u64)
+    }
+}
+
+fn collection(project: &str) -> String {
+    format!("chat/{project}")
+}
+
+fn facets<'a>(
+    conversation: Option<&'a str>,
+    metadata: &'a Metadata,
+) -> impl Iterator<Item = String> + 'a {
+    let labels = LABELS.into_iter().filter_map(|name| Some((name, metadata.get(name)?.as_str()?)));
+    conversation
+        .map(|id| ("conversation", id))
+        .into_iter()
+        .chain(labels)
+        .map(|(name, value)| format!("{name}:{value}"))
+}
+
+fn document(turn: &Turn) -> Document {
+    let speaker = turn.speaker.clone().unwrap_or_else(|| turn.role.to_string());
+    Document {
+        key: turn.id.clone(),
+        text: turn.content.clone(),
+        facets: facets(Some(&turn.conversation_id), &turn.metadata).collect(),
+        time: turn.created_at.0,
+        turn: Some(moorline_index::Turn {
+            thread: turn.conversation_id.clone(),
+            order: turn.arrival,
+            speaker,
+        }),
+        ..Document::default()
+    }
+}
