@@ -155,10 +155,18 @@ def from_crate(project: Project, scratch: Path) -> Path:
     )
 
 
+def from_repository(project: Project, scratch: Path) -> Path:
+    archive = scratch / "repository.tar"
+    top = Path(__file__).resolve().parents[2]
+    output(["git", "archive", "-o", str(archive), project.version], top)
+    return unpack_archive(archive)
+
+
 FETCHERS: dict[str, Callable[[Project, Path], Path]] = {
     "debian": from_debian,
     "debian-source": from_debian_source,
     "pypi": from_pypi,
     "npm": from_npm,
     "crate": from_crate,
+    "repository": from_repository,
 }

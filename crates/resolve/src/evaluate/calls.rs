@@ -92,7 +92,17 @@ impl<'a> Evaluator<'a, '_> {
     ) -> Option<Callee<'a>> {
         let inner = match value {
             Value::Functions(functions) => {
-                return self.choose(functions, source, arguments).map(Callee::Function);
+                let chosen = self.choose(functions, source, arguments)?;
+                if arguments
+                    .is_some_and(|arguments| self.is_foreign_misfit(&chosen, source, arguments))
+                {
+                    return Some(Callee::Outside(Outside {
+                        path: "std".into(),
+                        is_result: true,
+                        file: None,
+                    }));
+                }
+                return Some(Callee::Function(chosen));
             }
             Value::Outside(outside) => return Some(Callee::Outside(outside.clone())),
             Value::Config(key) => return Some(Callee::Config(*key)),

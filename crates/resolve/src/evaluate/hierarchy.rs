@@ -280,7 +280,7 @@ impl<'a> Evaluator<'a, '_> {
         let receiver =
             self.value(source, arguments.first().copied().filter(|_| is_trait).unwrap_or_default());
         let holders = self.holders(receiver.plain());
-        let found = holders.into_iter().find_map(|holder| {
+        let methods = holders.into_iter().filter_map(|holder| {
             let block = holder
                 .source
                 .record
@@ -302,6 +302,10 @@ impl<'a> Evaluator<'a, '_> {
                 ..*method
             })
         });
+        let methods: Vec<_> = methods.collect();
+        let found = self
+            .choose(&methods, source, Some(arguments))
+            .filter(|method| !self.is_foreign_misfit(method, source, arguments));
         if found.is_none() {
             self.trail.truncate(start);
         }

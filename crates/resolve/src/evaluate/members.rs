@@ -95,6 +95,10 @@ impl<'a> Evaluator<'a, '_> {
             }
             Value::Outside(outside) => {
                 let added = self.in_hierarchy(holder, sought);
+                // The type's own method of that name, which we cannot see, would win.
+                if added.is_some() {
+                    self.guess();
+                }
                 added.or_else(|| Some(self.outside_member(outside, name, space)))
             }
             Value::All(parts) => {

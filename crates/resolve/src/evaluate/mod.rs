@@ -219,7 +219,13 @@ impl<'a, 'v> Evaluator<'a, 'v> {
             Expr::Keyword { value, .. } | Expr::Injected { ty: value, .. } => {
                 self.value(source, value)
             }
-            Expr::Await(value) => awaited(&self.value(source, value)),
+            Expr::Await(value) => {
+                let future = self.value(source, value);
+                // A Rust type that implements `Future` says what it gives.
+                let output =
+                    self.has_extensions.then(|| self.own_member(&future, "(awaited)")).flatten();
+                output.map_or_else(|| awaited(&future), |output| output.value)
+            }
             Expr::Tuple(items) => Value::Tuple(self.values(source, items).into()),
             Expr::Nth { tuple, index, otherwise } => match self.value(source, tuple) {
                 Value::Tuple(items) => items.get(index as usize).cloned().unwrap_or_default(),

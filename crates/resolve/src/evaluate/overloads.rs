@@ -1,6 +1,6 @@
 //! Matches arguments to parameters, and picks among overloads.
 
-use moorline_syntax::{Expr, ExprId, Parameter, ParameterKind, SymbolKind};
+use moorline_syntax::{Expr, ExprId, Extension, Parameter, ParameterKind, SymbolKind};
 
 use super::{Evaluator, Function, Source, Value};
 use crate::languages::Fit;
@@ -105,6 +105,47 @@ impl<'a> Evaluator<'a, '_> {
             self.guess();
         }
         Some(chosen.clone())
+    }
+
+    /// Whether a method of `impl From<Own> for Foreign` or its like is not shown to be the one that these arguments
+    /// select. The foreign type has other implementations of that trait, which we cannot see.
+    pub(super) fn is_foreign_misfit(
+        &mut self,
+        method: &Function<'a>,
+        source: Source<'a>,
+        arguments: &[ExprId],
+    ) -> bool {
+        let record = method.source.record;
+        let Some(declared) =
+            method.declared().filter(|it| self.has_extensions && it.symbol().key.ends_with(">>"))
+        else {
+            return false;
+        };
+        let holds_it = |block: &&Extension| {
+            record
+                .bindings_of(block.members, &declared.symbol().name)
+                .iter()
+                .any(|it| it.symbol == Some(declared.id))
+        };
+        let mut generic = record
+            .extensions
+            .iter()
+            .filter(|block| matches!(record[block.interface], Expr::Apply { .. }));
+        let Some(block) = generic.find(holds_it) else { return false };
+        self.aside(|evaluator| {
+            if evaluator
+                .instance(method.source, block.target)
+                .class()
+                .is_some_and(|class| !class.source.is_prelude())
+            {
+                return false;
+            }
+            let values: Vec<_> =
+                arguments.iter().map(|&argument| evaluator.value(source, argument)).collect();
+            let fits = evaluator.score(method, source, arguments, &values).fits;
+            let has_receiver = method.is_unbound;
+            fits.iter().skip(usize::from(has_receiver)).any(|&fit| fit < Fit::Subtype)
+        })
     }
 
     /// The best candidate, followed by those that too little is known to rule out.

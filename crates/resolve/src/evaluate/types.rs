@@ -189,6 +189,17 @@ impl<'a> Evaluator<'a, '_> {
                     }
                 }
             }
+            // In Rust, a tuple struct or variant is also the function that makes it.
+            (Value::Functions(patterns), Value::Instance(..) | Value::All(_))
+                if self.has_extensions =>
+            {
+                let made =
+                    patterns.first().map(|pattern| self.returned(pattern)).unwrap_or_default();
+                self.unify(&made, actual, learnt);
+            }
+            (Value::Instance(..), Value::All(parts)) => {
+                parts.iter().for_each(|part| self.unify(pattern, part, learnt));
+            }
             (Value::Instance(class, patterns), _) => {
                 let actual = self.as_instance(actual);
                 if let Some(Value::Instance(_, actuals)) = self.seen_as(&actual, *class) {

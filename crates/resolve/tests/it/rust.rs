@@ -76,6 +76,11 @@ fn plain(x: Fan) { assert_eq!(format!("{}", x.start()), vec![helper(); 2]); }
 fn loose(x: Fan) { json!({ "a": x.0.start(), "b": [Oven::new()] }); info!(a = %helper(), "text"); }
 fn typed() { for it in vec![Oven::new()] { it.start() } }
 fn own() { twice!(1); }
+mod ids { id_type!(CartId); impl CartId { fn check(self) {} } }
+bitflags! { struct Flags: u8 { const READ = 1; } }
+impl Flags { fn show(self) {} }
+lazy_static! { static ref SPARE: Fan = Fan(x); }
+fn declared(id: ids::CartId) { id.check(); Flags::READ.show(); SPARE.start() }
 fn quoted() { quote! { helper() }; stringify!(helper()); }
 "#,
     );
@@ -85,7 +90,8 @@ fn quoted() { quote! { helper() }; stringify!(helper()); }
          plain -> Fan.start, helper
          loose -> Oven.start, Oven.new, helper
          typed -> Oven.new, Oven.start
-         own -> twice",
+         own -> twice
+         declared -> ids.CartId.check, Flags.show, Fan.start",
     );
     assert_eq!(files.gaps(), [""; 0]);
 }
@@ -164,6 +170,11 @@ trait ReadExt { fn skip_all(&self) {} }
 impl<T: std::io::Read> ReadExt for T {}
 #[cfg(unix)] fn open() {}
 #[cfg(windows)] fn open() {}
+impl From<Oven> for std::ffi::OsString { fn from(x: Oven) -> Self {} }
+impl IntoFuture for Fan { type Output = Oven; }
+fn converted(x: Oven) { std::ffi::OsString::from(x); }
+fn not_ours() { std::ffi::OsString::from(\"a\"); }
+async fn awaited(x: Fan) { x.await.start() }
 fn concrete(x: Oven) { x.stop(); x.reset() }
 fn dynamic(x: Box<dyn Device + Send>) { x.stop() }
 fn bounded<T: Device>(x: &T) { x.name() }
@@ -185,6 +196,8 @@ fn unbound(x: Oven) { Device::stop(&x) }
          dynamic -> Device.stop
          bounded -> Named.name
          foreign -> str.name
+         converted -> OsString.from?
+         awaited -> Oven.start
          blanket -> ReadExt.skip_all?, open?, open?
          qualified -> Oven.stop
          unbound -> Oven.stop",

@@ -19,8 +19,8 @@ pub(crate) struct Graft {
     pub(crate) opaque: &'static str,
     /// Nothing below a node of these kinds is parsed again.
     pub(crate) except_under: &'static [&'static str],
-    /// A character that may start a name in such a group, though the grammar allows it only in some places.
-    pub(crate) sigil: char,
+    /// Respells what the grammar would refuse, keeping every offset. Nodes still show the original text.
+    pub(crate) disguise: fn(&str) -> String,
     /// For a group's opening bracket, the texts to try in place of its two brackets. An opening is one byte.
     pub(crate) readings: fn(u8) -> &'static [(&'static str, &'static str)],
 }
@@ -86,7 +86,7 @@ impl Grafter<'_> {
         else {
             return Ok(None);
         };
-        let inside = without_sigils(inside, self.rule.sigil);
+        let inside = (self.rule.disguise)(inside);
         let is_late = || self.deadline.is_some_and(|deadline| Instant::now() > deadline);
         for (opening, closing) in (self.rule.readings)(whole.as_bytes()[0]) {
             let text = [opening, inside.as_str(), closing].concat();
@@ -113,21 +113,6 @@ impl Grafter<'_> {
         }
         Ok(None)
     }
-}
-
-/// The text with `_` for each sigil that starts a name. Nodes still show the original.
-fn without_sigils(text: &str, sigil: char) -> String {
-    let mut parts = text.split(sigil);
-    let mut plain = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        plain.push(if part.starts_with(|c: char| c.is_alphabetic() || c == '_') {
-            '_'
-        } else {
-            sigil
-        });
-        plain.push_str(part);
-    }
-    plain
 }
 
 /// Works out each node's parent, earlier sibling and end from the depths.

@@ -8,6 +8,8 @@ use crate::{outline, record};
 fn a_file_with_a_syntax_error_gives_what_parses() {
     for (path, text) in [
         ("a.py", "def good(): ...\ndef bad(:\n"),
+        ("a.go", "package p\nfunc good() {}\nfunc bad( {\n"),
+        ("a.rs", "fn good() {}\nfn bad( {\n"),
         ("a.ts", "function good() {}\nfunction bad( {\n"),
     ] {
         let record = extract(path, text).unwrap();
@@ -37,6 +39,11 @@ fn deep_nesting_is_read_or_skipped() {
         ("a.ts", "type X = ", "{a: ", "B", "}"),
         ("a.ts", "", "function f() {", "", "}"),
         ("a.ts", "", "", "app", ".get('/', f)"),
+        ("A.java", "", "{ if (a) ", "b();", "}"),
+        ("A.java", "", "class A {", "", "}"),
+        ("a.go", "var x = ", "T{", "1", "}"),
+        ("a.rs", "", "m!{", "fn f() {}", "}"),
+        ("a.rs", "", "mod m {", "", "}"),
         ("a.tsx", "x = ", "<A>", "text", "</A>"),
     ];
     for (path, start, open, middle, close) in forms {

@@ -3,6 +3,7 @@
 mod bad_input;
 mod config;
 mod fingerprints;
+mod java_go_rust;
 mod symbols;
 
 use moorline_syntax::FileRecord;

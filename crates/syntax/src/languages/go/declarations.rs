@@ -23,36 +23,14 @@ impl Walker<'_> {
         let Some(name) = node.field("name") else { return self.children(node) };
         let (scope, owner) = (self.out.scope, self.out.owner);
         let receiver = node.field("receiver").and_then(Node::first_named);
-        let receiver_names = || {
-            let parts = receiver
-                .and_then(|receiver| receiver.field("type"))
-                .into_iter()
-                .flat_map(Node::descendants);
-            parts.filter(|part| part.kind() == "type_identifier")
-        };
-        let qualifier = receiver_names().next().map(Node::text);
+        let qualifier = receiver.and_then(|receiver| type_names(receiver).next()).map(Node::text);
         let symbol = self.declare(
             Declaration { qualifier, ..Declaration::new(SymbolKind::Function, name, node) },
             node,
         );
         self.out.owner = symbol;
-        let mut locals = Vec::new();
-        if let Some(receiver) = receiver {
-            self.out.open_scope(ScopeKind::Block);
-            for variable in receiver_names().skip(1) {
-                self.out.type_variable(variable.text());
-            }
-            let target = self.type_field(receiver, "type");
-            let members = self.out.open_scope(ScopeKind::Members);
-            self.out.record[members].subject = target;
-            self.out.record.extensions.push(Extension {
-                target,
-                interface: ExprId::UNKNOWN,
-                members,
-                line: node.line(),
-            });
-            locals.push((receiver.field_text("name"), target));
-        }
+        let locals =
+            receiver.map(|receiver| (receiver.field_text("name"), self.open_method_set(receiver)));
         // Nothing can name an `init` function, of which a package may have many.
         if receiver.is_some() || name.text() != "init" {
             self.out.bind_symbol(symbol, BindingKind::Hoisted).space = Space::VALUE;
@@ -63,8 +41,37 @@ impl Walker<'_> {
         record.is_abstract = node.kind() == "method_elem";
         record.is_test = self.out.in_test_file
             && TEST_PREFIXES.iter().any(|prefix| name.text().starts_with(prefix));
-        self.body(node, callable, &locals);
+        self.body(node, callable, locals.as_slice());
         (self.out.scope, self.out.owner) = (scope, owner);
+    }
+
+    /// Enters the scope that holds the methods of a receiver's type, and gives that type.
+    fn open_method_set(&mut self, receiver: Node<'_>) -> ExprId {
+        let mut names = type_names(receiver).map(Node::text).peekable();
+        let name = names.next().unwrap_or_default();
+        let is_generic = names.peek().is_some();
+        if is_generic {
+            self.out.open_scope(ScopeKind::Block);
+            for variable in names {
+                self.out.type_variable(variable);
+            }
+        }
+        let target = self.type_field(receiver, "type");
+        if let Some(&members) = self.method_sets.get(name).filter(|_| !is_generic) {
+            self.out.scope = members;
+            return target;
+        }
+        let members = self.out.open_scope(ScopeKind::Members);
+        self.out.record[members].subject = target;
+        let line = receiver.line();
+        self.out.record.extensions.push(Extension {
+            target,
+            interface: ExprId::UNKNOWN,
+            members,
+            line,
+        });
+        self.method_sets.insert(name.into(), members);
+        target
     }
 
     /// The signature and body of a function or function literal.
@@ -214,4 +221,13 @@ fn with_keyword(spec: Node<'_>) -> Node<'_> {
             spec.previous().is_some_and(|word| matches!(word.kind(), "type" | "var" | "const"))
         })
         .unwrap_or(spec)
+}
+
+/// The name of a receiver's type, then those of its type parameters.
+fn type_names(receiver: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    receiver
+        .field("type")
+        .into_iter()
+        .flat_map(Node::descendants)
+        .filter(|part| part.kind() == "type_identifier")
 }

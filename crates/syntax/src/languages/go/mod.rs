@@ -11,9 +11,12 @@ mod types;
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
 use super::Frontend;
 use crate::parse::{Grammar, Node};
-use crate::record::{BindingKind, ExprId, Space, SymbolId};
+use crate::record::{BindingKind, ExprId, ScopeId, Space, SymbolId};
 use crate::recorder::Recorder;
 use crate::summary;
 
@@ -28,11 +31,13 @@ fn extract(root: Node<'_>, out: &mut Recorder) {
         clause.first_named().map_or("", Node::text).clone_into(&mut out.record.package);
         out.record[SymbolId::FILE].doc = summary::comment_above(clause);
     }
-    Walker { out }.children(root);
+    Walker { out, method_sets: FxHashMap::default() }.children(root);
 }
 
 struct Walker<'r> {
     out: &'r mut Recorder,
+    /// Where this file's methods of each type are bound, unless the type is generic.
+    method_sets: FxHashMap<SmolStr, ScopeId>,
 }
 
 impl Walker<'_> {

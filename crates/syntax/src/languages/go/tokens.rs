@@ -10,6 +10,8 @@ pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
         "\n" | "\0" | "empty_statement" => true,
         "(" | ")" => node.parent().is_some_and(has_optional_parentheses),
         "import_declaration" => return imports(node),
+        // A line break after `return` ends the statement.
+        "return_statement" => return Treat::Wrap("", ";"),
         "interpreted_string_literal" | "raw_string_literal" => {
             return Treat::Text(node.text().into());
         }

@@ -76,11 +76,14 @@ impl Walker<'_> {
             | "parenthesized_expression"
             | "reference_expression"
             | "unary_expression"
-            | "await_expression"
             | "unsafe_block"
             | "async_block"
             | "const_block"
             | "else_clause" => self.last_value(node),
+            "await_expression" => {
+                let future = self.last_value(node);
+                self.out.wrap(Expr::Await, future)
+            }
             "try_expression" => {
                 let outcome = self.last_value(node);
                 self.out.result_of(outcome, "unwrap")

@@ -31,6 +31,10 @@ impl Walker<'_> {
             let outer = std::mem::replace(&mut walker.returns, returns);
             let result = walker.field(node, "body");
             walker.out.expect(result, Expected::Type(returns));
+            if let Some(tail) = node.field("body").and_then(|body| body.named_children().last()) {
+                let place = walker.out.wrap(Expr::Instance, returns);
+                walker.default_for(tail, place);
+            }
             walker.returns = outer;
             walker.attribute_routes(node, symbol);
         });

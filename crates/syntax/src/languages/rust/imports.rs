@@ -102,6 +102,7 @@ impl Walker<'_> {
             self.within(name, |walker| {
                 walker.out.scope = scope;
                 walker.children(body);
+                walker.types_of_macros(body);
             });
             self.out.expr(Expr::Namespace(scope))
         } else {

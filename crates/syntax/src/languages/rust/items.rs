@@ -39,7 +39,7 @@ impl Walker<'_> {
         symbol
     }
 
-    fn bind_value(&mut self, name: &str, ty: ExprId, symbol: Option<SymbolId>) {
+    pub(super) fn bind_value(&mut self, name: &str, ty: ExprId, symbol: Option<SymbolId>) {
         let binding = self.out.bind(name, BindingKind::Hoisted, ExprId::UNKNOWN);
         (binding.ty, binding.symbol, binding.space) = (ty, symbol, Space::VALUE);
     }
@@ -146,6 +146,13 @@ impl Walker<'_> {
                     .bound_in(members, associated)
                     .map_or(ExprId::UNKNOWN, |alias| alias.ty);
                 interface = walker.out.apply(interface, &[item]);
+            }
+            if matches!(trait_name, "Future" | "IntoFuture") {
+                let output = walker
+                    .out
+                    .bound_in(members, "Output")
+                    .map_or(ExprId::UNKNOWN, |alias| alias.ty);
+                walker.bind_value("(awaited)", output, None);
             }
             if node.child("!").is_none() {
                 walker.out.record.extensions.push(Extension {

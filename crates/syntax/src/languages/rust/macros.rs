@@ -2,6 +2,8 @@
 //!
 //! A macro is a function symbol, bound under its name and a `!`. Nothing is expanded.
 
+use rustc_hash::FxHashSet;
+
 use super::expressions::CALLABLE;
 use super::{Walker, identifier, is_capitalised, last_name, string_contents};
 use crate::parse::{Graft, Node};
@@ -10,12 +12,27 @@ use crate::record::{BindingKind, Expr, ExprId, ReferenceKind, Space, SymbolKind}
 pub(super) const GRAFT: Graft = Graft {
     opaque: "token_tree",
     except_under: &["attribute", "token_repetition"],
-    sigil: '$',
+    disguise,
     readings: |opening| match opening {
         b'{' => &[("{", "}"), ("[", "];")],
         _ => &[("[", "];"), ("{", "}")],
     },
 };
+
+/// Makes a macro's `$name` an identifier, and the `static ref` of `lazy_static!` an ordinary static.
+fn disguise(text: &str) -> String {
+    let mut parts = text.split('$');
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        plain.push(if part.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+            '_'
+        } else {
+            '$'
+        });
+        plain.push_str(part);
+    }
+    plain.replace("static ref ", "static mut ")
+}
 
 /// Macros whose arguments are quoted, not run.
 const QUOTING: [&str; 6] =
@@ -84,6 +101,51 @@ impl Walker<'_> {
                 self.out.member(object, &name, Space::VALUE)
             }
             _ => self.out.lookup(&format!("{name}!"), Space::VALUE),
+        }
+    }
+
+    /// Declares the types that macros among a module's items seem to define: a name after `struct` or `enum`, as in
+    /// `bitflags!`, or one that is otherwise unknown and has an `impl` block here, as in `id_type!(CartId)`.
+    pub(super) fn types_of_macros(&mut self, module: Node<'_>) {
+        let blocks = module
+            .children()
+            .filter(|item| item.kind() == "impl_item" && item.field("trait").is_none());
+        let implemented: FxHashSet<_> = blocks.map(|block| block.field_text("type")).collect();
+        let items = module.children().map(|item| item.child("macro_invocation").unwrap_or(item));
+        for invocation in items.filter(|item| item.kind() == "macro_invocation") {
+            for name in invocation
+                .named_children()
+                .skip(1)
+                .flat_map(Node::children)
+                .filter(|it| it.kind() == "identifier")
+            {
+                let is_declared =
+                    name.previous().is_some_and(|word| matches!(word.text(), "struct" | "enum"));
+                let may_be_imported = !self.out.record[self.out.scope].wildcards.is_empty();
+                if (is_declared || implemented.contains(name.text()) && !may_be_imported)
+                    && self.out.bound_in(self.out.scope, name.text()).is_none()
+                {
+                    let symbol = self.declare(SymbolKind::Class, name, invocation, "");
+                    self.out.bind_symbol(symbol, BindingKind::Hoisted).space = Space::TYPE;
+                    // Whatever else the macro gives it, its constants and variants are most likely of its own type.
+                    self.out.open_members(symbol);
+                    let own = self.out.subject();
+                    let body = name
+                        .next()
+                        .into_iter()
+                        .flat_map(|next| std::iter::successors(Some(next), |it| it.next()));
+                    let body =
+                        body.take(8).find(|group| is_declared && group.text().starts_with('{'));
+                    for member in body
+                        .into_iter()
+                        .flat_map(Node::descendants)
+                        .filter(|it| it.kind() == "identifier" && is_capitalised(it.text()))
+                    {
+                        self.bind_value(member.text(), own, None);
+                    }
+                    self.out.close_scope();
+                }
+            }
         }
     }
 

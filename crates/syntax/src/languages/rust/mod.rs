@@ -31,7 +31,9 @@ pub(super) static FRONTEND: Frontend = Frontend {
 
 fn extract(root: Node<'_>, out: &mut Recorder) {
     out.record[SymbolId::FILE].doc = attributes::inner_documentation(root);
-    Walker { out, qualifier: String::new(), returns: ExprId::UNKNOWN }.children(root);
+    let mut walker = Walker { out, qualifier: String::new(), returns: ExprId::UNKNOWN };
+    walker.children(root);
+    walker.types_of_macros(root);
 }
 
 struct Walker<'r> {
