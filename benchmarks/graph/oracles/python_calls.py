@@ -35,7 +35,8 @@ def constructors(cls: Name, root: Path) -> list[Place]:
     # jedi's public interface does not give a class's bases.
     for value in cls._name.infer():
         for method in ("__init__", "__new__"):
-            nearest = next((n for f in value.get_filters() if (n := f.get(method))), [])
+            levels = (level.get(method) for level in value.get_filters())
+            nearest: list[object] = next(filter(None, levels), [])
             found += [place(Name(cls._inference_state, n), root) for n in nearest]
     return [p for p in found if p != OUTSIDE] or [place(cls, root)]
 

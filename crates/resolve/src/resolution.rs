@@ -178,12 +178,14 @@ pub enum Reason {
     Dynamic,
     /// The receiver came out of an outside package, so it is most likely of an outside type.
     OutsideResult,
+    /// No call at all: the function is used as a value, so something else may call it.
+    Passed,
 }
 
 impl Reason {
     /// Whether an edge is likely to be missing. Any unresolved call is a possible caller.
     pub fn is_gap(self) -> bool {
-        self != Self::OutsideResult
+        !matches!(self, Self::OutsideResult | Self::Passed)
     }
 
     /// Its word in answers.
@@ -194,6 +196,7 @@ impl Reason {
             Self::UnknownName => "unknown_name",
             Self::Dynamic => "dynamic",
             Self::OutsideResult => "outside_result",
+            Self::Passed => "passed",
         }
     }
 }

@@ -370,6 +370,13 @@ impl Recorder {
             .find_map(|scope| self.bound_in(scope, name))
     }
 
+    /// Gives the variable `name` the type `ty` until the current branch ends.
+    pub(crate) fn narrow(&mut self, name: &str, ty: ExprId) {
+        let symbol = self.bound(name).and_then(|binding| binding.symbol);
+        let binding = self.bind(name, BindingKind::Narrowed, ExprId::UNKNOWN);
+        (binding.ty, binding.symbol, binding.space) = (ty, symbol, Space::VALUE);
+    }
+
     /// Starts code that may not run. Give the result to [`Recorder::close_branch`].
     pub(crate) fn open_branch(&self) -> usize {
         self.record.bindings.len()

@@ -12,7 +12,18 @@ use crate::{Edge, Evidence, Relation, SymbolRef, Target, Unresolved};
 
 pub(crate) fn collect(evaluator: Evaluator<'_, '_>) -> (Vec<Edge>, Vec<Unresolved>) {
     let home = evaluator.home;
-    let mut collector = Collector { evaluator, home, edges: Vec::new(), unresolved: Vec::new() };
+    let record = home.record;
+    let handlers = record
+        .references
+        .iter()
+        .filter(|it| matches!(it.kind, ReferenceKind::Handler | ReferenceKind::Injects));
+    let objects = record.exprs.iter().filter_map(|expr| match *expr {
+        Expr::Member { object, name, .. } if &record[name] != "bind" => Some(object),
+        _ => None,
+    });
+    let handled = handlers.map(|it| it.expr).chain(objects).collect();
+    let mut collector =
+        Collector { evaluator, home, handled, edges: Vec::new(), unresolved: Vec::new() };
     collector.inheritance();
     for &reference in &home.record.references {
         collector.evaluator.take_trail();
@@ -24,6 +35,8 @@ pub(crate) fn collect(evaluator: Evaluator<'_, '_>) -> (Vec<Edge>, Vec<Unresolve
 struct Collector<'a, 'v> {
     evaluator: Evaluator<'a, 'v>,
     home: Source<'a>,
+    /// Expressions that are not simply passed on: handlers, providers, and those whose members are taken.
+    handled: rustc_hash::FxHashSet<ExprId>,
     edges: Vec<Edge>,
     unresolved: Vec<Unresolved>,
 }
@@ -162,9 +175,12 @@ impl<'a> Collector<'a, '_> {
         while let Expr::Apply { base, .. } = self.home.record[expr] {
             expr = base;
         }
-        let found = self.evaluator.find(self.home, expr, Space::ANY);
+        let found = self.evaluator.find_declaration(self.home, expr, Space::ANY);
         let Some(declared) = found.declared else {
-            if kind == ReferenceKind::Read && matches!(found.value, Value::Outside(_)) {
+            if kind == ReferenceKind::Read
+                && (matches!(found.value, Value::Outside(_))
+                    || matches!(self.home.record[expr], Expr::Key { .. }))
+            {
                 self.library_read(site, expr);
             }
             return;
@@ -175,6 +191,9 @@ impl<'a> Collector<'a, '_> {
             }
             (SymbolKind::Variable | SymbolKind::Property, ReferenceKind::Write) => Relation::Writes,
             (SymbolKind::Variable | SymbolKind::Property, ReferenceKind::Read) => Relation::Reads,
+            (SymbolKind::Function, ReferenceKind::Read) => {
+                return self.note_passed(site, expr, declared);
+            }
             (SymbolKind::ConfigKey, ReferenceKind::Read) => Relation::ReadsConfigKey,
             _ => return,
         };

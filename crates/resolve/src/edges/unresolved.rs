@@ -4,7 +4,7 @@ use moorline_syntax::{Expr, ExprId, FileRecord, Space};
 
 use super::{Collector, Site};
 use crate::evaluate::names::Use;
-use crate::evaluate::{Callee, Value, parts};
+use crate::evaluate::{Callee, Declared, Value, parts};
 use crate::{Reason, Unresolved};
 
 /// How many parts of a callee are shown.
@@ -21,7 +21,9 @@ impl<'a> Collector<'a, '_> {
             Some(Callee::Outside(outside)) if outside.is_result => Some(Reason::OutsideResult),
             // A lambda of this file has its calls counted where it is written.
             Some(Callee::Function(lambda))
-                if lambda.source == self.home && lambda.signature().result.is_known() =>
+                if lambda.source == self.home
+                    && (lambda.signature().result.is_known()
+                        || matches!(record[callee], Expr::Lambda(_))) =>
             {
                 None
             }
@@ -39,6 +41,21 @@ impl<'a> Collector<'a, '_> {
                 expr,
                 line: site.line,
                 reason,
+            });
+        }
+    }
+
+    /// A function that is used as a value is called from somewhere unknown.
+    pub(super) fn note_passed(&mut self, site: Site, expr: ExprId, function: Declared<'a>) {
+        if !function.source.is_prelude() && !self.handled.contains(&expr) {
+            let (name, expr) =
+                (function.symbol().name.clone(), spell(self.home.record, expr, SHOWN_PARTS));
+            self.unresolved.push(Unresolved {
+                from: site.source.symbol,
+                name,
+                expr,
+                line: site.line,
+                reason: Reason::Passed,
             });
         }
     }

@@ -203,6 +203,7 @@ impl<'a> Evaluator<'a, '_> {
                 self.inferred(instance.clone(), constructor, source, arguments)
             }
             Callee::Construction(instance, _) => instance.clone(),
+            Callee::Outside(outside) if is_new => Value::Outside(outside.extended("()", "")),
             Callee::Outside(outside) => self.outside_result(outside, source, arguments),
             Callee::Config(table) => self.config_lookup(*table, source, arguments).value,
         });

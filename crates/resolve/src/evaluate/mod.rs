@@ -54,6 +54,8 @@ pub(crate) struct Evaluator<'a, 'v> {
     depth: u32,
     fuel: u32,
     is_unwrapping: bool,
+    /// Only which declaration a name means is asked, and not what it holds.
+    skips_values: bool,
     found: Memo<(FileId, ExprId, Space), Found<'a>>,
     callees: Memo<(FileId, ExprId), Rc<[Callee<'a>]>>,
     exported: Memo<(FileId, ScopeId, &'a str, Space), Option<Found<'a>>>,
@@ -76,6 +78,7 @@ impl<'a, 'v> Evaluator<'a, 'v> {
             depth: 0,
             fuel: FUEL,
             is_unwrapping: false,
+            skips_values: false,
             found: Memo::default(),
             callees: Memo::default(),
             exported: Memo::default(),
@@ -148,7 +151,9 @@ impl<'a, 'v> Evaluator<'a, 'v> {
         self.nested(|evaluator| {
             table(evaluator).insert(key.clone(), None);
             let start = evaluator.trail.len();
+            let skipped = std::mem::take(&mut evaluator.skips_values);
             let answer = work_out(evaluator);
+            evaluator.skips_values = skipped;
             let steps = evaluator.steps_since(start);
             evaluator.trail.extend_from_slice(&steps);
             table(evaluator).insert(key, Some((answer.clone(), steps)));
@@ -187,6 +192,22 @@ impl<'a, 'v> Evaluator<'a, 'v> {
                 },
             ),
         }
+    }
+
+    /// [`Evaluator::find`] without the value of a variable, so that the answer does not rest on it.
+    pub(crate) fn find_declaration(
+        &mut self,
+        source: Source<'a>,
+        expr: ExprId,
+        wanted: Space,
+    ) -> Found<'a> {
+        if !matches!(source.record[expr], Expr::Name { .. } | Expr::Member { .. }) {
+            return self.find(source, expr, wanted);
+        }
+        let skipped = std::mem::replace(&mut self.skips_values, true);
+        let found = self.nested(|evaluator| evaluator.work_out(source, expr, wanted));
+        self.skips_values = skipped;
+        found
     }
 
     fn work_out(&mut self, source: Source<'a>, expr: ExprId, wanted: Space) -> Found<'a> {

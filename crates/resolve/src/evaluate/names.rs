@@ -224,6 +224,13 @@ impl<'a> Evaluator<'a, '_> {
             self.trail.push(Step::Import(source.id, source.record[import].fingerprint));
         }
         let declared = binding.symbol.map(|symbol| source.declared(symbol));
+        if self.skips_values
+            && declared.is_some_and(|it| {
+                matches!(it.symbol().kind, SymbolKind::Variable | SymbolKind::Property)
+            })
+        {
+            return Found { value: Value::Null, declared };
+        }
         if binding.ty.is_known() {
             let value = self.instance(source, binding.ty);
             // A constant declared as a string is still known by its contents.
@@ -242,6 +249,11 @@ impl<'a> Evaluator<'a, '_> {
             Some(declared) if !binding.value.is_known() => declared.found(),
             Some(_) => {
                 Found { value: named(self.value(source, binding.value), declared), declared }
+            }
+            None if self.skips_values
+                && (binding.import.is_some() || binding.scope == source.record.exports) =>
+            {
+                self.find_declaration(source, binding.value, space)
             }
             None => self.find(source, binding.value, space),
         }

@@ -109,7 +109,7 @@ pub(crate) trait Rules: Sync {
         None
     }
 
-    /// Whether this outside module or package is of the standard library, so that the prelude models its members.
+    /// Whether the prelude models members of this outside module: one of the standard library, or of a framework.
     fn is_standard(&self, _path: &str) -> bool {
         false
     }

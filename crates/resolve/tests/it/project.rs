@@ -24,8 +24,10 @@ impl Project for Files {
 impl Files {
     /// Files from one text, each starting at a line `=== path`.
     pub(crate) fn parse(text: &str) -> Self {
-        let files = text.split("=== ").skip(1).filter_map(|file| file.split_once('\n'));
-        Self(files.map(|(path, text)| (path.to_owned(), text.to_owned())).collect())
+        let text = format!("\n{text}");
+        let files =
+            text.split("\n=== ").skip(1).map(|file| file.split_once('\n').unwrap_or((file, "")));
+        Self(files.map(|(path, text)| (path.to_owned(), format!("{text}\n"))).collect())
     }
 
     pub(crate) fn list(&self) -> FileList {

@@ -1,4 +1,4 @@
-use moorline_resolve::Relation;
+use moorline_resolve::{Reason, Relation, Resolver};
 
 use crate::project::Files;
 
@@ -317,4 +317,71 @@ def test_get(client): client.get()
         "tests/conftest.py::client -> tests/conftest.py::Client
          tests/unit/test_it.py::test_get -> tests/conftest.py::Client.get?",
     );
+}
+
+#[test]
+fn types_are_learnt_from_tests_containers_and_models() {
+    let files = Files::parse(
+        "
+=== a.py
+from django.db import models
+class Item(models.Model):
+    def net(self): ...
+class Line(models.Model):
+    item = models.ForeignKey(Item)
+def guarded(x):
+    if not isinstance(x, Item): return
+    x.net()
+def matched(x):
+    match x:
+        case Item(): x.net()
+def captured(x):
+    match x:
+        case [Item() as item]: item.net()
+def appended(item: Item):
+    items = []
+    items.append(item)
+    items[0].net()
+def queried(): Line.objects.filter(a=1).first().item.net()
+",
+    );
+    files.assert_edges(
+        Relation::Calls,
+        "a.py::guarded -> a.py::Item.net
+         a.py::matched -> a.py::Item.net
+         a.py::captured -> a.py::Item.net
+         a.py::appended -> a.py::Item.net?
+         a.py::queried -> a.py::Item.net",
+    );
+}
+
+#[test]
+fn a_use_of_a_variable_does_not_rest_on_its_value() {
+    let files = Files::parse(
+        r#"
+=== a.py
+import os
+from pydantic_settings import BaseSettings
+def guess(): return unknown
+TABLE = guess()
+def store(): TABLE["k"] = "A" in os.environ
+class Settings(BaseSettings):
+    model_config = dict(env_prefix="app_")
+    port: int
+"#,
+    );
+    files.assert_edges(Relation::Writes, "a.py::store -> a.py::TABLE");
+    files.assert_edges(Relation::ReadsEnv, "a.py::store -> $A\na.py::Settings -> $APP_PORT");
+}
+
+#[test]
+fn a_function_that_is_passed_on_has_a_possible_caller_and_no_edge() {
+    let project = Files::parse(
+        "=== a.py\nfrom b import work as job\nstart = lambda: print(job)\n=== b.py\ndef work(): ...",
+    );
+    let files = project.list();
+    let resolution = Resolver::new(&files, &project).resolve(files.id("a.py").unwrap());
+    let unresolved: Vec<_> =
+        resolution.unresolved.iter().map(|it| (&*it.name, it.reason)).collect();
+    assert_eq!((resolution.edges.len(), unresolved), (0, vec![("work", Reason::Passed)]));
 }

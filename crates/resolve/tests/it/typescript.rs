@@ -253,3 +253,35 @@ axios.get("/items", list);
     );
     files.assert_edges(Relation::SubscribesTo, "nest.ts::CartController.paid -> #paid");
 }
+
+#[test]
+fn members_are_found_wherever_in_the_file_they_are_set() {
+    let files = Files::parse(
+        r#"
+=== a.js
+import { useMemo } from "react";
+Late.prototype.go = function () {};
+function Late() {}
+const kLate = Symbol();
+class Form {
+  constructor() { this.send = this.send.bind(this); this[kLate] = new Late(); }
+  send() { this[kLate].go(); }
+}
+const api = { users: { list() {} }, carts: { list() {} } };
+function nested() { api.carts.list(); }
+function guarded(x) { if (!(x instanceof Form)) return; x.send(); }
+async function both(p) { const [, late] = await Promise.all([p, new Late()]); late.go(); }
+function hooked() { useMemo(() => api.users, []).list(); }
+"#,
+    );
+    files.assert_edges(
+        Relation::Calls,
+        "a.js::Form.constructor -> a.js::Late
+         a.js::Form.send -> a.js::Late.go
+         a.js::nested -> a.js::api.carts.list
+         a.js::guarded -> a.js::Form.send
+         a.js::both -> a.js::Late
+         a.js::both -> a.js::Late.go
+         a.js::hooked -> a.js::api.users.list",
+    );
+}

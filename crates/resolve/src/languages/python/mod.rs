@@ -72,6 +72,13 @@ impl Rules for Python {
             .then(|| Located::Outside(name.into()))
     }
 
+    fn is_standard(&self, path: &str) -> bool {
+        matches!(
+            path,
+            "django.db.models" | "sqlalchemy.orm" | "sqlalchemy.ext.asyncio" | "sqlmodel"
+        )
+    }
+
     fn is_universal_method(&self, name: &str) -> bool {
         name.starts_with("__") && name.ends_with("__")
     }

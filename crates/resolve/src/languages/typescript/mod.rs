@@ -59,6 +59,10 @@ impl Rules for TypeScript {
         }
     }
 
+    fn is_standard(&self, path: &str) -> bool {
+        matches!(path, "react" | "preact/hooks")
+    }
+
     fn is_universal_method(&self, name: &str) -> bool {
         matches!(
             name,

@@ -102,3 +102,12 @@ type Readonly<T> = T;
 type Required<T> = T;
 type Exclude<T, U> = T;
 type Extract<T, U> = T;
+
+// React hands back what it was given.
+
+interface Context<T> {}
+declare function createContext<T>(initial: T): Context<T>;
+declare function useContext<T>(context: Context<T>): T;
+declare function useMemo<T>(make: () => T, inputs: unknown): T;
+declare function useRef<T>(initial: T): { current: T };
+declare function useState<T>(initial: (() => T) | T): [T, SetState];

@@ -142,7 +142,12 @@ impl<'a> Walker<'a, '_> {
         if node.field("type_parameters").is_none() {
             self.out.record[symbol].type_parameters = self.out.list(&variables);
         }
-        self.out.open_members(symbol);
+        let members = self.out.open_members(symbol);
+        let statements = node.field("body").into_iter().flat_map(Node::named_children);
+        let methods =
+            statements.filter_map(|it| it.field("definition").unwrap_or(it).field("name"));
+        self.methods.extend(methods.map(|name| (members, name.text())));
+        self.settings_class(node);
         let outer = std::mem::take(&mut self.body);
         self.field(node, "body");
         self.body = outer;

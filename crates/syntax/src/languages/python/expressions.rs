@@ -52,6 +52,17 @@ impl<'a> Walker<'a, '_> {
                 let sides: Vec<_> = self.values(node).into_iter().step_by(2).collect();
                 self.out.union(&sides)
             }
+            "comparison_operator" => {
+                // `"KEY" in os.environ` reads the key.
+                if let (&[key, object], true) =
+                    (&self.values(node)[..], node.field_text("operators").ends_with("in"))
+                    && matches!(self.out.record[key], Expr::Text(_))
+                {
+                    let read = self.out.expr(Expr::Key { object, key, item: ExprId::UNKNOWN });
+                    self.out.refer(ReferenceKind::Read, read, node);
+                }
+                ExprId::UNKNOWN
+            }
             "boolean_operator" => self.boolean(node),
             "binary_operator" => self.binary(node),
             "yield" => {
@@ -117,6 +128,14 @@ impl<'a> Walker<'a, '_> {
         match (name, &arguments[..]) {
             ("type", &[value]) if function.kind() == "identifier" => {
                 self.out.wrap(Expr::TypeOf, value)
+            }
+            ("append" | "add", &[item]) => {
+                let class = if name == "add" { "set" } else { "list" };
+                function
+                    .field("object")
+                    .into_iter()
+                    .for_each(|container| self.store(container, class, &[item]));
+                call
             }
             ("cast", [_, _]) => {
                 let ty = self.unreferenced(|walker| {

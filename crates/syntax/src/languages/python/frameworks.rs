@@ -109,6 +109,34 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    /// Each field of a Pydantic settings class is read from the variable of its name.
+    pub(super) fn settings_class(&mut self, class: Node<'a>) {
+        let mut bases = class.field("superclasses").into_iter().flat_map(Node::named_children);
+        let Some(body) = class
+            .field("body")
+            .filter(|_| bases.any(|base| last_name_text(base) == "BaseSettings"))
+        else {
+            return;
+        };
+        let prefix = body
+            .descendants()
+            .find(|node| node.text() == "env_prefix")
+            .and_then(|name| string_contents(name.next()?.next()?));
+        for field in body
+            .named_children()
+            .filter_map(Node::first_named)
+            .filter(|it| it.field("type").is_some())
+        {
+            let alias = field
+                .field("right")
+                .and_then(|it| keyword(it, "validation_alias").or_else(|| keyword(it, "alias")));
+            let name =
+                [prefix.unwrap_or_default(), field.field_text("left")].concat().to_uppercase();
+            let variable = self.out.text(alias.and_then(string_contents).unwrap_or(&name));
+            self.out.refer(ReferenceKind::ReadsEnv, variable, field);
+        }
+    }
+
     /// A bare `Depends()` injects the parameter's own type.
     pub(super) fn injected_parameter(&mut self, parameter: Node<'a>, ty: ExprId) {
         let is_bare = |node: Node<'_>| {

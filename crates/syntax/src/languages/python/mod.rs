@@ -1,6 +1,7 @@
 //! Python.
 
 mod annotations;
+mod assignments;
 mod definitions;
 mod expressions;
 mod frameworks;
@@ -9,7 +10,7 @@ mod tokens;
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Frontend;
 use crate::parse::{Grammar, Node};
@@ -30,6 +31,7 @@ fn extract(root: Node<'_>, out: &mut Recorder) {
         body: Body::default(),
         route_prefixes: FxHashMap::default(),
         overloaded: None,
+        methods: FxHashSet::default(),
     };
     walker.children(root);
 }
@@ -41,6 +43,8 @@ struct Walker<'a, 'r> {
     route_prefixes: FxHashMap<&'a str, &'a str>,
     /// The function whose last definition was an `@overload`.
     overloaded: Option<SymbolId>,
+    /// Each class's methods by its scope, those further down included.
+    methods: FxHashSet<(ScopeId, &'a str)>,
 }
 
 /// What is known of the function being walked.

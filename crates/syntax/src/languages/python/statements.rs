@@ -1,24 +1,9 @@
-//! Statements: imports, assignments and control flow.
+//! Statements: imports and control flow.
 
-use super::{Walker, last_name_text, positional, without_parentheses};
+use super::assignments::Given;
+use super::{Walker, positional, without_parentheses};
 use crate::parse::Node;
-use crate::record::{
-    BindingKind, Expr, ExprId, ReferenceKind, ScopeId, ScopeKind, Space, SymbolId, SymbolKind,
-};
-use crate::recorder::Declaration;
-
-/// What a target is given.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Given {
-    pub(super) value: ExprId,
-    pub(super) ty: ExprId,
-}
-
-impl From<ExprId> for Given {
-    fn from(value: ExprId) -> Self {
-        Self { value, ty: ExprId::UNKNOWN }
-    }
-}
+use crate::record::{BindingKind, ExprId, ReferenceKind, ScopeId, Space};
 
 impl<'a> Walker<'a, '_> {
     /// Walks any node, and gives its value if it is an expression.
@@ -73,6 +58,14 @@ impl<'a> Walker<'a, '_> {
         for alternative in node.fields("alternative") {
             self.visit(alternative);
         }
+        let last = node.field("consequence").and_then(|block| block.named_children().last());
+        let leaves = last.is_some_and(|it| {
+            matches!(it.kind(), "return_statement" | "raise_statement" | "continue_statement")
+        });
+        let negated = node.field("condition").filter(|test| {
+            leaves && test.kind() == "not_operator" && node.kind() == "if_statement"
+        });
+        negated.and_then(Node::first_named).into_iter().for_each(|test| self.narrow(test));
     }
 
     /// Gives `x` its tested type for the rest of the branch, if `test` implies `isinstance(x, T)`.
@@ -86,9 +79,7 @@ impl<'a> Walker<'a, '_> {
                 && subject.kind() == "identifier"
             {
                 let ty = self.unreferenced(|walker| walker.alternatives(class));
-                let symbol = self.out.bound(subject.text()).and_then(|binding| binding.symbol);
-                let binding = self.out.bind(subject.text(), BindingKind::Narrowed, ExprId::UNKNOWN);
-                (binding.ty, binding.symbol) = (ty, symbol);
+                self.out.narrow(subject.text(), ty);
             }
         }
     }
@@ -159,13 +150,36 @@ impl<'a> Walker<'a, '_> {
                 "dotted_name" if is_class || node.only_named().is_none() => {
                     let value = self.dotted(node.text());
                     self.out.refer(ReferenceKind::Read, value, node);
+                    if is_class {
+                        self.matched_as(node, value, pattern);
+                    }
                 }
                 "dotted_name" => self.assign_name(node, Given::default(), None),
                 "identifier" if matches!(node.parent_kind(), "as_pattern" | "splat_pattern") => {
-                    self.assign_name(node, Given::default(), None);
+                    let class = node
+                        .previous()
+                        .and_then(Node::previous)
+                        .and_then(|it| it.child("class_pattern"))
+                        .and_then(Node::first_named);
+                    let ty = class.map_or(ExprId::UNKNOWN, |class| self.dotted(class.text()));
+                    self.assign_name(node, Given { ty, ..Given::default() }, None);
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// `case Cart():` tells the type of the variable that is matched.
+    fn matched_as(&mut self, name: Node<'a>, class: ExprId, pattern: Node<'a>) {
+        let is_whole = name.parent().and_then(Node::parent) == Some(pattern)
+            && pattern.next().is_none_or(|it| it.kind() != ",")
+            && pattern.previous().is_none_or(|it| it.kind() != ",");
+        let statement = pattern.parent().and_then(Node::parent).and_then(Node::parent);
+        if let Some(subject) = statement
+            .and_then(|it| it.field("subject"))
+            .filter(|it| is_whole && it.kind() == "identifier")
+        {
+            self.out.narrow(subject.text(), class);
         }
     }
 
@@ -205,175 +219,6 @@ impl<'a> Walker<'a, '_> {
             self.out.bind(alias.unwrap_or(name), BindingKind::Assigned, value).import =
                 Some(import);
         }
-    }
-
-    fn assignment(&mut self, node: Node<'a>) -> ExprId {
-        let Some(target) = node.field("left") else { return ExprId::UNKNOWN };
-        let right = node.field("right");
-        let is_name = target.kind() == "identifier";
-        if is_name && self.special_assignment(node, target) {
-            return ExprId::UNKNOWN;
-        }
-        // The value's calls belong to the variable that it initialises.
-        let declared =
-            is_name.then(|| self.declare_variable(target, node, self.out.scope)).flatten();
-        let outer = self.out.owner;
-        self.out.owner = declared.unwrap_or(outer);
-        let ty = node.field("type").map_or(ExprId::UNKNOWN, |ty| self.annotation(ty));
-        let value = right.map_or(ExprId::UNKNOWN, |right| self.visit(right));
-        self.out.owner = outer;
-        if let Some(right) = right {
-            self.note_router(target, right);
-        }
-        if let Some(symbol) = declared {
-            let binding = self.out.bind_symbol(symbol, BindingKind::Assigned);
-            (binding.value, binding.ty) = (value, ty);
-        } else {
-            self.assign(target, Given { value, ty }, Some(node));
-        }
-        value
-    }
-
-    fn augmented_assignment(&mut self, node: Node<'a>) {
-        let target = self.field(node, "left");
-        self.field(node, "right");
-        if let Some(left) = node.field("left").filter(|left| left.kind() != "subscript") {
-            self.out.refer(ReferenceKind::Write, target, left);
-        }
-    }
-
-    /// A symbol for a name first assigned by `statement` in a module or class.
-    fn declare_variable(
-        &mut self,
-        name: Node<'a>,
-        statement: Node<'a>,
-        scope: ScopeId,
-    ) -> Option<SymbolId> {
-        let is_visible =
-            matches!(self.out.record[scope].kind, ScopeKind::Module | ScopeKind::Members);
-        if !is_visible
-            || self.out.bound_in(scope, name.text()).is_some_and(|binding| binding.symbol.is_some())
-        {
-            return None;
-        }
-        let right = statement.field("right");
-        let is_function = scope == self.out.scope
-            && right.is_some_and(|right| without_parentheses(right).kind() == "lambda");
-        let kind = if is_function { SymbolKind::Function } else { SymbolKind::Variable };
-        let body = right.map_or(statement.bytes().end, |right| right.bytes().start);
-        let owner = match self.out.record[self.out.record[scope].subject] {
-            Expr::Symbol(class) => class,
-            _ => SymbolId::FILE,
-        };
-        let outer = std::mem::replace(&mut self.out.owner, owner);
-        let symbol =
-            self.out.declare(Declaration { body, ..Declaration::new(kind, name, statement) });
-        self.out.owner = outer;
-        Some(symbol)
-    }
-
-    /// Binds the names in `target`. With a `statement`, new ones may become symbols.
-    pub(super) fn assign(&mut self, target: Node<'a>, given: Given, statement: Option<Node<'a>>) {
-        match target.kind() {
-            "identifier" => self.assign_name(target, given, statement),
-            "attribute" => self.assign_attribute(target, given, statement),
-            "as_pattern_target" if target.is_leaf() => self.assign_name(target, given, statement),
-            "as_pattern_target" | "parenthesized_expression" | "tuple_pattern"
-                if target.child(",").is_none() =>
-            {
-                target.named_children().for_each(|inner| self.assign(inner, given, statement));
-            }
-            "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list" => {
-                let otherwise = self.item_of(given.value);
-                let mut tuple = given.value;
-                for (index, part) in (0..).zip(target.named_children()) {
-                    if part.kind().starts_with("list_splat") {
-                        tuple = ExprId::UNKNOWN;
-                    }
-                    let value = self.out.expr(Expr::Nth { tuple, index, otherwise });
-                    self.assign(part, value.into(), statement);
-                }
-            }
-            "list_splat_pattern" | "list_splat" => {
-                let list = self.out.literal("list", &[]);
-                target
-                    .named_children()
-                    .for_each(|inner| self.assign(inner, list.into(), statement));
-            }
-            "subscript" => self.children(target),
-            _ => drop(self.visit(target)),
-        }
-    }
-
-    fn assign_name(&mut self, name: Node<'a>, given: Given, statement: Option<Node<'a>>) {
-        let outer = self.body.outer_names.iter().find(|(outer, _)| *outer == name.text());
-        let scope = outer.map_or(self.out.scope, |&(_, scope)| scope);
-        let is_new = self.out.bound_in(scope, name.text()).is_none();
-        self.bind_variable(name, scope, given, statement);
-        if scope == ScopeId::FILE && (scope != self.out.scope || !is_new) {
-            let variable = self.out.lookup(name.text(), Space::ANY);
-            self.out.refer(ReferenceKind::Write, variable, name);
-        }
-    }
-
-    fn assign_attribute(&mut self, target: Node<'a>, given: Given, statement: Option<Node<'a>>) {
-        let Some(name) = target.field("attribute") else { return };
-        let object = self.field(target, "object");
-        let member = self.out.member(object, name.text(), Space::ANY);
-        self.out.refer(ReferenceKind::Write, member, name);
-        if let Some((receiver, members)) = self.body.receiver
-            && target.field_text("object") == receiver
-        {
-            self.bind_variable(name, members, given, statement);
-        }
-    }
-
-    fn bind_variable(
-        &mut self,
-        name: Node<'a>,
-        scope: ScopeId,
-        given: Given,
-        statement: Option<Node<'a>>,
-    ) {
-        let earlier = self.out.bound_in(scope, name.text()).and_then(|binding| binding.symbol);
-        let is_elsewhere = scope != self.out.scope;
-        if is_elsewhere
-            && earlier.is_some_and(|symbol| self.out.record[symbol].kind != SymbolKind::Variable)
-        {
-            // This runs a property's setter, or patches a function: the definition stays what the name means.
-            return;
-        }
-        let symbol = statement
-            .and_then(|statement| self.declare_variable(name, statement, scope))
-            .or(earlier);
-        let symbol = symbol.filter(|&symbol| {
-            given.value.is_known() || self.out.record[symbol].kind == SymbolKind::Variable
-        });
-        let binding = self.out.bind_in(scope, name.text(), BindingKind::Assigned, given.value);
-        (binding.ty, binding.symbol) = (given.ty, symbol);
-        if is_elsewhere {
-            binding.until = binding.at;
-        }
-    }
-
-    /// Handles `T = TypeVar(..)` and `Alias = Union[..]`, and says whether it was one.
-    fn special_assignment(&mut self, node: Node<'a>, name: Node<'a>) -> bool {
-        let Some(right) = node.field("right").map(without_parentheses) else { return false };
-        if right.kind() == "call" && last_name_text(right) == "TypeVar" {
-            let bound = super::keyword(right, "bound")
-                .map_or(ExprId::UNKNOWN, |bound| self.annotation(bound));
-            let variable = self.out.expr(Expr::TypeVariable { bound });
-            self.assign_name(name, variable.into(), Some(node));
-            return true;
-        }
-        let is_alias = node.field("type").is_some_and(|ty| last_name_text(ty) == "TypeAlias")
-            || right.kind() == "subscript"
-                && right.field("value").is_some_and(super::annotations::is_type_former);
-        if is_alias && self.out.scope_kind() == ScopeKind::Module {
-            self.alias(name, node, right, None);
-            return true;
-        }
-        false
     }
 }
 

@@ -194,8 +194,12 @@ impl<'a> Walker<'a, '_> {
     /// Records that a variable or property is assigned.
     pub(super) fn write(&mut self, target: Node<'a>) {
         let target = unwrapped(target);
-        if target.kind() == "subscript_expression" {
-            return self.children(target);
+        if let Some(container) =
+            target.field("object").filter(|_| target.kind() == "subscript_expression")
+        {
+            // `table[key] = ..` writes to `table`.
+            self.field(target, "index");
+            return self.write(container);
         }
         let written = self.path(target);
         self.out.refer(ReferenceKind::Write, written, super::last_name(target));
@@ -338,8 +342,8 @@ impl<'a> Walker<'a, '_> {
     ) -> ExprId {
         let earlier =
             self.out.bound_in(holder.scope, place.name).and_then(|binding| binding.symbol);
-        let is_method =
-            earlier.is_some_and(|symbol| self.out.record[symbol].kind != SymbolKind::Variable);
+        let is_method = self.methods.contains(&(holder.scope, place.name))
+            || earlier.is_some_and(|symbol| self.out.record[symbol].kind != SymbolKind::Variable);
         let is_field = target.field_text("object") == "this";
         let function = (!is_method)
             .then(|| {

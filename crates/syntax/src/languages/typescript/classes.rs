@@ -131,6 +131,11 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn members(&mut self, body: Option<Node<'a>>) {
         let (scope, owner) = (self.out.scope, self.out.owner);
         let instance = self.out.this();
+        let methods = body
+            .into_iter()
+            .flat_map(Node::named_children)
+            .filter(|it| it.kind() == "method_definition");
+        self.methods.extend(methods.map(|method| (scope, method.field_text("name"))));
         let is_named = matches!(
             self.out.record[owner].kind,
             SymbolKind::Class | SymbolKind::Interface | SymbolKind::Alias

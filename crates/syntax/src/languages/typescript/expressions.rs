@@ -122,6 +122,19 @@ impl<'a> Walker<'a, '_> {
         if self.test_block(node) {
             return ExprId::UNKNOWN;
         }
+        if let Some(items) = arguments(node)
+            .next()
+            .filter(|it| it.kind() == "array" && it.child("spread_element").is_none())
+            && node.field_text("function") == "Promise.all"
+        {
+            let each = items.named_children().map(|item| {
+                let promise = self.visit(item);
+                self.out.wrap(Expr::Await, promise)
+            });
+            let results: Vec<_> = each.collect();
+            let results = self.out.tuple(&results);
+            return self.out.literal("Promise", &[results]);
+        }
         let route = self.routes(node);
         let call = self.call_with(node, |walker| {
             let each = |argument: Node<'a>| match route {

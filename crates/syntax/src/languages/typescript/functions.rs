@@ -69,8 +69,34 @@ fn function_within(value: Node<'_>) -> Option<(Node<'_>, Vec<Node<'_>>)> {
 }
 
 impl<'a> Walker<'a, '_> {
+    /// Declares a script's constructor functions first, since their prototypes may be set above them.
+    pub(super) fn hoist_constructors(&mut self, root: Node<'a>) {
+        for node in root.named_children().filter(|node| node.kind() == "function_declaration") {
+            if let Some(name) =
+                node.field("name").filter(|name| self.is_constructor_name(name.text()))
+            {
+                let symbol = self.bind_function(name, node);
+                self.hoisted.insert(node.bytes().start, symbol);
+            }
+        }
+    }
+
+    fn is_constructor_name(&self, name: &str) -> bool {
+        self.out.record.language == crate::Language::JavaScript
+            && name.starts_with(char::is_uppercase)
+    }
+
     pub(super) fn function_declaration(&mut self, node: Node<'a>) {
         let Some(name) = node.field("name") else { return };
+        let symbol = self
+            .hoisted
+            .remove(&node.bytes().start)
+            .unwrap_or_else(|| self.bind_function(name, node));
+        let this = self.constructor_this(symbol);
+        self.define(symbol, node, Some(this));
+    }
+
+    fn bind_function(&mut self, name: Node<'a>, node: Node<'a>) -> SymbolId {
         let (symbol, is_new) = self.declare_function(
             declaration(SymbolKind::Function, name, node, node.field("body")),
             node,
@@ -78,8 +104,7 @@ impl<'a> Walker<'a, '_> {
         if is_new {
             self.out.bind_symbol(symbol, BindingKind::Hoisted).space = Space::VALUE;
         }
-        let this = self.constructor_this(symbol);
-        self.define(symbol, node, Some(this));
+        symbol
     }
 
     /// A new symbol, or the one whose overloads this declaration continues.
@@ -122,9 +147,7 @@ impl<'a> Walker<'a, '_> {
 
     /// In a function that is named like a class, `this` is an instance of it.
     fn constructor_this(&mut self, function: SymbolId) -> This {
-        if self.out.record.language != crate::Language::JavaScript
-            || !self.out.record[function].name.starts_with(char::is_uppercase)
-        {
+        if !self.is_constructor_name(&self.out.record[function].name) {
             return This::default();
         }
         self.prototype_this(function)
@@ -222,6 +245,9 @@ impl<'a> Walker<'a, '_> {
         self.out.record[callable].result = match node.child("async") {
             _ if !yielded.is_empty() => self.out.literal("Generator", &[result]),
             Some(_) => self.out.literal("Promise", &[result]),
+            None if returned.is_empty() && node.field("body").is_some() => {
+                self.out.expr(Expr::Null)
+            }
             None => result,
         };
         callable

@@ -13,7 +13,7 @@ mod types;
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Frontend;
 use crate::parse::{Grammar, Node};
@@ -49,11 +49,14 @@ fn extract(root: Node<'_>, out: &mut Recorder) {
         body: Body::default(),
         this: This::default(),
         properties: FxHashMap::default(),
+        methods: FxHashSet::default(),
+        hoisted: FxHashMap::default(),
         overloaded: None,
         suites: Vec::new(),
         route_prefix: None,
     };
     walker.typedefs(root);
+    walker.hoist_constructors(root);
     walker.children(root);
 }
 
@@ -63,6 +66,10 @@ struct Walker<'a, 'r> {
     this: This,
     /// For a variable, by its scope and name, the scope of the properties assigned to it.
     properties: FxHashMap<(ScopeId, &'a str), ScopeId>,
+    /// Each class's methods by its scope, those further down included.
+    methods: FxHashSet<(ScopeId, &'a str)>,
+    /// The constructor functions declared ahead of the walk, by where they start.
+    hoisted: FxHashMap<u32, SymbolId>,
     /// The function whose last declaration had no body.
     overloaded: Option<SymbolId>,
     /// The titles of the `describe` blocks around.
@@ -110,8 +117,29 @@ impl<'a> Walker<'a, '_> {
         result
     }
 
+    /// For a member of nested object literals, the owner's qualname with the keys that lead to it.
+    fn object_qualifier(&self, member: Node<'a>) -> Option<String> {
+        let holder =
+            |member: &Node<'a>| member.parent().filter(|it| it.kind() == "object")?.parent();
+        let owner = &self.out.record[self.out.owner];
+        let holders = std::iter::successors(holder(&member), holder).take(8);
+        let name = |holder: Node<'a>| match holder.kind() {
+            "pair" => holder.field("key").map(property_name),
+            "variable_declarator" => holder
+                .field("name")
+                .filter(|it| it.is_leaf() && it.text() != owner.name)
+                .map(Node::text),
+            _ => None,
+        };
+        let mut names: Vec<_> = holders.filter_map(name).collect();
+        names.first()?;
+        names.extend(Some(&*owner.qualname).filter(|qualname| !qualname.is_empty()));
+        names.reverse();
+        Some(names.join("."))
+    }
+
     fn declare(&mut self, declaration: Declaration<'a, '_>, node: Node<'a>) -> SymbolId {
-        let namespace = self.namespace_qualifier();
+        let namespace = self.object_qualifier(node).or_else(|| self.namespace_qualifier());
         let symbol = self.out.declare(Declaration {
             qualifier: declaration.qualifier.or(namespace.as_deref()),
             ..declaration

@@ -3,7 +3,7 @@
 use super::assignments::Binder;
 use super::{INDEX, Walker, unwrapped};
 use crate::parse::Node;
-use crate::record::{BindingKind, ExprId, ScopeKind, Space};
+use crate::record::{ExprId, ScopeKind, Space};
 
 impl<'a> Walker<'a, '_> {
     /// Walks any node, and gives its value if it is an expression.
@@ -28,7 +28,7 @@ impl<'a> Walker<'a, '_> {
             "while_statement" | "switch_case" | "switch_default" | "else_clause" => {
                 self.branch(|walker| walker.children(node));
             }
-            "if_statement" => _ = self.conditional(node),
+            "if_statement" => self.if_statement(node),
             "return_statement" => {
                 let value = node.first_named().map(|value| self.visit(value));
                 self.body.returned.extend(value);
@@ -52,6 +52,21 @@ impl<'a> Walker<'a, '_> {
         result
     }
 
+    fn if_statement(&mut self, node: Node<'a>) {
+        self.conditional(node);
+        let last = node.field("consequence").and_then(|it| {
+            if it.kind() == "statement_block" { it.named_children().last() } else { Some(it) }
+        });
+        let leaves = last.is_some_and(|it| {
+            matches!(it.kind(), "return_statement" | "throw_statement" | "continue_statement")
+        });
+        let negated = node
+            .field("condition")
+            .map(unwrapped)
+            .filter(|test| leaves && test.field_text("operator") == "!");
+        self.narrow(negated.and_then(Node::first_named));
+    }
+
     /// An `if` or a `?:`, with the value of each side.
     pub(super) fn conditional(&mut self, node: Node<'a>) -> [ExprId; 2] {
         self.field(node, "condition");
@@ -73,9 +88,7 @@ impl<'a> Walker<'a, '_> {
             }
             "instanceof" if left.kind() == "identifier" => {
                 let ty = self.dotted(right.text(), Space::VALUE);
-                let symbol = self.out.bound(left.text()).and_then(|binding| binding.symbol);
-                let binding = self.out.bind(left.text(), BindingKind::Narrowed, ExprId::UNKNOWN);
-                (binding.ty, binding.symbol, binding.space) = (ty, symbol, Space::VALUE);
+                self.out.narrow(left.text(), ty);
             }
             _ => {}
         }
