@@ -2,6 +2,7 @@
 
 mod erase;
 mod indexing;
+mod moored;
 mod recall;
 mod recent;
 mod remember;
@@ -9,7 +10,8 @@ mod revise;
 mod search;
 
 pub use moorline_store::notes::{
-    Event, Kind, Listing, Note, NoteText, Origin, Provenance, Reach, Scope, Status, Tier,
+    Anchor, Event, Kind, Listing, Note, NoteText, Origin, Provenance, Reach, Scope, Status, Tier,
+    Vicinity,
 };
 pub use recall::NoteFilter;
 pub use remember::{Draft, Remembered, Similar};

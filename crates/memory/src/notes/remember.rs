@@ -170,7 +170,7 @@ fn find_repeat(tx: &Tx<'_>, new: &Note, supersedes: &[String]) -> Result<Option<
         // Two agents may leave the same handoff, and each must find its own.
         let same_task = new.text.kind != Kind::Handoff || old.origin == new.origin;
         old.status == Status::Active
-            && old.text == new.text
+            && super::moored::say_the_same(&old.text, &new.text)
             && old.origin.user_id == new.origin.user_id
             && same_place
             && same_task

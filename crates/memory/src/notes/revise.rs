@@ -5,7 +5,7 @@ use moorline_store::notes::{self, Change};
 use moorline_store::{Time, Tx};
 
 use super::indexing::IndexChanges;
-use super::{Event, Kind, Note, Scope, Status, Tier, bare_id};
+use super::{Anchor, Event, Kind, Note, Scope, Status, Tier, bare_id};
 use crate::redaction::Redactor;
 use crate::{Code, Error, Memory, Result, quote};
 
@@ -18,6 +18,7 @@ pub struct Edit {
     pub kind: Option<Kind>,
     pub tier: Option<Tier>,
     pub tags: Option<Vec<String>>,
+    pub anchors: Option<Vec<Anchor>>,
     /// Refuse the edit unless the note is at this version.
     pub if_version: Option<u32>,
 }
@@ -108,10 +109,11 @@ impl Memory {
         }
         after.change = Change { event, at: before.change.at.next(), by: self.author.clone() };
         after.revision += 1;
-        if after.text != before.text {
+        let is_new_version = after.text != before.text && event != Event::Confirmed;
+        if is_new_version {
             after.version += 1;
         }
-        if after.text != before.text || after.status != before.status {
+        if is_new_version || after.status != before.status {
             after.updated_at = after.change.at;
         }
         Ok(Some(Transition { before: before.clone(), after }))
@@ -142,6 +144,7 @@ impl Memory {
             text.title = edit.title.unwrap_or_else(|| text.title.clone());
             text.content = edit.content.unwrap_or_else(|| text.content.clone());
             text.tags = edit.tags.unwrap_or_else(|| text.tags.clone());
+            text.anchors = edit.anchors.unwrap_or_else(|| text.anchors.clone());
             warning = self.mask(text);
             Ok(Event::Updated)
         })?;

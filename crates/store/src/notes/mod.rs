@@ -1,10 +1,14 @@
 //! Notes and their history.
 
+mod anchor;
 mod listing;
+mod moorings;
 mod record;
 mod vocabulary;
 
+pub use anchor::{Anchor, AnchorKind, Callee, Hash, Run, Sighting};
 pub use listing::{Listing, Reach, believed_at, count_active, list};
+pub use moorings::{Vicinity, moored};
 use moorline_db::{Result, Row, Tx, Value, params};
 pub use record::{Change, Note, NoteText, Origin};
 pub use vocabulary::{Event, Kind, Provenance, Scope, Status, Tier};
@@ -79,7 +83,8 @@ pub fn put(tx: &Tx<'_>, notes: &[&Note]) -> Result<()> {
             ]
         })
         .collect();
-    tx.execute_many(sql, &rows).map(drop)
+    tx.execute_many(sql, &rows)?;
+    moorings::put(tx, notes)
 }
 
 /// Keeps a state that ended at `replaced_at`.
@@ -94,6 +99,7 @@ pub fn put_history(tx: &Tx<'_>, past: &Note, replaced_at: Time) -> Result<()> {
 
 /// Deletes notes with their history.
 pub fn delete(tx: &Tx<'_>, ids: &[String]) -> Result<u64> {
+    moorings::delete(tx, ids)?;
     tx.execute("DELETE FROM note_history WHERE org = :org AND note = ANY(?1)", params![ids])?;
     tx.execute("DELETE FROM notes WHERE org = :org AND id = ANY(?1)", params![ids])
 }

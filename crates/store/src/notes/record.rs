@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Kind, Provenance, Scope, Status, Tier};
+use super::{Anchor, Event, Kind, Provenance, Scope, Status, Tier};
 use crate::Time;
 use crate::entries::Metadata;
 
@@ -66,6 +66,9 @@ pub struct NoteText {
     /// Whatever else its writer attached.
     #[serde(default, skip_serializing_if = "Metadata::is_empty")]
     pub metadata: Metadata,
+    /// The code that it is about. A confirmation adds to these without making a new version.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub anchors: Vec<Anchor>,
 }
 
 /// Who wrote a note, and where.
@@ -102,8 +105,17 @@ pub struct Change {
 impl NoteText {
     /// A text with nothing attached, in its kind's usual tier.
     pub fn new(title: String, content: String, kind: Kind) -> Self {
-        let (tags, source_refs, metadata) = Default::default();
-        Self { title, content, kind, tier: kind.default_tier(), tags, source_refs, metadata }
+        let (tags, source_refs, metadata, anchors) = Default::default();
+        Self {
+            title,
+            content,
+            kind,
+            tier: kind.default_tier(),
+            tags,
+            source_refs,
+            metadata,
+            anchors,
+        }
     }
 }
 

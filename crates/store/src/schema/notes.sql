@@ -35,3 +35,13 @@ CREATE TABLE note_history (
     body        TEXT   NOT NULL,
     PRIMARY KEY (org, note, revision)
 );
+
+-- Where the anchors of active notes have been seen. `handle` is a path, or `/` and a body's hash.
+CREATE TABLE note_anchors (
+    org     TEXT NOT NULL,
+    project TEXT NOT NULL,
+    handle  TEXT NOT NULL,
+    note    TEXT NOT NULL,
+    PRIMARY KEY (org, project, handle, note)
+) WITHOUT ROWID;
+CREATE INDEX note_anchors_by_note ON note_anchors (org, note);

@@ -68,6 +68,7 @@ impl Tool for UpdateNote {
             kind: self.kind,
             tier: self.tier,
             tags: self.tags.map(Labels::into_strings),
+            anchors: None,
             if_version: self.if_version,
         };
         Ok(call.memory()?.update_note(&self.note_id, &edit)?.into())
