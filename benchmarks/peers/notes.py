@@ -2,11 +2,16 @@
 
 import ast
 import random
+import re
 import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
 LEFT_OUT = {"site-packages", "test", "tests", "idlelib", "lib2to3", "encodings"}
+# M3 refuses a note that looks like code or an injection, so no server is given one.
+REFUSED = re.compile(
+    r"__import__|exec|eval|<script|javascript:|ignore", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,9 @@ def make_notes(count: int) -> list[Note]:
             for node in ast.walk(ast.parse(path.read_bytes())):
                 if isinstance(node, ast.FunctionDef | ast.ClassDef):
                     words = (ast.get_docstring(node) or "").split()
-                    if 20 <= len(words) <= 120:
+                    if 20 <= len(words) <= 120 and not REFUSED.search(
+                        " ".join([node.name, *words])
+                    ):
                         note = (f"{path.stem} {node.name}", " ".join(words))
                         by_opening[" ".join(words[:10])] = note
     if len(by_opening) < count:

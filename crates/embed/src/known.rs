@@ -7,7 +7,7 @@ pub const DEFAULT_MODEL: &str = GRANITE;
 /// The smallest and fastest of the pinned embedding models.
 pub const MINILM: &str = "Xenova/all-MiniLM-L6-v2";
 
-/// A pinned embedding model that is better at code and long passages, and slower.
+/// The pinned embedding model that is best at code and long passages.
 pub const GRANITE: &str = "ibm-granite/granite-embedding-small-english-r2";
 
 /// The cross-encoder used unless a setting names another.
