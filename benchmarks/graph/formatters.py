@@ -176,6 +176,8 @@ def main() -> None:
         if not wanted or project.language not in FORMATTERS:
             continue
         folder = projects.fetch(project, options.work.resolve())
+        if options.edits and project.language in ("python", "typescript", "javascript"):
+            continue  # judged_edits.py asks their own parsers.
         checks = {"edits": []} if options.edits else FORMATTERS[project.language]
         for name, command in checks.items():
             with tempfile.TemporaryDirectory() as scratch:

@@ -44,7 +44,8 @@ pub(crate) fn comment_above(node: Node<'_>) -> String {
     let mut comments = Vec::new();
     let mut below = node.line();
     for comment in node.preceding().take_while(|sibling| sibling.is_comment()) {
-        let trails_code = comment.previous().is_some_and(|code| code.end_line() == comment.line());
+        let before = comment.preceding().next().filter(|before| !before.is_comment());
+        let trails_code = before.is_some_and(|code| code.end_line() == comment.line());
         if comment.end_line() + 1 < below || trails_code {
             break;
         }

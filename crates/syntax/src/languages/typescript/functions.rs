@@ -12,6 +12,8 @@ use crate::record::{
 };
 use crate::recorder::Declaration;
 
+/// Every call weighs every overload, so those of a generated declaration are cut short.
+const MAX_OVERLOADS: usize = 64;
 /// Calls that give back the function they are passed, or one that stands in for it.
 const WRAPPERS: [&str; 9] = [
     "memo",
@@ -139,7 +141,7 @@ impl<'a> Walker<'a, '_> {
         let record = &mut self.out.record[symbol];
         record.is_abstract = !has_body;
         // Callers do not see the signature that implements the overloads.
-        if !has_body || record.callables.is_empty() {
+        if !has_body && record.callables.len() < MAX_OVERLOADS || record.callables.is_empty() {
             record.callables.push(callable);
         }
         self.overloaded = (!has_body).then_some(symbol);
