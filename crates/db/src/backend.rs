@@ -50,6 +50,10 @@ pub trait Backend: Send + Sync {
     /// Writes a consistent copy to a new file while others go on writing.
     fn copy_to(&self, target: &Path, deadline: &Deadline) -> Result<()>;
 
+    /// Runs the engine's own statements outside any transaction, such as building an index, unless
+    /// another process is doing so: then it runs none and gives `false`.
+    fn maintain(&self, statements: &[String]) -> Result<bool>;
+
     /// Empties a damaged database that can be rebuilt. One that cannot is refused.
     fn reset(&self) -> Result<()>;
 }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use crate::PostgresAddress;
+use crate::postgres::Postgres;
 use crate::sqlite::Sqlite;
 use crate::{Access, Backend, Deadline, Dialect, Durability, Error, Org, Result, Schema, Tx};
 
@@ -18,6 +20,11 @@ impl Database {
     /// Opens a SQLite file, creating or migrating it if need be.
     pub fn open_sqlite(path: &Path, schema: &Schema, durability: Durability) -> Result<Self> {
         Sqlite::open(path, *schema, durability).map(Self::new)
+    }
+
+    /// Connects to PostgreSQL, creating or migrating the tables if need be.
+    pub fn open_postgres(address: &PostgresAddress, schema: &Schema) -> Result<Self> {
+        Postgres::open(address, *schema).map(Self::new)
     }
 
     /// Wraps an engine whose tables are up to date.
@@ -101,6 +108,11 @@ impl Database {
     /// See [`Backend::copy_to`].
     pub fn copy_to(&self, target: &Path, deadline: &Deadline) -> Result<()> {
         self.backend.copy_to(target, deadline)
+    }
+
+    /// See [`Backend::maintain`].
+    pub fn maintain(&self, statements: &[String]) -> Result<bool> {
+        self.backend.maintain(statements)
     }
 
     /// See [`Backend::reset`].

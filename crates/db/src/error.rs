@@ -24,7 +24,7 @@ pub enum Error {
     #[error("{location} cannot be used: {cause}")]
     Unavailable { location: String, cause: String },
     #[error(
-        "the connection was lost during a commit, so the write may or may not be stored: {cause}"
+        "it is unknown whether the write was stored, because its commit got no answer: {cause}"
     )]
     OutcomeUnknown { cause: String },
     #[error("a stored value cannot be read: {0}")]

@@ -9,23 +9,31 @@
 //! - Columns are `TEXT` (compared by bytes), `BIGINT`, `DOUBLE PRECISION` or `BLOB`; a boolean is
 //!   0 or 1. A table may end in `WITHOUT ROWID`.
 //! - `ON CONFLICT`, `RETURNING` and partial indexes work as both databases define them.
+//! - In a schema, a line that begins `-- postgres:` is run by PostgreSQL alone.
 
 mod backend;
+mod copy;
 mod database;
 mod deadline;
 mod error;
 mod org;
+mod postgres;
 mod schema;
 mod sqlite;
 mod transaction;
 mod value;
 
 pub use backend::{Access, Backend, Dialect, RowSink, Session};
+pub use copy::Table;
 pub use database::Database;
 pub use deadline::Deadline;
 pub use error::{Error, Result};
 pub use org::Org;
+pub use postgres::PostgresAddress;
 pub use schema::Schema;
 pub use sqlite::Durability;
 pub use transaction::Tx;
 pub use value::{Cells, FromValue, Row, ToValue, Value};
+
+/// How long a write waits for its turn before it reports the lock.
+const LOCK_PATIENCE: std::time::Duration = std::time::Duration::from_secs(20);

@@ -41,6 +41,10 @@ impl Collection {
         tx.query_one(&format!("{SELECT} AND name = ?1"), params![name], Self::from_row)
     }
 
+    pub(crate) fn all(tx: &Tx<'_>) -> Result<Vec<Self>> {
+        tx.query(SELECT, &[], Self::from_row)
+    }
+
     /// The collection with the shortest queue, so that a small one never waits for a huge one.
     pub(crate) fn next_in_queue(tx: &Tx<'_>) -> Result<Option<Self>> {
         tx.query_one(

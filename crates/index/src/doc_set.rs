@@ -31,6 +31,16 @@ impl DocSet {
         self.add_word(id as usize / 64, 1 << (id % 64));
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Its documents, in order.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = DocId> {
+        let span = self.skipped * 64..(self.skipped + self.words.len()) * 64;
+        span.map(|id| id as DocId).filter(|&id| self.contains(id))
+    }
+
     /// Those of `ids` that are in this set, unless none is.
     pub(crate) fn among(&self, ids: impl Iterator<Item = DocId>) -> Option<Self> {
         let set: Self = ids.filter(|&id| self.contains(id)).collect();

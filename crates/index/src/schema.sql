@@ -75,3 +75,13 @@ CREATE TABLE index_blocks (
     data BLOB NOT NULL,
     PRIMARY KEY (org, collection, block)
 );
+
+-- PostgreSQL searches vectors itself, so it keeps each chunk's here and leaves the blocks empty.
+-- postgres: CREATE EXTENSION IF NOT EXISTS vector;
+-- postgres: CREATE TABLE index_chunks (
+-- postgres:     org TEXT NOT NULL,
+-- postgres:     collection BIGINT NOT NULL,
+-- postgres:     document BIGINT NOT NULL,
+-- postgres:     embedding halfvec NOT NULL
+-- postgres: );
+-- postgres: CREATE INDEX index_chunks_by_document ON index_chunks (org, collection, document);

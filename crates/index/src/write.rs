@@ -82,6 +82,7 @@ impl Index {
             let sql = format!("DELETE FROM index_{table} WHERE org = :org AND collection = ?1");
             tx.execute(&sql, params![collection.id])?;
         }
+        dense::pgvector::remove(tx, Some(collection), None)?;
         self.catalogs.forget(collection);
         self.blocks.forget(collection);
         Ok(())

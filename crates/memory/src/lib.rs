@@ -19,6 +19,7 @@ pub mod when;
 mod erasure;
 mod error;
 mod project;
+mod store_copy;
 
 use std::time::Duration;
 
@@ -26,6 +27,7 @@ pub use error::{Code, Error, Result, quote};
 use moorline_index::{Document, Embed, Mode, Prepared, Query};
 use moorline_store::{Deadline, Org, Store, Tx};
 pub use project::Place;
+pub use store_copy::copy_store;
 
 /// How long a write waits for a model that is on disk.
 const MODEL_PATIENCE: Duration = Duration::from_secs(2);

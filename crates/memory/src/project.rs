@@ -99,7 +99,7 @@ struct Identity {
     origin: Option<String>,
     folder: String,
     name: String,
-    is_git: bool,
+    has_history: bool,
 }
 
 /// What its aliases lead to.
@@ -129,7 +129,7 @@ impl Identity {
             origin: checkout.origin(),
             folder: folder.to_string_lossy().into_owned(),
             name,
-            is_git: checkout.is_git(),
+            has_history: checkout.may_have_commits(),
         }
     }
 
@@ -146,14 +146,14 @@ impl Identity {
     fn is_news(&self, tx: &Tx<'_>, found: &Found, writing: bool) -> Result<bool> {
         let commits = |project: &Project| projects::aliases(tx, &project.id, AliasKind::RootCommit);
         Ok(match (&found.by_origin, &found.by_folder) {
-            (None, None) => writing || (self.is_git && !self.abandoned(tx)?.is_empty()),
+            (None, None) => writing || (self.has_history && !self.abandoned(tx)?.is_empty()),
             (Some(_), None) => true,
             (None, Some(_)) if self.origin.is_some() => true,
             (Some(home), Some(earlier)) if home != earlier => {
                 let (ours, theirs) = (commits(home)?, commits(earlier)?);
                 !theirs.is_empty() && !theirs.iter().any(|commit| ours.contains(commit))
             }
-            (_, Some(home)) => writing && self.is_git && commits(home)?.is_empty(),
+            (_, Some(home)) => writing && self.has_history && commits(home)?.is_empty(),
         })
     }
 

@@ -44,8 +44,8 @@ impl Session {
             user_home: std::env::home_dir(),
             document_reader: Worker::new(environment::own_program(), &["read-document"]),
             checkout: environment::project(flags.project.as_deref())?,
-            store: settings.main_store()?,
-            stores: settings.other_stores()?,
+            store: settings.main_store(),
+            stores: settings.other_stores(),
             embedder: Embedder::new(settings.embedding()),
             tree: moorline_tree::Options {
                 exclude: settings.list(&settings::INDEX_EXCLUDE),

@@ -21,7 +21,7 @@ mod words;
 use std::path::Path;
 
 use moorline_db::{Database, Durability, Result};
-pub use moorline_db::{Deadline, Org, Tx};
+pub use moorline_db::{Deadline, Org, PostgresAddress, Tx};
 use moorline_embed::Embedder;
 use moorline_index::Index;
 pub use schema::SCHEMA;
@@ -40,6 +40,11 @@ impl Store {
     /// Opens a SQLite store, creating it if it is missing.
     pub fn open_sqlite(path: &Path, embedder: Embedder) -> Result<Self> {
         Ok(Self::new(Database::open_sqlite(path, &SCHEMA, Durability::Synced)?, embedder))
+    }
+
+    /// Connects to a PostgreSQL store, creating its tables if they are missing.
+    pub fn open_postgres(address: &PostgresAddress, embedder: Embedder) -> Result<Self> {
+        Ok(Self::new(Database::open_postgres(address, &SCHEMA)?, embedder))
     }
 
     /// Wraps a database that has the tables of [`SCHEMA`].

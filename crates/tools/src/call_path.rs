@@ -107,7 +107,7 @@ impl Call {
     fn pass_gate(&self, spec: &Spec) -> Result<()> {
         if spec.effect != Effect::Erases
             || self.caller.confirmed_destructive
-            || self.service.gate_is_open()?
+            || self.service.gate_is_open(&self.deadline)?
         {
             return Ok(());
         }

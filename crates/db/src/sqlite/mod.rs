@@ -16,10 +16,10 @@ use parking_lot::Mutex;
 use self::connection::Connection;
 use self::session::{Lease, SqliteSession};
 use self::turnstile::Turnstile;
-use crate::{Access, Backend, Deadline, Dialect, Error, Org, Result, Schema, Session};
+use crate::{
+    Access, Backend, Deadline, Dialect, Error, LOCK_PATIENCE, Org, Result, Schema, Session,
+};
 
-/// How long a write waits for its turn before it reports the lock.
-const LOCK_PATIENCE: Duration = Duration::from_secs(20);
 const IDLE_READERS: usize = 4;
 
 /// What losing the data would cost.
@@ -161,6 +161,11 @@ impl Backend for Sqlite {
             cause: "its name is not valid Unicode".to_owned(),
         })?;
         self.reader(deadline)?.connection().texts("VACUUM INTO ?1", [target]).map(drop)
+    }
+
+    fn maintain(&self, statements: &[String]) -> Result<bool> {
+        let lease = self.writer(&Deadline::none())?;
+        statements.iter().try_for_each(|sql| lease.connection().script(sql)).map(|()| true)
     }
 
     fn reset(&self) -> Result<()> {

@@ -28,6 +28,13 @@ impl Spread {
         self.squares += f64::from(cosine * cosine);
     }
 
+    /// Adds many cosines at once: their number, their sum and the sum of their squares.
+    pub(super) fn add_totals(&mut self, count: f64, sum: f64, squares: f64) {
+        self.count += count;
+        self.sum += sum;
+        self.squares += squares;
+    }
+
     pub(crate) fn mean(&self) -> f32 {
         (self.sum / self.count.max(1.0)) as f32
     }

@@ -6,7 +6,6 @@ use moorline_db::{Result, Row, Tx, Value, params};
 use moorline_search::vector::Probe;
 use rustc_hash::FxHashMap;
 
-use super::blocks::{self, Pile};
 use crate::collection::Collection;
 use crate::doc_set::DocId;
 
@@ -59,7 +58,7 @@ pub(crate) fn insert(
         "INSERT INTO index_vectors (org, collection, document, spans, vectors) VALUES (:org, ?1, ?2, ?3, ?4)",
         &rows.collect::<Vec<_>>(),
     )?;
-    blocks::add(tx, collection, Pile::of(documents.iter().copied()))
+    super::pack(tx, collection, documents)
 }
 
 /// Deletes the documents' vectors and returns them. Their copies in blocks wait for a sweep.
@@ -74,6 +73,7 @@ pub(crate) fn delete(
         params![collection.id, ids],
         from_row,
     )?;
+    super::pgvector::remove(tx, Some(collection), Some(ids))?;
     Ok(deleted.into_iter().collect())
 }
 

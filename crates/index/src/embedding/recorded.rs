@@ -78,7 +78,7 @@ impl Index {
             return Ok(false);
         }
         tx.execute("DELETE FROM index_vectors WHERE org = :org", &[])?;
-        tx.execute("DELETE FROM index_blocks WHERE org = :org", &[])?;
+        crate::dense::unpack_all(tx)?;
         tx.execute(
             "UPDATE index_collections SET revision = ?1, pending = documents, queue_start = 0, dead_vectors = 0 \
              WHERE org = :org",

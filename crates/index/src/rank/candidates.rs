@@ -189,9 +189,8 @@ impl Lanes<'_> {
         let mut lists = vec![by_words(&scope.allowed)];
         lists.extend(holders.iter().chain(&dated).map(by_words));
         if let Some(probe) = self.probe {
-            let blocks = index.blocks(tx, &scope.collection, probe.dimensions())?;
             let by_meaning =
-                |among, spread| blocks.nearest(tx, &scope.collection, probe, among, depth, spread);
+                |among, spread| index.nearest(tx, &scope.collection, probe, among, depth, spread);
             lists.push(by_meaning(&scope.allowed, spread)?);
             let mut unused = Spread::default();
             lists.extend(dated.as_ref().map(|dated| by_meaning(dated, &mut unused)).transpose()?);

@@ -66,9 +66,8 @@ impl Index {
         let (depth, mut spread, mut similar) =
             (count.saturating_add(1), Spread::default(), Vec::new());
         for Scope { collection, allowed, .. } in &scopes {
-            let blocks = self.blocks(tx, collection, recorded.dimensions)?;
             for (id, cosine) in
-                blocks.nearest(tx, collection, &meaning.probe, allowed, depth, &mut spread)?
+                self.nearest(tx, collection, &meaning.probe, allowed, depth, &mut spread)?
             {
                 let sql = "SELECT key FROM index_documents \
                     WHERE org = :org AND collection = ?1 AND document = ?2";

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use super::Flags;
 use crate::environment;
 use crate::failure::Result;
+use crate::session::Lifetime;
 use crate::settings::{self, Settings};
 use crate::terminal::{self, dim, line, list};
 
@@ -47,6 +48,10 @@ impl Config {
             Self::Unset { key } => (key, Vec::new()),
         };
         settings::store(&home, &key, &words)?;
+        if key == settings::ALLOW_DESTRUCTIVE.name {
+            let open = Settings::load(&home)?.flag(&settings::ALLOW_DESTRUCTIVE);
+            flags.session(Lifetime::OneCommand)?.service.publish_gate(open)?;
+        }
         let now = Settings::load(&home)?.all().into_iter().find(|(name, ..)| *name == key);
         let result = json!({ "status": "ok", "key": key, "value": now.map(|(.., value)| value) });
         terminal::show(flags.json, &result, |result| {

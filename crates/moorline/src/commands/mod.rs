@@ -7,6 +7,7 @@ mod index;
 mod model;
 mod notes;
 mod serve;
+mod store;
 
 use std::io::{stdin, stdout};
 use std::path::PathBuf;
@@ -68,6 +69,9 @@ enum Command {
     /// Read and change settings
     #[command(subcommand)]
     Config(config::Config),
+    /// Move a store between SQLite and PostgreSQL
+    #[command(subcommand)]
+    Store(store::Store),
     /// Manage the embedding model
     #[command(subcommand)]
     Model(model::Model),
@@ -95,6 +99,7 @@ impl Cli {
                 return Ok(ExitCode::from(u8::from(answered.is_err())));
             }
             Command::Config(command) => command.run(flags)?,
+            Command::Store(command) => command.run(&session()?)?,
             Command::Model(command) => command.run(&session()?)?,
         }
         Ok(ExitCode::SUCCESS)

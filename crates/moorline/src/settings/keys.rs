@@ -5,8 +5,10 @@
 pub(crate) enum Kind {
     Flag(bool),
     Text(Option<&'static str>),
-    /// Text that is never printed whole.
+    /// Text that is never listed.
     Secret,
+    /// A database's URL, which is listed without its password.
+    Url,
     List(&'static [&'static str]),
 }
 
@@ -42,6 +44,10 @@ keys! {
         "An OpenAI-compatible endpoint that embeds instead of this process.";
     EMBEDDING_API_KEY = "embedding.api_key", Kind::Secret,
         "The key for `embedding.url`.";
+    STORE_URL = "store.url", Kind::Url,
+        "A postgres:// URL for the main store, in place of the SQLite file. `MOORLINE_STORE_URL` overrules it.";
+    OTHER_STORE_URL = "stores.NAME.url", Kind::Url,
+        "The postgres:// URL of a further store.";
     STORE_PATH = "stores.NAME.path", Kind::Text(None),
         "The SQLite file of a further store, which `m3_call` reaches as `store: NAME`.";
     STORE_BACKEND = "stores.NAME.backend", Kind::Text(None),

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use keys::*;
 use moorline_embed::{Config, Endpoint, Hub};
 use moorline_memory::quote;
+use moorline_store::PostgresAddress;
 use moorline_tools::{Error, StoreLocation, nearest};
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, TableLike};
@@ -67,7 +68,7 @@ impl Settings {
         self.values.get(name).cloned().unwrap_or_else(|| match kind {
             Kind::Flag(default) => json!(default),
             Kind::Text(default) => json!(default),
-            Kind::Secret => Value::Null,
+            Kind::Secret | Kind::Url => Value::Null,
             Kind::List(default) => json!(default),
         })
     }
@@ -83,8 +84,12 @@ impl Settings {
         let described = fixed.chain(named).filter_map(|name| {
             let key = Key::find(name)?;
             let value = self.value(name, key.kind);
-            let hidden = matches!(key.kind, Kind::Secret) && !value.is_null();
-            Some((name.to_owned(), key, if hidden { json!("(hidden)") } else { value }))
+            let shown = match (key.kind, value.as_str()) {
+                (Kind::Secret, Some(_)) => json!("(hidden)"),
+                (Kind::Url, Some(url)) => json!(PostgresAddress::without_secrets(url)),
+                _ => value,
+            };
+            Some((name.to_owned(), key, shown))
         });
         described.collect()
     }
@@ -114,20 +119,31 @@ impl Settings {
         config
     }
 
-    #[allow(clippy::unnecessary_wraps, reason = "the address of a server can be wrong")]
-    pub(crate) fn main_store(&self) -> Result<StoreLocation> {
-        Ok(StoreLocation::Sqlite(self.home.join("store.db")))
+    pub(crate) fn main_store(&self) -> StoreLocation {
+        let url = environment::variable("MOORLINE_STORE_URL").or_else(|| self.text(&STORE_URL));
+        url.map_or_else(|| StoreLocation::Sqlite(self.home.join("store.db")), server_at)
     }
 
-    #[allow(clippy::unnecessary_wraps, reason = "the address of a server can be wrong")]
-    pub(crate) fn other_stores(&self) -> Result<BTreeMap<String, StoreLocation>> {
+    pub(crate) fn other_stores(&self) -> BTreeMap<String, StoreLocation> {
         let stores = self.values.iter().filter_map(|(name, value)| {
-            let store = name.strip_prefix("stores.")?.strip_suffix(".path")?;
-            let file = self.home.join(environment::expand(Path::new(value.as_str()?)));
-            Some((store.to_owned(), StoreLocation::Sqlite(file)))
+            let ((store, part), value) =
+                (name.strip_prefix("stores.")?.split_once('.')?, value.as_str()?);
+            let location = match part {
+                "path" => {
+                    StoreLocation::Sqlite(self.home.join(environment::expand(Path::new(value))))
+                }
+                "url" => server_at(value.to_owned()),
+                _ => return None,
+            };
+            Some((store.to_owned(), location))
         });
-        Ok(stores.collect())
+        stores.collect()
     }
+}
+
+/// The PostgreSQL store at a URL, with the password that libpq would take from the environment.
+pub(crate) fn server_at(url: String) -> StoreLocation {
+    StoreLocation::Postgres(PostgresAddress { url, password: environment::variable("PGPASSWORD") })
 }
 
 /// Sets a setting from the words of a command line, or with none takes it back to its default.
@@ -151,7 +167,7 @@ fn unknown(name: &str) -> String {
 fn expectation(kind: Kind) -> &'static str {
     match kind {
         Kind::Flag(_) => "true or false",
-        Kind::Text(_) | Kind::Secret => "one text",
+        Kind::Text(_) | Kind::Secret | Kind::Url => "one text",
         Kind::List(_) => "a list of texts",
     }
 }
@@ -160,7 +176,7 @@ fn read_item(kind: Kind, item: &Item) -> Option<Value> {
     match (kind, item.as_str()) {
         (Kind::Flag(_), Some(word)) => read_flag(word).map(Value::from),
         (Kind::Flag(_), None) => item.as_bool().map(Value::from),
-        (Kind::Text(_) | Kind::Secret, text) => text.map(Value::from),
+        (Kind::Text(_) | Kind::Secret | Kind::Url, text) => text.map(Value::from),
         (Kind::List(_), Some(text)) => Some(json!(split_list(text))),
         (Kind::List(_), None) => {
             item.as_array()?.iter().map(|it| it.as_str().map(Value::from)).collect()
@@ -192,7 +208,7 @@ fn split_list(text: &str) -> Vec<String> {
 fn parse_words(name: &str, kind: Kind, words: &[String]) -> Result<Item> {
     let value: Option<toml_edit::Value> = match (kind, words) {
         (Kind::Flag(_), [word]) => read_flag(word).map(Into::into),
-        (Kind::Text(_) | Kind::Secret, [text]) => Some(text.into()),
+        (Kind::Text(_) | Kind::Secret | Kind::Url, [text]) => Some(text.into()),
         (Kind::List(_), _) => {
             let items: Vec<String> = words.iter().flat_map(|word| split_list(word)).collect();
             if name == TOOLS_LIST.name {

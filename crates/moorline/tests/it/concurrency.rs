@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 
+use moorline_db::Deadline;
 use serde_json::json;
 
 use crate::support::{Sandbox, fact};
@@ -54,11 +55,7 @@ fn eight_processes_writing_from_the_first_start_beside_an_indexer_lose_nothing()
             "{title}: {best}"
         );
     }
-    let store = rusqlite::Connection::open(sandbox.home.join("store.db")).unwrap();
-    assert_eq!(
-        store.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(),
-        "ok"
-    );
+    assert_eq!(sandbox.database().check_integrity(&Deadline::none()).unwrap(), [""; 0]);
 }
 
 #[test]
@@ -88,7 +85,7 @@ fn two_agents_editing_one_note_keep_every_version() {
 
 #[test]
 fn a_store_of_a_newer_version_is_refused_untouched() {
-    let sandbox = Sandbox::offline();
+    let sandbox = Sandbox::offline().on_sqlite();
     sandbox.json(&["remember", "kept"]);
     let file = sandbox.home.join("store.db");
     let newer = moorline_store::SCHEMA.version() + 1;

@@ -34,7 +34,7 @@ fn each_item_of_a_batch_stands_alone() {
 
 #[test]
 fn a_dry_run_checks_everything_and_creates_nothing() {
-    let sandbox = Sandbox::offline();
+    let sandbox = Sandbox::offline().on_sqlite();
     let file = sandbox.path("new.db");
     let call = with(save("dry"), json!({ "database": file }));
     let passed = sandbox.json(&["call", "m3_call", &call.to_string(), "--dry-run"]);
@@ -73,7 +73,7 @@ fn the_gate_opens_and_closes_without_a_restart() {
 
 #[test]
 fn another_store_holds_for_one_call_only() {
-    let sandbox = Sandbox::offline();
+    let sandbox = Sandbox::offline().on_sqlite();
     let file = sandbox.path("side.db");
     sandbox.text(&["config", "set", "stores.side.path", file.to_str().unwrap()]);
     let mut server = sandbox.serve();
@@ -99,7 +99,7 @@ fn another_store_holds_for_one_call_only() {
 
 #[test]
 fn a_held_lock_delays_a_write_or_times_it_out_and_shows_in_health() {
-    let sandbox = Sandbox::offline();
+    let sandbox = Sandbox::offline().on_sqlite();
     let mut server = sandbox.serve();
     server.call("m3_call", save("first"));
     let holder = rusqlite::Connection::open(sandbox.home.join("store.db")).unwrap();

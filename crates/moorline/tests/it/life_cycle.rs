@@ -106,7 +106,7 @@ fn a_similar_note_is_offered_and_never_merged() {
 
 #[test]
 fn credentials_are_masked_unless_that_is_switched_off() {
-    let sandbox = Sandbox::offline();
+    let sandbox = Sandbox::offline().on_sqlite();
     let token = format!("ghp_{}", "a1B2".repeat(9));
     let stored = sandbox.serve().call(
         "memory_write",
@@ -127,7 +127,7 @@ fn credentials_are_masked_unless_that_is_switched_off() {
 
 #[test]
 fn erasure_leaves_no_bytes_even_if_a_reader_holds_it_back() {
-    let sandbox = Sandbox::offline();
+    let sandbox = Sandbox::offline().on_sqlite();
     sandbox.open_gate();
     let mut server = sandbox.serve();
     let id =

@@ -16,6 +16,7 @@ mod graph_lookup;
 mod life_cycle;
 mod namespaces;
 mod notes;
+mod postgres;
 mod projects;
 mod protocol;
 mod tasks;

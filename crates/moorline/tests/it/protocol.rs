@@ -83,7 +83,7 @@ fn a_list_of_requests_gets_a_list_of_replies() {
 
 #[test]
 fn a_long_call_reports_progress_and_can_be_cancelled() {
-    let sandbox = Sandbox::offline();
+    let sandbox = Sandbox::offline().on_sqlite();
     let mut server = sandbox.serve();
     server.remember(fact("first", "text"));
     let holder = rusqlite::Connection::open(sandbox.home.join("store.db")).unwrap();

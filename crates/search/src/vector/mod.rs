@@ -109,6 +109,11 @@ impl Probe {
         Self { vector, fixed, kernel }
     }
 
+    /// The vector itself.
+    pub fn vector(&self) -> &[f32] {
+        &self.vector
+    }
+
     /// The width of the vector.
     pub fn dimensions(&self) -> usize {
         self.vector.len()

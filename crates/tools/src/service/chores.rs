@@ -136,6 +136,7 @@ impl Call {
             let memory = self.memory()?;
             erased = memory.finish_erasure()?;
             memory.store.index.drain(&memory.org, &self.deadline, &progress)?;
+            memory.store.index.tend_graphs(&memory.org)?;
         }
         if let Some(workspace) = self.workspace() {
             workspace.tree.docs().drain(&self.deadline, &progress)?;

@@ -1,6 +1,7 @@
 //! What a process keeps between calls. Everything is opened on first use.
 
 mod chores;
+mod gate;
 mod stores;
 mod workspace;
 
@@ -14,8 +15,6 @@ use moorline_tree::Checkout;
 use parking_lot::Mutex;
 pub use stores::StoreLocation;
 pub use workspace::Workspace;
-
-use crate::Result;
 
 /// How a process is set up. The binary reads these from its flags, environment and settings.
 pub struct Options {
@@ -55,10 +54,5 @@ impl Service {
     pub fn new(options: Options) -> Arc<Self> {
         let (stores, workspaces, chores) = Default::default();
         Arc::new(Self { options, stores, workspaces, chores })
-    }
-
-    #[allow(clippy::unnecessary_wraps, reason = "a shared store may have to be asked")]
-    pub(crate) fn gate_is_open(&self) -> Result<bool> {
-        Ok((self.options.allow_destructive)())
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use moorline_memory::quote;
-use moorline_store::Store;
+use moorline_store::{PostgresAddress, Store};
 
 use super::Service;
 use crate::{Code, Error, Result};
@@ -16,13 +16,26 @@ const MOST_OPEN: usize = 16;
 pub enum StoreLocation {
     /// In this SQLite file.
     Sqlite(PathBuf),
+    /// On this PostgreSQL server.
+    Postgres(PostgresAddress),
+}
+
+impl std::fmt::Display for StoreLocation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Sqlite(file) => file.display().fmt(formatter),
+            Self::Postgres(address) => address.fmt(formatter),
+        }
+    }
 }
 
 impl StoreLocation {
     /// Whether it can be opened without being created.
     pub fn exists(&self) -> bool {
-        let Self::Sqlite(file) = self;
-        file.metadata().is_ok_and(|metadata| metadata.len() > 0)
+        match self {
+            Self::Sqlite(file) => file.metadata().is_ok_and(|metadata| metadata.len() > 0),
+            Self::Postgres(_) => true,
+        }
     }
 }
 
@@ -33,14 +46,22 @@ impl Service {
         if let Some(store) = self.stores.lock().get(location).filter(|_| location.exists()) {
             return Ok(store.clone());
         }
-        let StoreLocation::Sqlite(file) = location;
-        let store = Store::open_sqlite(file, self.options.embedder.clone())?;
+        let embedder = self.options.embedder.clone();
+        let store = match location {
+            StoreLocation::Sqlite(file) => Store::open_sqlite(file, embedder)?,
+            StoreLocation::Postgres(address) => Store::open_postgres(address, embedder)?,
+        };
         let mut stores = self.stores.lock();
         if stores.len() >= MOST_OPEN {
             stores.retain(|open, _| *open == self.options.store);
         }
         stores.insert(location.clone(), store.clone());
         Ok(store)
+    }
+
+    /// Whether the main store is a server that other machines use too.
+    pub fn shares_store(&self) -> bool {
+        matches!(self.options.store, StoreLocation::Postgres(_))
     }
 
     /// The location of `main` or of a store of the settings.
@@ -62,9 +83,11 @@ impl Service {
             Error::invalid(format!("`database` {} is not a Moorline store: {cause}", quote(file)))
                 .with_hint("Name a store's file, or a new one. This one has not been changed.")
         };
-        if file.contains("://") {
-            return Err(Error::invalid("`database` is a URL, but must be a SQLite file")
-                .with_hint("Add a [stores.NAME] table to the settings, and give `store`."));
+        if file.contains("://") || self.shares_store() {
+            return Err(Error::invalid(
+                "`database` names a SQLite file, and is not for PostgreSQL",
+            )
+            .with_hint("Add a [stores.NAME] table to the settings, and give `store`."));
         }
         let base = self.options.checkout.as_ref().map_or(Path::new(""), |it| it.root());
         let path = std::path::absolute(base.join(file)).map_err(|error| refuse(&error))?;

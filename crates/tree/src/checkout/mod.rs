@@ -80,6 +80,15 @@ impl Checkout {
         }
     }
 
+    /// `false` if it plainly has no commit yet, which is told without running `git`.
+    pub fn may_have_commits(&self) -> bool {
+        let Some(common) = self.common_dir() else { return false };
+        let places = self
+            .branch()
+            .map(|it| [format!("refs/heads/{it}"), "packed-refs".into(), "reftable".into()]);
+        places.is_none_or(|places| places.iter().any(|place| common.join(place).exists()))
+    }
+
     /// The first commit of the history. This runs `git`.
     pub fn root_commit(&self) -> Option<String> {
         self.git_output(&["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"])

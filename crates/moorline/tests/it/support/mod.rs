@@ -1,6 +1,7 @@
 //! A scratch home and project, and ways to run the binary in them.
 
 mod client;
+pub(crate) mod postgres;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -8,6 +9,8 @@ use std::sync::Once;
 use std::time::{Duration, Instant};
 
 pub(crate) use client::Client;
+use moorline_db::{Database, Durability, PostgresAddress};
+use moorline_store::SCHEMA;
 use serde_json::{Value, json};
 
 /// What the binary needs from the real environment to find git and reach the model hub.
@@ -41,7 +44,23 @@ impl Sandbox {
         let sandbox =
             Self { project: root.join("shop"), home: root.join("data"), variables, folder };
         sandbox.repository("shop");
+        match std::env::var("MOORLINE_TEST_STORE").as_deref() {
+            Ok("postgres") => sandbox.on(&postgres::new_database(&postgres::server().unwrap())),
+            _ => sandbox,
+        }
+    }
+
+    /// The store is at this URL.
+    pub(crate) fn on(self, url: &str) -> Self {
+        let mut sandbox = self.on_sqlite();
+        sandbox.variables.push(("MOORLINE_STORE_URL", url.to_owned()));
         sandbox
+    }
+
+    /// The store is a file whichever back end the suite runs on, for a test that handles that file.
+    pub(crate) fn on_sqlite(mut self) -> Self {
+        self.variables.retain(|(name, _)| *name != "MOORLINE_STORE_URL");
+        self
     }
 
     /// The real model, from the user's own cache.
@@ -142,6 +161,18 @@ impl Sandbox {
         let mut client = Client::spawn(self.command(&["serve"]).current_dir(folder));
         client.initialize("2025-11-25");
         client
+    }
+
+    /// The store's database, on whichever back end it is.
+    pub(crate) fn database(&self) -> Database {
+        match self.variables.iter().find(|(name, _)| *name == "MOORLINE_STORE_URL") {
+            Some((_, url)) => Database::open_postgres(
+                &PostgresAddress { url: url.clone(), password: None },
+                &SCHEMA,
+            ),
+            None => Database::open_sqlite(&self.home.join("store.db"), &SCHEMA, Durability::Synced),
+        }
+        .unwrap()
     }
 
     /// Whether any file under `MOORLINE_HOME` holds these bytes.
