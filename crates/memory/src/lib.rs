@@ -5,6 +5,7 @@
 //! committed together, so what is acknowledged is both durable and findable.
 
 pub mod chat;
+pub mod domains;
 pub mod files;
 pub mod handoffs;
 pub mod limits;

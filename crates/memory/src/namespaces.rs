@@ -119,7 +119,7 @@ fn document(entry: &Entry) -> Document {
 }
 
 /// The same for equal values, however their members are ordered and their numbers written.
-fn facet(key: &str, value: &Value) -> String {
+pub(crate) fn facet(key: &str, value: &Value) -> String {
     fn canonical(value: &mut Value) {
         match value {
             Value::Number(number) if number.is_f64() => {

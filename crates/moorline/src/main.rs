@@ -6,6 +6,7 @@
 mod commands;
 mod environment;
 mod failure;
+mod http;
 mod mcp;
 mod session;
 mod settings;
@@ -17,7 +18,12 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     let cli = commands::Cli::parse();
-    terminal::start_logging(cli.flags.verbose);
+    let _server_log = if cli.serves_http() {
+        Some(http::Log::start(cli.flags.verbose))
+    } else {
+        terminal::start_logging(cli.flags.verbose);
+        None
+    };
     let json = cli.flags.json;
     cli.run().unwrap_or_else(|failure| failure.report(json))
 }

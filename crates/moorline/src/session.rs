@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use moorline_embed::{Embedder, NotReady};
 use moorline_formats::document::Worker;
-use moorline_store::Org;
+use moorline_store::{Deadline, Org};
+use moorline_team::Directory;
 use moorline_tools::{Call, Caller, Effect, Options, Reply, Service, catalog};
 use serde_json::Value;
 
@@ -35,7 +36,7 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    /// Reads the settings and finds the project. Opens no store.
+    /// Reads the settings and finds the project. Opens the store only to check `--org`.
     pub(crate) fn start(flags: &Flags, lifetime: Lifetime) -> Result<Self> {
         let home = environment::data_home()?;
         let settings = Settings::load(&home)?;
@@ -59,8 +60,17 @@ impl Session {
             }),
             home,
         });
-        let org = flags.org.as_deref().map_or_else(Org::local, Org::new);
-        Ok(Self { settings, service, caller: Caller::local(org), json: flags.json })
+        let caller = Caller::local(Org::local());
+        let mut session = Self { settings, service, caller, json: flags.json };
+        if let Some(name) = flags.org.as_deref().filter(|name| *name != Org::local().as_str()) {
+            session.caller.org = session.directory()?.organisation(name)?;
+        }
+        Ok(session)
+    }
+
+    /// The main store's organisations and tokens.
+    pub(crate) fn directory(&self) -> Result<Directory> {
+        Ok(Directory { store: self.call().memory()?.store, deadline: Deadline::none() })
     }
 
     /// A call that shows its progress on the terminal until it is dropped.

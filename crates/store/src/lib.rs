@@ -5,11 +5,13 @@
 //! reach one organisation only. Rules about *when* a record may change live in `moorline-memory`.
 
 pub mod chat;
+pub mod directory;
 pub mod entries;
 pub mod files;
 pub mod links;
 pub mod marks;
 pub mod notes;
+pub mod partners;
 pub mod projects;
 pub mod tasks;
 

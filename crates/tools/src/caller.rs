@@ -1,19 +1,7 @@
 //! Who calls, and by which route.
 
 use moorline_store::Org;
-use serde::{Deserialize, Serialize};
-
-/// What a caller may do in its organisation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    /// Reads.
-    Viewer,
-    /// Also writes.
-    Member,
-    /// Also erases, if the gate is open.
-    Admin,
-}
+pub use moorline_store::directory::Role;
 
 /// How a call arrived.
 #[derive(Debug, Clone, PartialEq, Eq)]

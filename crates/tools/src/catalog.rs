@@ -18,6 +18,7 @@ const DOMAINS: &[Domain] = &[
     ("chat", crate::chat::tools),
     ("files", crate::files::tools),
     ("tasks", crate::tasks::tools),
+    ("partners", crate::partners::tools),
     ("diagnostics", crate::diagnostics::tools),
     ("meta", crate::dispatcher::tools),
 ];

@@ -28,6 +28,7 @@ mod graph;
 mod links;
 mod namespaces;
 mod notes;
+mod partners;
 mod tasks;
 
 pub use call::{Call, Progress};

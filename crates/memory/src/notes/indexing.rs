@@ -11,7 +11,7 @@ use moorline_store::Tx;
 use super::{Note, Reach, Scope, Status};
 use crate::{Memory, Result};
 
-const GLOBAL: &str = "notes/global";
+pub(crate) const GLOBAL: &str = "notes/global";
 pub(super) const PAST: &str = "notes/past";
 
 pub(super) fn collection(note: &Note) -> String {
@@ -21,7 +21,7 @@ pub(super) fn collection(note: &Note) -> String {
     }
 }
 
-pub(super) fn project_collection(project: &str) -> String {
+pub(crate) fn project_collection(project: &str) -> String {
     format!("notes/project/{project}")
 }
 
@@ -36,7 +36,7 @@ pub(super) fn owner_facets(reach: &Reach) -> Option<Vec<String>> {
     (!reach.global).then(|| reach.projects.iter().map(|id| facet("project", id)).collect())
 }
 
-pub(super) fn facet(name: &str, value: impl std::fmt::Display) -> String {
+pub(crate) fn facet(name: &str, value: impl std::fmt::Display) -> String {
     format!("{name}:{value}").to_lowercase()
 }
 

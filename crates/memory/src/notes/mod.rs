@@ -1,7 +1,7 @@
 //! Notes: what an agent learned, with every version and change of status.
 
 mod erase;
-mod indexing;
+pub(crate) mod indexing;
 mod moored;
 mod recall;
 mod recent;

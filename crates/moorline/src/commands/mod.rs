@@ -1,9 +1,11 @@
 //! The command line. Each file is one verb, or a few that belong together.
 
+mod access;
 mod call;
 mod callers;
 mod config;
 mod index;
+mod link;
 mod model;
 mod notes;
 mod serve;
@@ -60,12 +62,21 @@ enum Command {
     Index(index::Index),
     /// Show who calls a function
     Callers(callers::Callers),
-    /// Serve MCP to an agent
+    /// Serve MCP to an agent, or to a team
     Serve(serve::Serve),
     /// Call any tool of the catalog and print its result
     Call(call::CallTool),
     /// List the catalog's tools, or describe one
     Tools(call::Tools),
+    /// Manage the organisations of a team's server
+    #[command(subcommand)]
+    Org(access::OrgCommand),
+    /// Manage the tokens of a team's server
+    #[command(subcommand)]
+    Token(access::TokenCommand),
+    /// Manage read-only links between organisations
+    #[command(subcommand)]
+    Link(link::Link),
     /// Read and change settings
     #[command(subcommand)]
     Config(config::Config),
@@ -81,6 +92,10 @@ enum Command {
 }
 
 impl Cli {
+    pub(crate) fn serves_http(&self) -> bool {
+        matches!(&self.command, Command::Serve(serve) if serve.http.is_some())
+    }
+
     pub(crate) fn run(self) -> Result<ExitCode> {
         let flags = &self.flags;
         let session = || flags.session(Lifetime::OneCommand);
@@ -98,6 +113,9 @@ impl Cli {
                 let answered = moorline_formats::document::serve(stdin().lock(), stdout().lock());
                 return Ok(ExitCode::from(u8::from(answered.is_err())));
             }
+            Command::Org(command) => command.run(&session()?)?,
+            Command::Token(command) => command.run(&session()?, flags)?,
+            Command::Link(command) => command.run(&session()?)?,
             Command::Config(command) => command.run(flags)?,
             Command::Store(command) => command.run(&session()?)?,
             Command::Model(command) => command.run(&session()?)?,

@@ -20,11 +20,15 @@ const MOST_INPUT_BYTES: u64 = 16 << 20;
 
 /// Logs warnings, or what `--verbose` or `MOORLINE_LOG` asks for.
 pub(crate) fn start_logging(verbose: bool) {
-    let asked = environment::variable("MOORLINE_LOG").and_then(|targets| targets.parse().ok());
-    let ours = if verbose { Level::DEBUG } else { Level::WARN };
-    let filter = asked.unwrap_or_else(|| Targets::new().with_target("moorline", ours));
+    let filter = log_filter(if verbose { Level::DEBUG } else { Level::WARN });
     let lines = tracing_subscriber::fmt::layer().with_ansi(false).with_writer(std::io::stderr);
     tracing_subscriber::registry().with(lines).with(filter).init();
+}
+
+/// What `MOORLINE_LOG` asks for, or else our own events up to a level.
+pub(crate) fn log_filter(ours: Level) -> Targets {
+    let asked = environment::variable("MOORLINE_LOG").and_then(|targets| targets.parse().ok());
+    asked.unwrap_or_else(|| Targets::new().with_target("moorline", ours))
 }
 
 /// Prints a result: as JSON, or in `render`'s words with its caveats on standard error.

@@ -15,5 +15,6 @@ const FORMAT_1: &[&str] = &[
     include_str!("marks.sql"),
     include_str!("notes.sql"),
     include_str!("projects.sql"),
+    include_str!("teams.sql"),
     include_str!("tasks.sql"),
 ];

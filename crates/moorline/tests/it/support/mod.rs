@@ -2,6 +2,7 @@
 
 mod client;
 pub(crate) mod postgres;
+mod server;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -12,6 +13,7 @@ pub(crate) use client::Client;
 use moorline_db::{Database, Durability, PostgresAddress};
 use moorline_store::SCHEMA;
 use serde_json::{Value, json};
+pub(crate) use server::{Member, Server, exchange};
 
 /// What the binary needs from the real environment to find git and reach the model hub.
 const PASSED_ON: &[&str] = &[

@@ -1,0 +1,17 @@
+//! Sharing memory: organisations and their tokens, and links between organisations.
+//!
+//! Nothing that matters is held in the process. Tokens, terms, budgets and leases are rows, read on
+//! every request and judged by the store's clock, so any number of servers may share one store.
+
+pub mod links;
+
+mod address;
+mod client;
+mod directory;
+mod expiry;
+mod secret;
+
+pub use address::Address;
+pub use directory::Directory;
+pub use expiry::Expiry;
+pub use moorline_store::directory::{Role, Token};
