@@ -18,7 +18,7 @@ Figures = dict[str, float]
 """Times are in milliseconds."""
 
 STARTS = 5
-SEARCHES = 100
+
 TICKETS = 20
 
 
@@ -52,7 +52,7 @@ def everyday(server: Server, notes: list[Note]) -> Figures:
             "write", notes[1:], lambda note: server.write(client, note), pids
         )
         # No query is asked twice, so none can come from a cache.
-        asked, replies = notes[:SEARCHES], list[str]()
+        asked, replies = notes[::5], list[str]()
         figures |= time_each(
             "search",
             asked,
@@ -82,7 +82,7 @@ def everyday(server: Server, notes: list[Note]) -> Figures:
         "start": statistics.median(listed),
         "first_search": statistics.median(searched),
     }
-    return figures | {"load_average": os.getloadavg()[1]}
+    return figures | {"notes": len(notes), "load_average": os.getloadavg()[1]}
 
 
 def bulk(server: Server, notes: list[Note]) -> Figures:
@@ -122,7 +122,7 @@ def onnxruntime_alone(notes: list[Note]) -> Figures:
     model.embed("warm up")
     figures = time_each(
         "search",
-        [note.question for note in notes[:SEARCHES]],
+        [note.question for note in notes[::5]],
         model.embed,
         [os.getpid()],
     )

@@ -9,9 +9,7 @@ from pathlib import Path
 
 LEFT_OUT = {"site-packages", "test", "tests", "idlelib", "lib2to3", "encodings"}
 # M3 refuses a note that looks like code or an injection, so no server is given one.
-REFUSED = re.compile(
-    r"__import__|exec|eval|<script|javascript:|ignore", re.IGNORECASE
-)
+REFUSED = re.compile(r"__import__|exec|eval|<script|javascript:|ignore", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

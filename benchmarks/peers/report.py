@@ -6,14 +6,15 @@ from html import escape
 from measure import Figures
 
 ROWS = {
+    "notes": "Notes",
     "start": "Start to `tools/list`, ms",
     "first_search": "Start to the first search's answer, ms",
     "search": "Search, median ms",
     "search_p95": "Search, 95th percentile ms",
     "search_cpu": "Search, CPU ms",
-    "write": "Durable write, median ms",
-    "write_p95": "Durable write, 95th percentile ms",
-    "write_cpu": "Durable write, CPU ms",
+    "write": "Write, median ms",
+    "write_p95": "Write, 95th percentile ms",
+    "write_cpu": "Write, CPU ms",
     "memory": "Resident memory, MB",
     "helper_memory": "Its embedding server's, MB",
     "found": "Found by its first ten words, %",
@@ -23,8 +24,12 @@ ROWS = {
     "bulk_search": "Search during it, median ms",
     "load_average": "The machine's load average",
 }
-CHARTED = {"start": "Start to tools/list", "search": "Search", "write": "Durable write"}
-WIDTH, LABELS, BARS, LINE = 720, 190, 440, 20
+CHARTED = {
+    "start": "Start to tools/list, wall time",
+    "search_cpu": "A search, CPU time",
+    "write_cpu": "A write, CPU time",
+}
+WIDTH, LABELS, BARS, LINE = 760, 240, 440, 20
 
 
 def number(value: float | None) -> str:
@@ -55,13 +60,13 @@ def chart(results: dict[str, Figures]) -> str:
             length = max(2.0, BARS * math.log(figures[key]) / math.log(slowest))
             colour = "#0b6bcb" if name.startswith("Moorline") else "#9aa3ad"
             parts += [
-                f'<text x="{LABELS - 8}" y="{y}" text-anchor="end">{escape(name)}</text>',
+                f'<text x="{LABELS - 8}" y="{y}" text-anchor="end">{escape(name)}, {figures["notes"]} notes</text>',
                 f'<rect x="{LABELS}" y="{y - 12}" width="{length:.0f}" height="15" fill="{colour}"/>',
                 f'<text x="{LABELS + length + 6:.0f}" y="{y}">{number(figures[key])} ms</text>',
             ]
     y += LINE + 10
     parts.append(
-        f'<text x="12" y="{y}" fill="#59636e">Median wall time through MCP, on a logarithmic scale from 1 ms.</text>'
+        f'<text x="12" y="{y}" fill="#59636e">Through MCP, on a logarithmic scale from 1 ms.</text>'
     )
     frame = f'viewBox="0 0 {WIDTH} {y + 14}" width="{WIDTH}" font-family="sans-serif" font-size="13"'
     background = '<rect width="100%" height="100%" fill="#fff"/>'

@@ -30,7 +30,7 @@ def main() -> None:
     parser.add_argument("--turbo", type=program, help="the `turbo-memory-mcp` program")
     parser.add_argument("--notes", type=int, default=500)
     parser.add_argument(
-        "--bulk", type=int, default=1500, help="entries to embed in bulk"
+        "--bulk", type=int, default=500, help="entries to embed in bulk"
     )
     parser.add_argument(
         "--work",
