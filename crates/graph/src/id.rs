@@ -14,12 +14,13 @@ const PREFIX: &str = "claim_";
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ClaimId {
     pub(crate) file: FileKey,
+    #[serde(with = "postcard::fixint::le")]
     pub(crate) symbol: u64,
 }
 
 /// 48 bits of a path's hash.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct FileKey(pub(crate) u64);
+pub(crate) struct FileKey(#[serde(with = "postcard::fixint::le")] pub(crate) u64);
 
 impl FileKey {
     /// Stands for the file of what belongs to none: environment variables and topics.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use moorline_resolve::{Evidence, Reason, Relation};
 use moorline_syntax::{ClaimScope, Fingerprint, Fingerprints, Symbol, SymbolKind};
-use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use crate::ClaimId;
@@ -47,7 +46,7 @@ pub struct Claim {
 }
 
 /// A relation between two claims.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Edge {
     /// The caller, reader, subtype and so on.
     pub source: ClaimId,
@@ -66,7 +65,7 @@ pub struct Edge {
 }
 
 /// A call whose target is unknown.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct UnresolvedCall {
     /// The caller.
     pub from: ClaimId,
@@ -103,6 +102,11 @@ impl Claim {
             is_test: symbol.is_test,
             fingerprints: symbol.fingerprints,
         }
+    }
+
+    /// Whether it is a test, or stands in a file of tests.
+    pub fn is_test_code(&self) -> bool {
+        !self.id.is_shared() && (self.is_test || moorline_syntax::is_test_path(&self.path))
     }
 
     /// Its whole lines in `text`, which is its file's.

@@ -24,6 +24,8 @@ pub struct Document {
     pub title: String,
     /// All of it is searchable, however long.
     pub text: String,
+    /// More words to be found by. They are not embedded, and never part of a passage.
+    pub keywords: String,
     /// Labels that a [`Filter`](crate::Filter) can ask for, compared exactly.
     pub facets: Vec<String>,
     /// Microseconds since the epoch.
@@ -109,13 +111,14 @@ impl Index {
         let (mut prepared, mut analyzer, mut terms) =
             (Prepared::default(), Analyzer::default(), Vec::new());
         for (position, document) in (0..).zip(documents.into_iter().rev()) {
-            let Document { key, title, text, facets, time, turn } = document;
+            let Document { key, title, text, keywords, facets, time, turn } = document;
             let text_length = text.len();
             let place = turn.as_ref().map(|turn| place(turn, &text, &mut analyzer));
             let body = body(&title, text, turn.as_ref());
             terms.clear();
             terms.extend(facets.iter().map(|facet| Term::facet(facet)));
-            let length = analyzer.terms(&body, |term, _| terms.push(term));
+            let length = analyzer.terms(&body, |term, _| terms.push(term))
+                + analyzer.terms(&keywords, |term, _| terms.push(term));
             terms.sort_unstable();
             let counted = terms.chunk_by(Term::eq).map(|run| (run[0], position, run.len() as u32));
             prepared.postings.extend(counted);

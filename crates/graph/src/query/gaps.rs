@@ -123,8 +123,8 @@ impl Reader<'_> {
     /// The unresolved calls elsewhere that bear a function's name, if there are any.
     pub(crate) fn possible_callers_gap(&self, claim: &Claim) -> Result<Option<Gap>> {
         let name = self.called_as(claim)?;
-        let is_called =
-            claim.scope == ClaimScope::Function && !self.unresolved_named(&name, 1)?.is_empty();
+        let is_called = claim.scope == ClaimScope::Function
+            && self.unresolved_named(&name, NAMED_FILES)?.iter().any(|call| call.reason.is_gap());
         let detail = format!("some calls of `{name}` are unresolved, and may reach it");
         Ok(is_called.then(|| Gap {
             at: claim.id.to_string(),

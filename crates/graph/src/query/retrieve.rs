@@ -1,15 +1,20 @@
 //! Finding claims by exact name, by words and by meaning.
 
+use std::cmp::Reverse;
+
 use moorline_index::{Confidence, Filter, Query, Source};
-use moorline_syntax::{ClaimScope, is_test_path};
+use moorline_syntax::ClaimScope;
 use moorline_tree::Result;
 
-use crate::documents::{MAIN, MINOR};
-use crate::store::COLLECTION;
-use crate::{Claim, ClaimId, Reader};
+use crate::documents::COLLECTIONS;
+use crate::id::Mention;
+use crate::{Claim, ClaimId, Reader, Relation};
 
 /// A name within a question is taken at its word only if it has no more bearers than this.
 const FEW_BEARERS: usize = 3;
+
+/// More bearers of one name than this stay in order of path.
+const WEIGHED_BEARERS: usize = 300;
 
 /// The most names of one question that are looked up.
 const NAMES_LOOKED_UP: usize = 16;
@@ -42,13 +47,12 @@ impl Reader<'_> {
     /// Claims that bear the name asked for come first. Tests rank below the code that they test,
     /// unless the query speaks of tests.
     pub fn retrieve(&self, text: &str, query: &Query, limit: usize) -> Result<Retrieved> {
-        let source = |facet: &str| Source {
+        let sources = COLLECTIONS.map(|collection| Source {
             index: &self.open.search,
             tx: self.tx,
-            collections: vec![COLLECTION.to_owned()],
-            filter: Filter { all: vec![vec![facet.to_owned()]], ..Filter::default() },
-        };
-        let sources = [source(MAIN), source(MINOR)];
+            collections: vec![collection.to_owned()],
+            filter: Filter::default(),
+        });
         // A steady depth keeps one page of results in step with the next.
         let ranking = moorline_index::search(
             &query.clone().with_limit((2 * limit).next_multiple_of(100)),
@@ -56,13 +60,20 @@ impl Reader<'_> {
         )?;
         let wants_tests = text.to_lowercase().contains("test");
         let weight = |claim: &Claim| match claim.scope {
-            _ if !wants_tests && (claim.is_test || is_test_path(&claim.path)) => 0.6,
+            _ if !wants_tests && claim.is_test_code() => 0.6,
             ClaimScope::File => 0.75,
             ClaimScope::Config | ClaimScope::Declaration => 0.9,
             _ => 1.0,
         };
 
-        let named = self.named_in(text)?;
+        let (mut named, catalog) = (self.named_in(text)?, self.catalog()?);
+        // Of several bearers of a name, one that bears it whole, and then the most called, is meant.
+        let callers =
+            |claim: &Claim| catalog.mentioning(&[Mention::target(claim.id, Relation::Calls)]).len();
+        let is_weighed = named.len() <= WEIGHED_BEARERS;
+        named.sort_by_cached_key(|claim| {
+            (claim.qualname != text.trim(), Reverse(is_weighed.then(|| callers(claim))))
+        });
         let confidence = if named.is_empty() { ranking.confidence } else { Confidence::High };
         // What is named outranks all that only resembles the query.
         let ceiling = if named.is_empty() { 1.0 } else { 0.5 };
@@ -75,17 +86,8 @@ impl Reader<'_> {
                 found.push(Found { score: hit.score * weight(&claim) * ceiling, claim });
             }
         }
-        let place = |found: &Found| {
-            (
-                found.claim.qualname != text.trim(),
-                found.claim.path.clone(),
-                found.claim.line_start,
-                found.claim.id,
-            )
-        };
-        found.sort_by(|one, other| {
-            other.score.total_cmp(&one.score).then_with(|| place(one).cmp(&place(other)))
-        });
+        // The sort is stable, and both lists came in an order of their own.
+        found.sort_by(|one, other| other.score.total_cmp(&one.score));
         let total = found.len().max(moorline_index::count_matches(query, &sources)?);
         found.truncate(limit);
         Ok(Retrieved { found, total, confidence, degraded: ranking.degraded })

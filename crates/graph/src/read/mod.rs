@@ -20,6 +20,7 @@ pub use self::status::Status;
 use crate::id::{FileKey, Mention};
 use crate::model::ends_with_name;
 use crate::store::changes::{self, Former};
+use crate::store::links::{self, CallHead, EdgeHead};
 use crate::store::{Catalog, Outline, Part, Source, shared};
 use crate::{Claim, ClaimId, Edge, Graph, Refreshed, UnresolvedCall};
 
@@ -35,8 +36,8 @@ pub struct Reader<'a> {
     catalog: OnceCell<Arc<Catalog>>,
     files: OnceCell<Snapshot>,
     outlines: Memo<Option<Rc<Outline>>>,
-    edges: Memo<Rc<[Edge]>>,
-    unresolved: Memo<Rc<[UnresolvedCall]>>,
+    edges: Memo<Option<Rc<[u8]>>>,
+    unresolved: Memo<Option<Rc<[u8]>>>,
     today: Memo<Today>,
     indexed_records: Memo<Option<Arc<moorline_syntax::FileRecord>>>,
 }
@@ -148,10 +149,11 @@ impl<'a> Reader<'a> {
         let mentions: Vec<_> =
             relations.iter().map(|relation| Mention::target(id, *relation)).collect();
         for file in self.catalog()?.mentioning(&mentions) {
-            if self
-                .edges_of(file)?
-                .iter()
-                .any(|edge| edge.target == id && relations.contains(&edge.relation))
+            if !self
+                .edges_where([file], |edge| {
+                    edge.target == id && relations.contains(&edge.relation)
+                })?
+                .is_empty()
             {
                 return Ok(true);
             }
@@ -161,12 +163,12 @@ impl<'a> Reader<'a> {
 
     /// All the edges that the code of the file at `path` gives rise to.
     pub fn edges_in(&self, path: &str) -> Result<Vec<Edge>> {
-        Ok(self.edges_of(FileKey::of(path))?.to_vec())
+        self.edges_where([FileKey::of(path)], |_| true)
     }
 
     /// A claim's own calls that could not be resolved.
     pub fn unresolved_from(&self, id: ClaimId) -> Result<Vec<UnresolvedCall>> {
-        Ok(self.unresolved_of(id.file)?.iter().filter(|call| call.from == id).cloned().collect())
+        self.calls_where(id.file, |call| call.from == id)
     }
 
     /// The first `limit` unresolved calls of `name` in the whole tree.
@@ -176,8 +178,7 @@ impl<'a> Reader<'a> {
             if calls.len() >= limit {
                 break;
             }
-            calls
-                .extend(self.unresolved_of(file)?.iter().filter(|call| call.name == name).cloned());
+            calls.extend(self.calls_where(file, |call| call.name == name)?);
         }
         calls.truncate(limit);
         Ok(calls)
@@ -218,11 +219,13 @@ impl<'a> Reader<'a> {
     fn edges_where(
         &self,
         files: impl IntoIterator<Item = FileKey>,
-        keep: impl Fn(&Edge) -> bool,
+        keep: impl Fn(&EdgeHead<'_>) -> bool,
     ) -> Result<Vec<Edge>> {
         let mut edges = Vec::new();
         for file in files {
-            edges.extend(self.edges_of(file)?.iter().filter(|edge| keep(edge)).cloned());
+            if let Some(bytes) = self.edges.get(file, || self.bytes(Part::Edges, file))? {
+                edges.extend(links::decode_edges(&bytes, file, &keep)?);
+            }
         }
         Ok(edges)
     }
@@ -232,14 +235,16 @@ impl<'a> Reader<'a> {
             .get(file, || Ok(Part::Outline.with(self.tx, file, Outline::decode)?.map(Rc::new)))
     }
 
-    fn edges_of(&self, file: FileKey) -> Result<Rc<[Edge]>> {
-        self.edges
-            .get(file, || Ok(Part::Edges.get::<Vec<_>>(self.tx, file)?.unwrap_or_default().into()))
+    fn calls_where(
+        &self,
+        file: FileKey,
+        keep: impl Fn(&CallHead<'_>) -> bool,
+    ) -> Result<Vec<UnresolvedCall>> {
+        let bytes = self.unresolved.get(file, || self.bytes(Part::Unresolved, file))?;
+        Ok(bytes.map(|bytes| links::decode_calls(&bytes, keep)).transpose()?.unwrap_or_default())
     }
 
-    fn unresolved_of(&self, file: FileKey) -> Result<Rc<[UnresolvedCall]>> {
-        self.unresolved.get(file, || {
-            Ok(Part::Unresolved.get::<Vec<_>>(self.tx, file)?.unwrap_or_default().into())
-        })
+    fn bytes(&self, part: Part, file: FileKey) -> Result<Option<Rc<[u8]>>> {
+        Ok(part.with(self.tx, file, |bytes| Ok(bytes.into()))?)
     }
 }

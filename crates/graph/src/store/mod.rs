@@ -7,6 +7,7 @@
 
 mod catalog;
 pub(crate) mod changes;
+pub(crate) mod links;
 mod outline;
 pub(crate) mod shared;
 
@@ -18,9 +19,6 @@ use serde::de::DeserializeOwned;
 pub(crate) use self::catalog::{Catalog, CatalogCache, Entry, LinkSummary, Summary};
 pub(crate) use self::outline::Outline;
 use crate::id::FileKey;
-
-/// The claims' collection in the search index.
-pub(crate) const COLLECTION: &str = "claims";
 
 pub(crate) const SCHEMA: Schema = Schema {
     kind: "code graph",
@@ -75,7 +73,7 @@ impl Part {
         [Self::Outline, Self::Source, Self::Edges, Self::Unresolved, Self::Consulted];
 
     pub(crate) fn get<T: DeserializeOwned>(self, tx: &Tx<'_>, file: FileKey) -> Result<Option<T>> {
-        self.with(tx, file, decode)
+        self.with(tx, file, |bytes| decode(bytes))
     }
 
     pub(crate) fn with<T>(
@@ -114,7 +112,7 @@ pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
     postcard::to_stdvec(value).map_err(|error| Error::BadValue(error.to_string()))
 }
 
-pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+pub(crate) fn decode<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(|error| Error::BadValue(error.to_string()))
 }
 

@@ -7,7 +7,6 @@ use moorline_index::{Embed, Index};
 use moorline_syntax::{ClaimScope, Fingerprints};
 use smol_str::SmolStr;
 
-use super::COLLECTION;
 use crate::id::FileKey;
 use crate::{Claim, ClaimId, documents};
 
@@ -47,8 +46,9 @@ pub(crate) fn sync_search(tx: &Tx<'_>, search: &Index, touched: BTreeSet<String>
             None => unused.push(id),
         }
     }
-    search.remove(tx, COLLECTION, &unused)?;
-    search.put(tx, COLLECTION, &search.prepare(used, Embed::Later))
+    let [code, _] = documents::COLLECTIONS;
+    search.remove(tx, code, &unused)?;
+    search.put(tx, code, &search.prepare(used, Embed::Later))
 }
 
 pub(crate) fn claim(tx: &Tx<'_>, id: &str) -> Result<Option<Claim>> {

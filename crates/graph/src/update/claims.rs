@@ -13,10 +13,11 @@ use rustc_hash::FxHashMap;
 
 use super::Update;
 use super::disturbances::Disturbance;
+use crate::documents::COLLECTIONS;
 use crate::id::{FileKey, Mention};
 use crate::store::changes::{self, Former};
-use crate::store::{COLLECTION, Entry, Outline, Part, Source, Summary, encode, shared};
-use crate::{ClaimId, documents, records};
+use crate::store::{Entry, Outline, Part, Source, Summary, encode, shared};
+use crate::{Claim, ClaimId, documents, records};
 
 /// A file, ready to be stored.
 struct Read {
@@ -31,7 +32,7 @@ struct Read {
 struct Content {
     outline: Vec<u8>,
     source: Vec<u8>,
-    documents: Vec<Document>,
+    documents: [Vec<Document>; 2],
     /// Its record for the cache, if that did not have it.
     new_record: Option<(ContentHash, Vec<u8>)>,
 }
@@ -39,7 +40,8 @@ struct Content {
 /// What replacing files leaves to be done at the end of the transaction.
 #[derive(Default)]
 struct Aftermath {
-    gone_claims: Vec<String>,
+    /// The ids that leave each collection.
+    gone_claims: [Vec<String>; 2],
     touched_shared: BTreeSet<String>,
 }
 
@@ -48,10 +50,16 @@ impl Update<'_> {
     pub(super) fn store_files(&self, files: &[Arc<File>]) -> Result<u64> {
         let mut reads: Vec<Read> =
             files.par_iter().map(|file| self.read(file)).collect::<Result<_>>()?;
-        let contents = reads.iter_mut().filter_map(|read| read.content.as_mut());
-        let documents =
-            contents.flat_map(|content| std::mem::take(&mut content.documents)).collect();
-        let prepared = self.open.search.prepare(documents, Embed::Later);
+        let documents = [0, 1].map(|collection| {
+            let contents = reads.iter_mut().filter_map(|read| read.content.as_mut());
+            contents
+                .flat_map(|content| std::mem::take(&mut content.documents[collection]))
+                .collect()
+        });
+        let prepared: Vec<_> = documents
+            .into_par_iter()
+            .map(|all| self.open.search.prepare(all, Embed::Later))
+            .collect();
 
         let parsed = reads.iter().filter_map(|read| read.content.as_ref()?.new_record.as_ref());
         let parsed: Vec<_> = parsed.map(|(key, bytes)| (*key, bytes.as_slice())).collect();
@@ -83,7 +91,9 @@ impl Update<'_> {
                 Entry::put(tx, key, &read.summary)?;
                 Ledger::record(tx, path, &read.version, &read.outcome)?;
             }
-            self.open.search.put(tx, COLLECTION, &prepared)?;
+            for (collection, prepared) in COLLECTIONS.iter().zip(&prepared) {
+                self.open.search.put(tx, collection, prepared)?;
+            }
             self.finish(tx, aftermath)
         })?;
         Ok(parsed.len() as u64)
@@ -103,7 +113,9 @@ impl Update<'_> {
     }
 
     fn finish(&self, tx: &Tx<'_>, aftermath: Aftermath) -> Result<()> {
-        self.open.search.remove(tx, COLLECTION, &aftermath.gone_claims)?;
+        for (collection, ids) in COLLECTIONS.iter().zip(&aftermath.gone_claims) {
+            self.open.search.remove(tx, collection, ids)?;
+        }
         Ok(shared::sync_search(tx, &self.open.search, aftermath.touched_shared)?)
     }
 
@@ -205,16 +217,18 @@ fn retire(
             .map(|content| Outline::decode(&content.outline)?.claims())
             .transpose()?
             .unwrap_or_default();
-        let next: FxHashMap<ClaimId, _> =
-            next.iter().map(|claim| (claim.id, claim.fingerprints.whole)).collect();
+        let next: FxHashMap<ClaimId, _> = next.iter().map(|claim| (claim.id, claim)).collect();
+        let collection = |claim: &Claim| documents::collection(claim.is_test_code(), claim.kind);
         let text = Source::text(tx, key)?;
         let mut formers = Vec::new();
         for claim in outline.claims()? {
-            let now = next.get(&claim.id);
-            if now != Some(&claim.fingerprints.whole) {
+            let now = next.get(&claim.id).copied();
+            if now.is_none_or(|now| now.fingerprints.whole != claim.fingerprints.whole) {
                 formers.push((claim.id, Former::new(&claim, text.as_deref())));
             }
-            aftermath.gone_claims.extend(now.is_none().then(|| claim.id.to_string()));
+            if now.map(collection) != Some(collection(&claim)) {
+                aftermath.gone_claims[collection(&claim)].push(claim.id.to_string());
+            }
         }
         changes::put(tx, &formers)?;
     }

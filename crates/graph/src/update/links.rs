@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::{Update, disturbances};
 use crate::id::{FileKey, Mention};
 use crate::store::shared::{self, Use};
-use crate::store::{Catalog, Entry, LinkSummary, Part, encode};
+use crate::store::{Catalog, Entry, LinkSummary, Part, links};
 use crate::{ClaimId, Edge, SOURCE_BYTES, UnresolvedCall, records};
 
 /// The files of one transaction. Records are let go after each, which bounds the memory used.
@@ -159,8 +159,8 @@ impl Linked {
         let consulted =
             resolution.consulted.iter().flat_map(|probe| probe.0.to_le_bytes()).collect();
         let parts = [
-            (Part::Edges, encode(&edges)?),
-            (Part::Unresolved, encode(&unresolved)?),
+            (Part::Edges, links::encode_edges(&edges)?),
+            (Part::Unresolved, links::encode_calls(&unresolved)?),
             (Part::Consulted, consulted),
         ];
         Ok(Self { summary, parts, shared })

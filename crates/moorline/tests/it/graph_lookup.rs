@@ -151,7 +151,10 @@ fn context_fits_any_budget() {
 fn code_is_found_by_name_by_words_and_by_meaning() {
     let sandbox = with_shop(Sandbox::with_model());
     sandbox.write("mail.py", "def send_email(recipient, body):\n    pass\n");
-    sandbox.write("tests/test_price.py", "def net():\n    pass\n");
+    sandbox.write(
+        "tests/test_price.py",
+        "def net():\n    pass\ndef test_refund_rounds_down():\n    pass\n",
+    );
     let mut server = sandbox.serve();
     server.settle();
     for (query, path, name) in [
@@ -159,6 +162,7 @@ fn code_is_found_by_name_by_words_and_by_meaning() {
         ("before tax", "price.py", "net"),
         ("notify somebody with a message", "mail.py", "send_email"),
         ("cart.py", "cart.py", "cart.py"),
+        ("test that a refund rounds down", "tests/test_price.py", "test_refund_rounds_down"),
     ] {
         let best = &server.call("tmf_retrieve", json!({ "query": query }))["claims"][0];
         assert_eq!((&best["path"], &best["qualname"]), (&json!(path), &json!(name)), "{query}");
