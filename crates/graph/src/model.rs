@@ -104,6 +104,13 @@ impl Claim {
         }
     }
 
+    /// The environment variable that it sets, if it is a key of a `.env` file.
+    pub fn variable(&self) -> Option<ClaimId> {
+        let is_env_key = self.kind == Some(SymbolKind::ConfigKey)
+            && crate::Language::of_path(&self.path) == Some(crate::Language::Env);
+        is_env_key.then(|| ClaimId::shared(ClaimScope::Config, &self.qualname))
+    }
+
     /// Whether it is a test, or stands in a file of tests.
     pub fn is_test_code(&self) -> bool {
         !self.id.is_shared() && (self.is_test || moorline_syntax::is_test_path(&self.path))

@@ -33,10 +33,16 @@ impl Reader<'_> {
         } else {
             inherited = self.ancestors(claim.id, Relation::Overrides)?;
         }
+        // A property runs whenever it is read or assigned.
+        let relations: &[Relation] = if claim.kind == Some(SymbolKind::Property) {
+            &[Relation::Calls, Relation::Reads, Relation::Writes]
+        } else {
+            &[Relation::Calls]
+        };
         let calls_to = |ids: &[ClaimId]| -> Result<Vec<Edge>> {
             Ok(ids
                 .iter()
-                .map(|id| self.incoming(*id, &[Relation::Calls]))
+                .map(|id| self.incoming(*id, relations))
                 .collect::<Result<Vec<_>>>()?
                 .concat())
         };

@@ -58,6 +58,8 @@ fn readers_writers_and_subtypes() {
         "Shapes.java",
         "interface Shape {}\ninterface Solid extends Shape {}\nclass Disc implements Shape {}\n",
     );
+    sandbox.write(".env", "TILL_KEY=1\n");
+    sandbox.write("bag.py", "class Bag:\n    @property\n    def size(self): ...\n\ndef weigh(bag: Bag):\n    return bag.size\n");
     let mut server = sandbox.serve();
     let mut names = |tool: &str, name: &str, list: &str, key: &str| -> Vec<String> {
         column(&server.call(tool, json!({ "qualname": name }))[list], key)
@@ -70,6 +72,9 @@ fn readers_writers_and_subtypes() {
     assert!(
         names("tmf_writers", "RATE", "writers", "writer_qualname").contains(&"set_rate".to_owned())
     );
+    assert_eq!(names("tmf_readers", ".env::TILL_KEY", "readers", "reader_path"), ["till.py"]);
+    assert_eq!(names("tmf_readers", "size", "readers", "reader_qualname"), ["weigh"]);
+    assert_eq!(names("tmf_callers", "size", "callers", "caller_qualname"), ["weigh"]);
     assert_eq!(names("tmf_subtypes", "Shape", "subtypes", "child_qualname"), ["Solid"]);
     assert_eq!(names("tmf_subtypes", "Shape", "implementors", "child_qualname"), ["Disc"]);
 }

@@ -1,10 +1,10 @@
 //! How `tmf_callers` and its kin are told which claim to look at.
 
-use moorline_graph::{Claim, ClaimId, ClaimScope, Edge, JudgedEdge, Reader};
+use moorline_graph::{Claim, ClaimId, ClaimScope, Edge, Judged, JudgedEdge, Reader};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::view::{self, Coverage, GapView, Hint, Origin};
+use super::view::{self, Coverage, GapView, Hint, ListedClaim, Origin};
 use super::{next_cursor, no_such_claim, offset};
 use crate::arguments::{Count, Name, Phrase};
 use crate::{Call, Error, Result};
@@ -47,7 +47,7 @@ pub(super) enum Answer<T> {
     },
     Unclear {
         status: &'static str,
-        candidates: Vec<Hint>,
+        candidates: Vec<ListedClaim>,
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         truncated: bool,
         hint: &'static str,
@@ -116,11 +116,11 @@ impl Subject {
             let claims = match ClaimId::parse(name) {
                 Some(id) => Vec::from_iter(reader.claim(id)?),
                 None if self.claim_id.is_some() => Vec::new(),
-                None => reader.candidates(name, self.path.as_deref(), scopes)?,
+                None => without_env_keys(reader.candidates(name, self.path.as_deref(), scopes)?),
             };
             let unclear = |status, claims: &[Claim], hint| Answer::Unclear {
                 status,
-                candidates: claims.iter().take(MOST_CANDIDATES).map(Hint::of).collect(),
+                candidates: claims.iter().take(MOST_CANDIDATES).map(candidate).collect(),
                 truncated: claims.len() > MOST_CANDIDATES,
                 hint,
                 origin: origin.clone(),
@@ -161,4 +161,16 @@ impl Subject {
 /// The claims with the same last name, in any place and of any scope.
 fn near_misses(reader: &Reader<'_>, name: &str) -> moorline_graph::Result<Vec<Claim>> {
     reader.named(name.rsplit(['.', ':', '#']).next().unwrap_or(name))
+}
+
+/// A key of a `.env` file is no rival of the variable that it sets.
+fn without_env_keys(mut claims: Vec<Claim>) -> Vec<Claim> {
+    let ids: Vec<_> = claims.iter().map(|claim| claim.id).collect();
+    claims.retain(|claim| claim.variable().is_none_or(|variable| !ids.contains(&variable)));
+    claims
+}
+
+/// More than a hint, because only a signature tells overloads apart.
+fn candidate(claim: &Claim) -> ListedClaim {
+    ListedClaim::new(&Judged { claim: claim.clone(), stale: None }, None)
 }

@@ -8,10 +8,14 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::subject::{Answer, Listing, Page, Subject};
 use crate::{Call, Result, Spec, Tool};
 
-const VALUES: &[&[ClaimScope]] =
-    &[&[ClaimScope::Declaration], &[ClaimScope::Config], &[ClaimScope::Topic]];
+const VALUES: &[&[ClaimScope]] = &[
+    &[ClaimScope::Declaration],
+    &[ClaimScope::Config],
+    &[ClaimScope::Topic],
+    &[ClaimScope::Function],
+];
 
-/// Who reads a constant, field, variable, configuration key or environment variable, or
+/// Who reads a constant, field, property, variable, configuration key or environment variable, or
 /// subscribes to a topic, as of this instant. For functions use tmf_callers.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct TmfReaders {
@@ -92,7 +96,10 @@ fn users(
     relations: &[Relation],
     roles: [&'static str; 2],
 ) -> moorline_graph::Result<(Vec<User>, usize)> {
-    let edges = reader.incoming(claim.id, relations)?;
+    let mut edges = reader.incoming(claim.id, relations)?;
+    if let Some(variable) = claim.variable() {
+        edges.extend(reader.incoming(variable, relations)?);
+    }
     let user = |edge: JudgedEdge| User { roles, relation: edge.relation.as_str(), edge };
     Ok((page.of(reader, &edges)?.into_iter().map(user).collect(), edges.len()))
 }
