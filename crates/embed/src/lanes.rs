@@ -14,30 +14,42 @@ static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 /// For a text that someone is waiting on.
-pub(crate) static INTERACTIVE: Lanes = Lanes::new();
+pub(crate) static INTERACTIVE: Lanes = Lanes::new(|| {});
 /// For many texts at once.
-pub(crate) static BULK: Lanes = Lanes::new();
+pub(crate) static BULK: Lanes = Lanes::new(give_way);
 
 /// Single-thread pools, made as they are needed. A job holds a clone of its pool's `Arc`, so the
 /// count of references is the length of that pool's queue.
-pub(crate) struct Lanes(Mutex<Vec<Arc<ThreadPool>>>);
+pub(crate) struct Lanes {
+    pools: Mutex<Vec<Arc<ThreadPool>>>,
+    /// Runs once on each new thread.
+    prepare: fn(),
+}
 
 impl Lanes {
-    const fn new() -> Self {
-        Self(Mutex::new(Vec::new()))
+    const fn new(prepare: fn()) -> Self {
+        Self { pools: Mutex::new(Vec::new()), prepare }
     }
 
     pub(crate) fn least_busy(&self) -> Arc<ThreadPool> {
-        let mut pools = self.0.lock();
+        let mut pools = self.pools.lock();
         match pools.iter().min_by_key(|pool| Arc::strong_count(pool)) {
             Some(pool) if Arc::strong_count(pool) == 1 || pools.len() >= *CORES => Arc::clone(pool),
             _ => {
                 let pool = Arc::new(ThreadPool::with_num_threads(1));
+                pool.run(self.prepare);
                 pools.push(Arc::clone(&pool));
                 pool
             }
         }
     }
+}
+
+/// Leaves three quarters of a contested core to other work: enough to keep answers quick, without
+/// stopping on a busy machine. Only on Linux does this concern one thread and not the process.
+fn give_way() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(5);
 }
 
 /// Maps `items` on every core, keeping their order, and stops at the first error.

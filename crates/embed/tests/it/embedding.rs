@@ -80,3 +80,17 @@ fn empty_and_enormous_texts_have_vectors() {
         assert_eq!(REAL_MINILM.embed(&text, Role::Query).unwrap().len(), 384);
     }
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux has a priority for each thread")]
+fn bulk_work_gives_way_to_its_caller() {
+    let niceness = |thread: &std::path::Path| {
+        let status = std::fs::read_to_string(thread.join("stat")).ok()?;
+        status.rsplit_once(") ")?.1.split(' ').nth(16)?.parse::<i32>().ok()
+    };
+    let before = niceness("/proc/thread-self".as_ref()).unwrap();
+    REAL_MINILM.embed_many(&["text"], Role::Passage).unwrap();
+    assert_eq!(niceness("/proc/thread-self".as_ref()), Some(before));
+    let mut threads = std::fs::read_dir("/proc/self/task").unwrap().flatten();
+    assert!(threads.any(|thread| niceness(&thread.path()) == Some((before + 5).min(19))));
+}
