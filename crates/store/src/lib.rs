@@ -6,6 +6,7 @@
 
 pub mod chat;
 pub mod directory;
+pub mod dump;
 pub mod entries;
 pub mod files;
 pub mod links;

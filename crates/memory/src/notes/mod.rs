@@ -1,5 +1,6 @@
 //! Notes: what an agent learned, with every version and change of status.
 
+mod adopt;
 mod erase;
 pub(crate) mod indexing;
 mod moored;
@@ -9,6 +10,7 @@ mod remember;
 mod revise;
 mod search;
 
+pub use adopt::{Adoption, Life};
 pub use moorline_store::notes::{
     Anchor, Event, Kind, Listing, Note, NoteText, Origin, Provenance, Reach, Scope, Status, Tier,
     Vicinity,

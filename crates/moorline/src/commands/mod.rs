@@ -10,6 +10,7 @@ mod model;
 mod notes;
 mod serve;
 mod store;
+mod transfer;
 
 use std::io::{stdin, stdout};
 use std::path::PathBuf;
@@ -77,6 +78,12 @@ enum Command {
     /// Manage read-only links between organisations
     #[command(subcommand)]
     Link(link::Link),
+    /// Write out everything, as JSON Lines or as Markdown
+    Export(transfer::Export),
+    /// Bring in an export, or the data of another product
+    Import(transfer::Import),
+    /// Copy the store, consistently even while it is in use
+    Backup(transfer::Backup),
     /// Read and change settings
     #[command(subcommand)]
     Config(config::Config),
@@ -116,6 +123,9 @@ impl Cli {
             Command::Org(command) => command.run(&session()?)?,
             Command::Token(command) => command.run(&session()?, flags)?,
             Command::Link(command) => command.run(&session()?)?,
+            Command::Export(command) => command.run(&session()?)?,
+            Command::Import(command) => return command.run(&session()?),
+            Command::Backup(command) => command.run(&session()?)?,
             Command::Config(command) => command.run(flags)?,
             Command::Store(command) => command.run(&session()?)?,
             Command::Model(command) => command.run(&session()?)?,

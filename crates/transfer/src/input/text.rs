@@ -1,0 +1,164 @@
+//! A text file as a stream of clean UTF-8.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, BufRead, Read};
+use std::path::{Path, PathBuf};
+
+use moorline_formats::decode;
+use moorline_memory::Result;
+use moorline_store::Time;
+
+use crate::files::unreadable;
+
+const CHUNK_BYTES: u64 = 256 << 10;
+/// A note's line holds all of its versions.
+const MOST_LINE_BYTES: u64 = 512 << 20;
+
+/// A file that can be read from its start as often as need be.
+pub(crate) struct Input {
+    pub(crate) path: PathBuf,
+    /// The time of records that give none.
+    pub(crate) modified: Time,
+    size: u64,
+    position: Cell<u64>,
+    had_nul: Cell<bool>,
+}
+
+impl Input {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let metadata = path.metadata().map_err(|error| unreadable(path, error))?;
+        let age =
+            metadata.modified().ok().and_then(|it| it.duration_since(std::time::UNIX_EPOCH).ok());
+        let modified = age.map_or_else(Time::now, |age| Time(age.as_micros() as i64));
+        Ok(Self {
+            path: path.to_owned(),
+            modified: modified.min(Time::now()),
+            size: metadata.len(),
+            position: Cell::new(0),
+            had_nul: Cell::new(false),
+        })
+    }
+
+    /// The bytes read so far, and the bytes in all.
+    pub(crate) fn progress(&self) -> (u64, u64) {
+        (self.position.get(), self.size)
+    }
+
+    /// Whether a zero byte was read, and so replaced.
+    pub(crate) fn had_nul(&self) -> bool {
+        self.had_nul.get()
+    }
+
+    /// The first bytes, undecoded.
+    pub(crate) fn head(&self, bytes: u64) -> Result<Vec<u8>> {
+        let mut head = Vec::new();
+        File::open(&self.path)
+            .and_then(|file| file.take(bytes).read_to_end(&mut head))
+            .map_err(|error| unreadable(&self.path, error))?;
+        Ok(head)
+    }
+
+    pub(crate) fn text(&self) -> Result<Text<'_>> {
+        let mark: &[u8] = match self.head(4)?[..] {
+            [0xFF, 0xFE, 0, 0] => b"\xFF\xFE\0\0",
+            [0, 0, 0xFE, 0xFF] => b"\0\0\xFE\xFF",
+            [0xFF, 0xFE, ..] | [1..=255, 0, 1..=255, 0] => b"\xFF\xFE",
+            [0xFE, 0xFF, ..] | [0, 1..=255, 0, 1..=255] => b"\xFE\xFF",
+            _ => b"",
+        };
+        let file = File::open(&self.path).map_err(|error| unreadable(&self.path, error))?;
+        self.position.set(0);
+        Ok(Text { input: self, file, mark, raw: Vec::new(), decoded: Vec::new(), consumed: 0 })
+    }
+
+    /// Visits each line that is not blank, trimmed and with its number, while `visit` says to go on.
+    pub(crate) fn lines(&self, mut visit: impl FnMut(u64, &str) -> Result<bool>) -> Result<()> {
+        let (mut text, mut line) = (self.text()?, String::new());
+        for number in 1.. {
+            line.clear();
+            let read = (&mut text).take(MOST_LINE_BYTES).read_line(&mut line);
+            let length = read.map_err(|error| unreadable(&self.path, error))?;
+            if length as u64 == MOST_LINE_BYTES {
+                return Err(unreadable(&self.path, format!("line {number} is over 512 MiB long")));
+            }
+            // Files that were joined have marks in the middle, and DOS ends a file with U+001A.
+            let line =
+                line.trim_matches(|it: char| it.is_whitespace() || "\u{FEFF}\u{1A}".contains(it));
+            if length == 0 || (!line.is_empty() && !visit(number, line)?) {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Decodes a file in chunks that end at line ends.
+pub(crate) struct Text<'a> {
+    input: &'a Input,
+    file: File,
+    /// The byte-order mark of a wide encoding, which is as long as one of its units.
+    mark: &'static [u8],
+    raw: Vec<u8>,
+    decoded: Vec<u8>,
+    consumed: usize,
+}
+
+impl Text<'_> {
+    fn refill(&mut self) -> io::Result<()> {
+        let read = (&mut self.file).take(CHUNK_BYTES).read_to_end(&mut self.raw)?;
+        self.input.position.set(self.input.position.get() + read as u64);
+        let end = if read == 0 { self.raw.len() } else { self.boundary() };
+        let chunk = [self.mark, &self.raw[..end]].concat();
+        self.raw.drain(..end);
+        if self.mark.is_empty() && chunk.contains(&0) {
+            self.input.had_nul.set(true);
+        }
+        // A stretch of rubbish spoils the records that it is in, and no others.
+        let lossy = |_| String::from_utf8_lossy(&chunk).replace('\0', "\u{FFFD}");
+        self.decoded = decode(&chunk).map_or_else(lossy, Into::into).into_bytes();
+        self.consumed = 0;
+        Ok(())
+    }
+
+    /// After the last line end, or else after the last mark that is part of no other character.
+    fn boundary(&self) -> usize {
+        let width = self.mark.len().max(1);
+        let low = if self.mark.last() == Some(&0xFF) { width - 1 } else { 0 };
+        let last = |wanted: &[u8]| {
+            self.raw.chunks_exact(width).rposition(|unit| {
+                wanted.contains(&unit[low])
+                    && unit.iter().enumerate().all(|(at, byte)| at == low || *byte == 0)
+            })
+        };
+        last(b"\n").or_else(|| last(b" \",")).map_or(0, |unit| (unit + 1) * width)
+    }
+}
+
+impl BufRead for Text<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        while self.consumed == self.decoded.len() {
+            let before = self.input.position.get();
+            self.refill()?;
+            if self.input.position.get() == before {
+                break;
+            }
+            if self.raw.len() as u64 > 64 * CHUNK_BYTES {
+                return Err(io::Error::other("it has 16 MiB without a space or a line end"));
+            }
+        }
+        Ok(&self.decoded[self.consumed..])
+    }
+
+    fn consume(&mut self, amount: usize) {
+        self.consumed += amount;
+    }
+}
+
+impl Read for Text<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.fill_buf()?.read(buffer)?;
+        self.consume(length);
+        Ok(length)
+    }
+}

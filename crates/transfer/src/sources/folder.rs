@@ -1,0 +1,73 @@
+//! Any other folder: the Markdown notes and the transcripts in it.
+
+use std::path::{Path, PathBuf};
+
+use moorline_formats::markdown::is_markdown;
+use moorline_memory::{Error, Result};
+
+use super::markdown::Notes;
+use super::recognise::{Source, foreign};
+use super::transcript::Transcripts;
+use crate::import::Importer;
+use crate::input::Input;
+
+/// Far more than a note may hold, in any encoding.
+const MOST_FILE_BYTES: u64 = 64 << 20;
+
+/// Reads a folder, or one Markdown file.
+pub(super) fn read(root: &Path, into: &mut Importer<'_>) -> Result<()> {
+    let mut files: Vec<(PathBuf, Source)> = Vec::new();
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp);
+    for entry in walk.filter_entry(|entry| entry.file_name() != "node_modules").build() {
+        match entry.map(ignore::DirEntry::into_path) {
+            Ok(path) if !path.is_file() => {}
+            Ok(path) if path == root || is_markdown(&path.to_string_lossy()) => {
+                files.push((path, Source::Markdown))
+            }
+            Ok(path) if is_transcript(&path) => files.push((path, Source::Transcript)),
+            Ok(_) => into.report.skip("files of other kinds"),
+            Err(error) => into.report.reject(root.display(), error.to_string()),
+        }
+    }
+    if files.is_empty() {
+        return Err(foreign(root, "a folder with no notes, transcripts or store in it"));
+    }
+    let (mut notes, mut transcripts) = (Notes::default(), Transcripts::default());
+    for (done, (file, source)) in (1..).zip(&files) {
+        let name = relative_name(root, file);
+        if *source == Source::Markdown {
+            notes.read(file, &name, into)?;
+        } else {
+            transcripts.read(&Input::open(file)?, Some(&name), into)?;
+        }
+        (into.progress)(done, files.len() as u64);
+    }
+    notes.link(into)
+}
+
+fn is_transcript(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("jsonl"))
+        && Source::of(file).is_ok_and(|source| source == Source::Transcript)
+}
+
+/// A file's path from `root`, the same on every platform.
+pub(super) fn relative_name(root: &Path, file: &Path) -> String {
+    let base = if root == file { root.parent().unwrap_or(root) } else { root };
+    let parts = file.strip_prefix(base).unwrap_or(file).iter().map(|it| it.to_string_lossy());
+    parts.collect::<Vec<_>>().join("/")
+}
+
+/// The text of a small file, and whether U+0000 was replaced in it.
+pub(super) fn read_text(file: &Path) -> Result<(String, bool)> {
+    let fail =
+        |cause: &dyn std::fmt::Display| Error::invalid(format!("it cannot be read: {cause}"));
+    let metadata = file.metadata().map_err(|it| fail(&it))?;
+    if !metadata.is_file() || metadata.len() > MOST_FILE_BYTES {
+        return Err(fail(&"it is not a file of at most 64 MiB"));
+    }
+    let bytes = std::fs::read(file).map_err(|it| fail(&it))?;
+    let text = moorline_formats::decode(&bytes).map_err(|it| fail(&it))?;
+    let had_nul = bytes.contains(&0) && text.contains('\u{FFFD}');
+    Ok((text.into_owned(), had_nul))
+}
