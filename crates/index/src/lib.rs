@@ -24,6 +24,7 @@ pub use document::{Document, Embed, Prepared, Turn};
 pub use embedding::{Drained, VectorCache};
 pub use index::Index;
 pub use moorline_search::snippet;
+pub use rank::Twins;
 pub use rank::count_matches;
 pub use rank::{Confidence, Filter, Hit, Like, Mode, Query, Ranking, Similar, Source, search};
 

@@ -13,6 +13,7 @@ pub mod links;
 pub mod namespaces;
 pub mod notes;
 pub mod paging;
+pub mod personal;
 pub mod redaction;
 pub mod tasks;
 pub mod when;

@@ -13,6 +13,7 @@ pub mod links;
 pub mod marks;
 pub mod notes;
 pub mod partners;
+pub mod personal;
 pub mod projects;
 pub mod tasks;
 

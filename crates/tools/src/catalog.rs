@@ -19,6 +19,8 @@ const DOMAINS: &[Domain] = &[
     ("files", crate::files::tools),
     ("tasks", crate::tasks::tools),
     ("partners", crate::partners::tools),
+    ("privacy", crate::privacy::tools),
+    ("upkeep", crate::lint::tools),
     ("diagnostics", crate::diagnostics::tools),
     ("meta", crate::dispatcher::tools),
 ];

@@ -26,9 +26,11 @@ mod documents;
 mod files;
 mod graph;
 mod links;
+mod lint;
 mod namespaces;
 mod notes;
 mod partners;
+mod privacy;
 mod tasks;
 
 pub use call::{Call, Progress};

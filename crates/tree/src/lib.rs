@@ -5,6 +5,8 @@
 //! snapshot cheap. Indexes live in the data folder and can always be rebuilt; nothing is ever
 //! written inside the tree.
 
+pub mod lint;
+
 mod checkout;
 mod data;
 mod docs;

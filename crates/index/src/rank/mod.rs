@@ -12,6 +12,7 @@ mod rerank;
 mod scope;
 mod similar;
 mod threads;
+mod twins;
 mod weights;
 
 use moorline_db::{Result, Tx};
@@ -22,6 +23,7 @@ pub use hits::Hit;
 pub use query::{Mode, Query};
 pub use scope::Filter;
 pub use similar::{Like, Similar};
+pub use twins::Twins;
 
 use crate::Index;
 use candidates::Field;

@@ -3,6 +3,8 @@
 mod adopt;
 mod erase;
 pub(crate) mod indexing;
+mod indexing;
+mod lint;
 mod moored;
 mod recall;
 mod recent;
@@ -11,6 +13,7 @@ mod revise;
 mod search;
 
 pub use adopt::{Adoption, Life};
+pub use lint::{Doubts, Label};
 pub use moorline_store::notes::{
     Anchor, Event, Kind, Listing, Note, NoteText, Origin, Provenance, Reach, Scope, Status, Tier,
     Vicinity,

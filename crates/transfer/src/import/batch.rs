@@ -67,7 +67,7 @@ impl Batch {
             Record::Turn(turn) => self.turns.entry(turn.project.clone()).or_default().push(*turn),
             Record::Task(task) => self.tasks.push(*task),
             Record::File { file, passages } => {
-                self.files.entry(file.corpus.clone()).or_default().push((*file, passages))
+                self.files.entry(file.corpus.clone()).or_default().push((*file, passages));
             }
             Record::Header { .. } | Record::End { .. } | Record::Project(_) => {}
         }

@@ -69,7 +69,7 @@ impl Foreign {
         let fail = |error: rusqlite::Error| explain(&self.path, &error);
         let mut statement =
             self.connection.prepare(&format!("SELECT * FROM {table}")).map_err(fail)?;
-        let names: Vec<String> = statement.column_names().into_iter().map(Into::into).collect();
+        let names: Vec<String> = statement.column_names().map(Into::into).collect();
         let mut rows = statement.query([]).map_err(fail)?;
         while let Some(row) = rows.next().map_err(fail)? {
             let cells = names.iter().enumerate().filter_map(|(column, name)| {

@@ -23,7 +23,7 @@ pub(super) fn read(root: &Path, into: &mut Importer<'_>) -> Result<()> {
         match entry.map(ignore::DirEntry::into_path) {
             Ok(path) if !path.is_file() => {}
             Ok(path) if path == root || is_markdown(&path.to_string_lossy()) => {
-                files.push((path, Source::Markdown))
+                files.push((path, Source::Markdown));
             }
             Ok(path) if is_transcript(&path) => files.push((path, Source::Transcript)),
             Ok(_) => into.report.skip("files of other kinds"),

@@ -109,7 +109,11 @@ fn names(from: &str, target: &str) -> [String; 2] {
     let mut path: Vec<&str> = from.split('/').collect();
     path.pop();
     for part in target.split('/').filter(|part| *part != ".") {
-        if part == ".." { drop(path.pop()) } else { path.push(part) }
+        if part == ".." {
+            path.pop();
+        } else {
+            path.push(part);
+        }
     }
     [format!("/{}", path.join("/")), path.pop().unwrap_or_default().to_owned()]
         .map(|it| it.to_lowercase())

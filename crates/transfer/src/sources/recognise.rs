@@ -72,7 +72,8 @@ impl Source {
             return Self::of_text(&input);
         }
         let database = Foreign::open(path)?;
-        if database.number("PRAGMA application_id")? == i64::from(moorline_store::SCHEMA.application_id)
+        if database.number("PRAGMA application_id")?
+            == i64::from(moorline_store::SCHEMA.application_id)
         {
             Ok(Self::Store)
         } else if database.has_table("memory_items")? {

@@ -27,7 +27,7 @@ pub(super) fn turn(
         .unwrap_or_else(|| "unknown".to_owned());
     let content = row.required(&["content"])?;
     let mut turn = new_turn(id, conversation, role.unwrap_or(Role::User), content);
-    turn.project = project.to_owned();
+    project.clone_into(&mut turn.project);
     turn.created_at = row.time(&["created_at"])?.unwrap_or(fallback);
     turn.user_id = row.word(&["user_id"]);
     turn.metadata = own.rest();

@@ -1,0 +1,8 @@
+//! Export and import on real stores. The binary's tests cover the commands.
+#![allow(clippy::unwrap_used, reason = "a test's helpers may fail by panicking")]
+
+mod support;
+
+mod own_formats;
+mod peers;
+mod tables;

@@ -1,0 +1,179 @@
+use moorline_index::Embed;
+use moorline_memory::Place;
+use moorline_memory::chat::{Role, new_turn};
+use moorline_memory::namespaces::Entry;
+use moorline_memory::notes::{Edit, Scope};
+use moorline_memory::tasks::new_task;
+use moorline_store::Time;
+use moorline_transfer::{Destination, Options, Selection, Tally, backup, export_markdown};
+use serde_json::json;
+
+use crate::support::{Site, assert_begin, savings};
+
+fn edit(site: &Site, id: &str, content: &str) {
+    site.memory
+        .update_note(id, &Edit { content: Some(content.to_owned()), ..Edit::default() })
+        .unwrap();
+}
+
+fn lived_in() -> Site {
+    let site = Site::new();
+    let (old, new) =
+        (site.remember("Old: \"orders\"", "MySQL"), site.remember("注文 🙂", "a\r\nb\u{2028}"));
+    edit(&site, &old, "MariaDB\n---\nbelow a rule");
+    let memory = &site.memory;
+    memory.deprecate_note(&old, Some(&new), Some("moved".to_owned())).unwrap();
+    memory.promote_note(&new).unwrap();
+    memory.pin_note(&new, true).unwrap();
+    memory.link(&format!("note://{new}"), "issue://SHOP-7", "fixes", Scope::Project).unwrap();
+    let metadata = json!({ "z": [1, 2.5], "a": null }).as_object().unwrap().clone();
+    let entry = Entry {
+        id: "1".to_owned(),
+        text: " as given ".to_owned(),
+        metadata,
+        updated_at: Time::now(),
+    };
+    memory.upsert("faq", vec![entry], Embed::Later).unwrap();
+    let turn = new_turn("t".to_owned(), "c".to_owned(), Role::User, "hello".to_owned());
+    memory.write_turns(vec![turn], Embed::Later).unwrap();
+    memory.create_task(new_task("Ship".to_owned(), "planner".to_owned())).unwrap();
+    site
+}
+
+#[test]
+fn an_export_comes_back_the_same_however_it_was_saved() {
+    let export = lived_in().export();
+    for bytes in savings(&export) {
+        let site = Site::new();
+        site.import(&site.file("anything", bytes));
+        assert_eq!(site.export(), export);
+    }
+}
+
+#[test]
+fn a_back_up_can_be_imported() {
+    let (source, site) = (lived_in(), Site::new());
+    backup(&source.memory, &site.path("copy")).unwrap();
+    site.import(&site.path("copy"));
+    assert_eq!(site.export(), source.export());
+    assert!(backup(&source.memory, &source.path("store.db")).is_err());
+}
+
+#[test]
+fn edits_on_either_side_are_kept() {
+    let (laptop, desktop) = (Site::new(), Site::new());
+    let [ahead, behind, both] =
+        ["ahead", "behind", "both"].map(|title| laptop.remember(title, "first"));
+    desktop.remember("own", "The project is here already, under another id.");
+    desktop.import(&desktop.file("one", laptop.export()));
+    edit(&desktop, &behind, "desktop");
+    edit(&desktop, &both, "desktop");
+    edit(&laptop, &both, "laptop");
+    edit(&laptop, &ahead, "second");
+    edit(&laptop, &ahead, "third");
+
+    let report = desktop.import(&desktop.file("two", laptop.export()));
+    assert_eq!(report.counts["notes"], Tally { updated: 2, outdated: 1, ..Tally::default() });
+    assert_eq!(desktop.records("project").len(), 1);
+    assert_eq!(desktop.note("ahead")["history"][1]["text"]["content"], "second");
+    assert_eq!(desktop.note("behind")["text"]["content"], "desktop");
+    let both = desktop.note("both");
+    assert_eq!(
+        [&both["history"][1], &both].map(|it| &it["text"]["content"]),
+        ["desktop", "laptop"]
+    );
+}
+
+#[test]
+fn damage_is_reported_by_line_and_the_rest_comes_in() {
+    let export = lived_in().export();
+    let site = Site::new();
+    let cut = &export[..export.find("\"hello\"").unwrap()];
+    let expected = ["line 7: it is truncated", "line 7: the export is truncated"];
+    assert_begin(&site.problems("cut", cut), &expected);
+    assert_eq!(site.records("note").len(), 2);
+
+    let spoilt = export.replace("\"pending\"", "\"sleeping\"");
+    assert_begin(&site.problems("spoilt", spoilt), &["line 8: unknown variant `sleeping`"]);
+    let thinned: Vec<&str> = export.lines().filter(|line| !line.contains("hello")).collect();
+    assert_begin(&site.problems("thinned", thinned.join("\n")), &["line 8: the export had 7"]);
+    site.import(&site.file("whole", &export));
+    assert_eq!(site.export(), export);
+}
+
+#[test]
+fn what_cannot_be_imported_is_named() {
+    let site = Site::new();
+    rusqlite::Connection::open(site.path("other.db"))
+        .unwrap()
+        .execute_batch("CREATE TABLE t (x)")
+        .unwrap();
+    let store = std::fs::read(site.path("other.db")).unwrap();
+    let newer = br#"{"record":"header","format":"moorline-export","version":99}"#;
+    let cases: [(&[u8], &str); 8] = [
+        (b" \n", "empty"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\x01\x02\x03", "binary data"),
+        (b"\x1f\x8b\x08\0", "compressed"),
+        (b"{\"name\": \"package\"}", "unknown shape"),
+        (b"{\"record\":\"hea", "truncated"),
+        (&store, "some other program"),
+        (&store[..60], "truncated or damaged"),
+        (newer, "version 99"),
+    ];
+    for (bytes, cause) in cases {
+        let error = site.try_import(&site.file("file", bytes), &Options::default()).unwrap_err();
+        assert!(error.message.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn projects_can_be_sent_elsewhere() {
+    let export = lived_in().export();
+    for (destination, projects) in [(Destination::Here, 1), (Destination::Global, 0)] {
+        let mut site = Site::new();
+        site.memory.place = Place::Named("bakery".to_owned());
+        site.try_import(
+            &site.file("export", &export),
+            &Options { destination, ..Options::default() },
+        )
+        .unwrap();
+        let names: Vec<_> = site.records("project").iter().map(|it| it["name"].clone()).collect();
+        assert_eq!(names, vec!["bakery"; projects]);
+        assert_eq!(site.note("Old: \"orders\"")["scope"] == "global", projects == 0);
+    }
+}
+
+#[test]
+fn markdown_can_be_read_edited_and_brought_back() {
+    let (source, other) = (lived_in(), Site::new());
+    let folder = source.path("notes");
+    let write =
+        || export_markdown(&source.memory, &Selection::Everything, &folder, false, &|_, _| {});
+    let pages = || -> Vec<_> {
+        folder.join("projects/shop").read_dir().unwrap().map(|it| it.unwrap().path()).collect()
+    };
+    write().unwrap();
+    assert_eq!(source.import(&folder).counts["notes"], Tally { unchanged: 2, ..Tally::default() });
+    other.import(&folder);
+    let (before, after) = (source.note("Old: \"orders\""), other.note("Old: \"orders\""));
+    for key in ["id", "text", "status", "superseded_by", "reason", "created_at", "updated_at"] {
+        assert_eq!(after[key], before[key], "{key}");
+    }
+    assert_eq!(other.records("link")[0]["type"], "fixes");
+
+    for page in pages() {
+        std::fs::write(&page, std::fs::read_to_string(&page).unwrap().replace("MariaDB", "SQLite"))
+            .unwrap();
+    }
+    assert_eq!(source.import(&folder).counts["notes"].updated, 1);
+
+    let own = source.file("notes/projects/shop/own.md", "Written by a person.");
+    source.memory.delete_note(before["id"].as_str().unwrap()).unwrap();
+    write().unwrap();
+    assert!(pages().len() == 2 && own.exists(), "{:?}", pages());
+    let occupied = source.path("notes/projects");
+    assert!(
+        export_markdown(&source.memory, &Selection::Everything, &occupied, false, &|_, _| {})
+            .is_err()
+    );
+}

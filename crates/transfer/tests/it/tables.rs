@@ -1,0 +1,62 @@
+use serde_json::{Value, json};
+
+use crate::support::{Site, assert_begin, savings};
+
+fn entries(site: &Site) -> Value {
+    let brief = |it: &Value| json!([it["namespace"], it["id"], it["text"], it["metadata"]]);
+    site.records("entry").iter().map(brief).collect()
+}
+
+#[test]
+fn every_spelling_of_a_table_gives_the_same_entries() {
+    let tables = [
+        "id,text,topic\n1,\"Café; or, \"\"tea\"\"\nsecond line\",drinks\n2,plain,\n",
+        "sep=;\nAnswers;;\n\n ID ;Text;topic;\n1;\"Café; or, \"\"tea\"\"\nsecond line\";drinks;\n;;;\n2;plain",
+        "topic\tcontent\tid\ndrinks\t\"Café; or, \"\"tea\"\"\nsecond line\"\t1\n\tplain\t2\n",
+        "{\"id\":1,\"text\":\"Café; or, \\\"tea\\\"\\nsecond line\",\"topic\":\"drinks\"}\n\n{\"id\":\"2\",\"text\":\"plain\"}",
+        "[{\"id\":1,\"text\":\"Café; or, \\\"tea\\\"\\nsecond line\",\"metadata\":{\"topic\":\"drinks\"}},\n{\"id\":2,\"text\":\"plain\"}\n]",
+    ];
+    let expected = json!([
+        ["faq", "1", "Café; or, \"tea\"\nsecond line", { "topic": "drinks" }],
+        ["faq", "2", "plain", null]
+    ]);
+    for table in tables {
+        for bytes in savings(table) {
+            let site = Site::new();
+            site.import(&site.file("faq.txt", bytes));
+            assert_eq!(entries(&site), expected, "{table}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_row_is_reported_with_its_line() {
+    let site = Site::new();
+    let csv = "Title\n\nid,text\n1,\"two\nlines\"\n\n2,one,too many\n3,\n4,fine\n5,\"never closed\n6,lost\n";
+    let expected =
+        ["line 7: it has 3 cells", "line 8: it has no `text`", "line 10: a quotation mark"];
+    assert_begin(&site.problems("a.csv", csv), &expected);
+    let long = json!({ "text": "x ".repeat(600_000) });
+    let lines = format!("not json\n{{\"text\":\"a\\u0000b\"}}\n[1]\n{long}\n{{\"text\":\"cu");
+    let expected = [
+        "line 1: it is not JSON",
+        "line 3: \"[1]\" is not",
+        "line 4: `text` has",
+        "line 5: it is truncated",
+    ];
+    assert_begin(&site.problems("b.jsonl", lines), &expected);
+    let texts: Vec<Value> = site.records("entry").iter().map(|it| it["text"].clone()).collect();
+    assert_eq!(texts, ["two\nlines", "fine", "a\u{FFFD}b"]);
+}
+
+#[test]
+fn no_character_is_split_between_chunks() {
+    let text = "é🙂語 ".repeat(30_000);
+    let rows = json!([{ "id": "a", "text": text }, { "id": "b", "text": text }]).to_string();
+    let wide: Vec<u8> = rows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [wide, rows.into()] {
+        let site = Site::new();
+        assert!(site.problems("long.json", bytes).is_empty());
+        assert_eq!(site.records("entry").iter().filter(|it| it["text"] == text).count(), 2);
+    }
+}
