@@ -1,4 +1,5 @@
 //! Tests against real database files.
 #![allow(clippy::unwrap_used, reason = "a test's helpers may fail by panicking")]
 
+mod overwriting;
 mod sqlite;

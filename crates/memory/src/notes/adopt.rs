@@ -168,6 +168,7 @@ fn agrees(ours: &Note, theirs: &Note) -> bool {
         && (one.title.trim(), one.kind, one.tier) == (other.title.trim(), other.kind, other.tier)
         && (&one.tags, &one.source_refs) == (&other.tags, &other.source_refs)
         && other.metadata.iter().all(|(key, value)| one.metadata.get(key) == Some(value))
+        && (other.anchors.is_empty() || one.anchors == other.anchors)
         && (ours.status, ours.pinned) == (theirs.status, theirs.pinned)
         && (ours.scope == Scope::Global || theirs.scope == Scope::Project)
 }
@@ -176,6 +177,9 @@ fn agrees(ours: &Note, theirs: &Note) -> bool {
 fn overlay(ours: &Note, theirs: &Note) -> Note {
     let mut next = ours.clone();
     next.text = theirs.text.clone();
+    if theirs.text.anchors.is_empty() {
+        next.text.anchors.clone_from(&ours.text.anchors);
+    }
     next.text.metadata.clone_from(&ours.text.metadata);
     next.text.metadata.extend(theirs.text.metadata.clone());
     (next.status, next.pinned) = (theirs.status, theirs.pinned);

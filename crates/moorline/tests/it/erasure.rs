@@ -1,5 +1,4 @@
-//! Erasure in stores whose pages have been split and rebalanced, which is where SQLite leaves
-//! copies of rows that `secure_delete` never overwrites.
+//! Erasure, down to the bytes of stores whose pages have been split and rebalanced.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -49,7 +48,7 @@ fn import(sandbox: &Sandbox, rows: &Value) {
 #[test]
 fn no_text_or_term_is_left_in_any_file() {
     const RECORDS: usize = 1500;
-    let sandbox = Sandbox::offline();
+    let sandbox = Sandbox::offline().on_sqlite();
     sandbox.open_gate();
     let mut random = fastrand::Rng::with_seed(6);
     let doomed: Vec<bool> = (0..RECORDS).map(|_| random.bool()).collect();
@@ -62,6 +61,8 @@ fn no_text_or_term_is_left_in_any_file() {
                 "type": if record % 3 == 0 { "chat_log" } else { "fact" }, "updated_at": format!("2026-01-0{round}") });
             if record % 3 == 1 { &mut entries } else { &mut items }.push(row);
         }
+        random.shuffle(&mut items);
+        random.shuffle(&mut entries);
         import(&sandbox, &json!({ "item_count": items.len(), "items": items }));
         import(&sandbox, &json!(entries));
     }
@@ -90,7 +91,7 @@ fn no_text_or_term_is_left_in_any_file() {
 
 #[test]
 fn no_vector_is_left_in_any_file() {
-    let sandbox = Sandbox::with_model();
+    let sandbox = Sandbox::with_model().on_sqlite();
     sandbox.open_gate();
     let rows: Vec<Value> = (0..160).map(|row| json!({ "id": row, "text": mark(row) })).collect();
     import(&sandbox, &json!(rows));

@@ -62,7 +62,7 @@ fn a_partial_import_fails_and_says_where() {
 
 #[test]
 fn only_an_earlier_export_is_replaced_unasked() {
-    let sandbox = Sandbox::offline();
+    let sandbox = Sandbox::offline().on_sqlite();
     sandbox.serve().remember(fact("Orders", "Stored in MySQL."));
     sandbox.write("precious.txt", "Mine.");
     let store = sandbox.home.join("store.db").display().to_string();

@@ -47,7 +47,7 @@ pub(super) fn read_export(input: &Input, into: &mut Importer<'_>) -> Result<()> 
     let tables = |table: &str, visit: Visit<'_>| {
         // A bare list is one of items, and an item carries its own relationships.
         let is_item = |row: &Value| row.get("content").is_some() || row.get("type").is_some();
-        let ended = each_element(input, &[table, "items"], &mut |mut row| match table {
+        let ended = each_element(input, &[table, "items", "result"], &mut |mut row| match table {
             ITEMS => visit(row),
             _ if !is_item(&row) => visit(row),
             RELATIONSHIPS => {
