@@ -3,7 +3,6 @@
 mod adopt;
 mod erase;
 pub(crate) mod indexing;
-mod indexing;
 mod lint;
 mod moored;
 mod recall;

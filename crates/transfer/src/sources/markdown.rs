@@ -175,7 +175,7 @@ impl Page<'_> {
         let title = (fields.word(&["title", "name"]).or_else(|| self.document.title.clone()))
             .unwrap_or_else(|| stem(self.name.rsplit('/').next().unwrap_or_default()).to_owned());
         let id = (fields.word(&["id", "note_id"]))
-            .unwrap_or_else(|| derived_id(&["markdown", &project, self.name, &title]));
+            .unwrap_or_else(|| derived_id(&["markdown", &project, stem(self.name), &title]));
         let content = self.body.trim_start_matches('\n').trim_end();
         let content = if content.is_empty() { title.clone() } else { content.to_owned() };
         let word = fields.word(&["kind", "note_kind", "type"]);

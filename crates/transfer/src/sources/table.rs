@@ -70,6 +70,8 @@ pub(super) struct Header {
     line: u64,
     delimiter: u8,
     names: Vec<String>,
+    /// Whether a space follows each delimiter, and so is part of no cell.
+    is_spaced: bool,
 }
 
 fn reader<R: Read>(delimiter: u8, text: R) -> csv::Reader<R> {
@@ -93,7 +95,8 @@ pub(super) fn header(sample: &str) -> Option<Header> {
                 row.iter().map(|it| it.trim().trim_matches('"').into()).collect();
             if names.iter().any(|name| TEXT.iter().any(|text| is_named(name, text))) {
                 let several = names.iter().filter(|name| !name.is_empty()).count() > 1;
-                let header = Header { line, delimiter, names };
+                let is_spaced = several && row.iter().skip(1).all(|name| name.starts_with(' '));
+                let header = Header { line, delimiter, names, is_spaced };
                 if several {
                     return Some(header);
                 } else if position == 0 {
@@ -139,14 +142,14 @@ pub(super) fn read_csv(input: &Input, into: &mut Importer<'_>) -> Result<()> {
         let fields = if is_unclosed {
             Err(Error::invalid("a quotation mark here is never closed, or the file is truncated"))
         } else {
-            cells(names, &row)
+            cells(&header, &row)
         };
         take(format_args!("line {line}"), fields, input, into)?;
     }
     Ok(())
 }
 
-fn cells(names: &[String], row: &csv::StringRecord) -> Result<Fields> {
+fn cells(Header { names, is_spaced, .. }: &Header, row: &csv::StringRecord) -> Result<Fields> {
     let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
     if row.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
         return Err(Error::invalid(format!(
@@ -155,5 +158,6 @@ fn cells(names: &[String], row: &csv::StringRecord) -> Result<Fields> {
         )));
     }
     let pairs = names.iter().zip(row).filter(|(name, _)| !name.is_empty());
-    Ok(Fields(pairs.map(|(name, cell)| (name.clone(), cell.into())).collect()))
+    let value = |cell: &str| if *is_spaced { cell.trim().into() } else { cell.into() };
+    Ok(Fields(pairs.map(|(name, cell)| (name.clone(), value(cell))).collect()))
 }

@@ -60,3 +60,10 @@ fn no_character_is_split_between_chunks() {
         assert_eq!(site.records("entry").iter().filter(|it| it["text"] == text).count(), 2);
     }
 }
+
+#[test]
+fn a_space_after_each_delimiter_is_part_of_no_cell() {
+    let site = Site::new();
+    site.import(&site.file("faq.csv", "id, text, topic\n1, Tea, drinks\n"));
+    assert_eq!(entries(&site), json!([["faq", "1", "Tea", { "topic": "drinks" }]]));
+}
