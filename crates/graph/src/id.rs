@@ -53,6 +53,11 @@ impl ClaimId {
         self.file == FileKey::SHARED
     }
 
+    /// Whether it names the file at `path`, or something in it.
+    pub fn is_in(self, path: &str) -> bool {
+        self.file == FileKey::of(path)
+    }
+
     pub(crate) fn within(file: FileKey, key: &str) -> Self {
         Self { file, symbol: xxh3_64(key.as_bytes()) >> 24 }
     }

@@ -19,6 +19,16 @@ pub(crate) fn key(path: &str, language: Language, content: ContentHash) -> Conte
     ContentHash::of([how.as_bytes(), &content.0])
 }
 
+impl crate::Graph {
+    /// The record of a text, whose bytes hash to `content`, as the file at `path`. It changes no
+    /// claim, but is spared the parsing if an index has had that content.
+    pub fn parse(&self, path: &str, content: ContentHash, text: &str) -> Option<FileRecord> {
+        let key = key(path, Language::of_path(path)?, content);
+        let known = self.exists().then(|| cached(self.tree().cache(), key)).flatten();
+        known.or_else(|| extract(path, text).ok())
+    }
+}
+
 /// Parses a text, or says why not.
 pub(crate) fn extract(path: &str, text: &str) -> Result<FileRecord, String> {
     static LARGE: Mutex<()> = Mutex::new(());

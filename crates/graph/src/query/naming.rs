@@ -69,6 +69,13 @@ impl Reader<'_> {
     }
 }
 
+impl Claim {
+    /// Whether `dotted` is its qualified name or that name's tail, with or without its module.
+    pub fn is_named(&self, dotted: &str) -> bool {
+        ends_with_name(&self.qualname, dotted) || is_named_in_full(self, dotted)
+    }
+}
+
 fn prefer(claims: &mut Vec<Claim>, is_better: impl Fn(&Claim) -> bool) {
     if claims.iter().any(&is_better) {
         claims.retain(is_better);

@@ -1,0 +1,175 @@
+//! The symbols that differ between two states of some files.
+
+use std::sync::Arc;
+
+use moorline_graph::Claim;
+use moorline_syntax::{ClaimScope, Symbol};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use crate::Result;
+use crate::tree::{Document, Survey, words};
+
+/// The share of their words from which a new symbol is taken for an edit of one that went.
+const RENAMED_AND_EDITED: f32 = 0.7;
+const SLIGHT: usize = 4;
+/// Beyond this many pairs, only exact renames are looked for.
+const MOST_COMPARED: usize = 250_000;
+
+/// How a symbol differs, the likeliest to break its users first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    /// It is gone.
+    Removed,
+    /// It has another name.
+    Renamed,
+    /// It is in another file.
+    Moved,
+    /// Its head differs.
+    Signature,
+    /// Only its body differs.
+    Body,
+    /// It is new.
+    Added,
+}
+
+/// One symbol that differs.
+#[derive(Debug, Clone)]
+pub struct Change {
+    /// How.
+    pub kind: ChangeKind,
+    /// As it is today, or as it was if it is gone.
+    pub claim: Claim,
+    /// As it was, unless it is new.
+    pub before: Option<Claim>,
+}
+
+/// A symbol that is on one side only.
+struct Loose {
+    claim: Claim,
+    words: words::Words,
+}
+
+impl Survey {
+    /// What differs in these files since `before`: the innermost symbols only, and a file itself
+    /// only if none of its symbols does.
+    pub fn changes(&self, before: &Self, paths: &[String]) -> Result<Vec<Change>> {
+        let (mut changes, mut gone, mut new) = (Vec::new(), Vec::new(), Vec::new());
+        for path in paths {
+            self.deadline.check()?;
+            let (old, today) = (before.document(path), self.document(path));
+            let (old, today) = (old.as_ref(), today.as_ref());
+            let loose = gone.len() + new.len();
+            // What a broken file seems to have lost may only be hidden by the fault.
+            let is_broken = today.is_some_and(|it| it.record().is_none_or(|it| it.has_errors))
+                && !old.is_some_and(|it| it.has_errors());
+            if !is_broken {
+                gone.extend(only_in(old, today));
+            }
+            new.extend(only_in(today, old));
+            let edited = old.zip(today).map(|(old, today)| edited(old, today)).unwrap_or_default();
+            if edited.is_empty() && gone.len() + new.len() == loose {
+                changes.extend(whole_file(old, today));
+            }
+            changes.extend(edited);
+        }
+        changes.extend(pair_up(gone, new));
+        // A class's body differs whenever a member does, and a new class has only new members.
+        let parents: FxHashSet<_> = changes.iter().flat_map(|it| [Some(&it.claim), it.before.as_ref()]).filter_map(|it| it?.parent).collect();
+        let added: FxHashSet<_> = changes.iter().filter(|it| it.kind == ChangeKind::Added).map(|it| it.claim.id).collect();
+        changes.retain(|it| match it.kind {
+            ChangeKind::Body => it.claim.scope == ClaimScope::Function || !parents.contains(&it.claim.id),
+            ChangeKind::Added => it.claim.scope == ClaimScope::Function || it.claim.parent.is_none_or(|it| !added.contains(&it)),
+            _ => true,
+        });
+        changes.sort_by(|a, b| order(a).cmp(&order(b)));
+        Ok(changes)
+    }
+}
+
+fn order(Change { kind, claim, .. }: &Change) -> impl Ord + '_ {
+    (moorline_syntax::is_test_path(&claim.path) || claim.is_test, *kind, &claim.path, claim.line_start)
+}
+
+fn by_key(document: Option<&Arc<Document>>) -> FxHashMap<&str, &Symbol> {
+    let symbols = document.map_or(&[][..], |it| it.declared());
+    symbols.iter().map(|it| (it.key.as_str(), it)).collect()
+}
+
+fn only_in(document: Option<&Arc<Document>>, other: Option<&Arc<Document>>) -> Vec<Loose> {
+    let (Some(document), others) = (document, by_key(other)) else { return Vec::new() };
+    let symbols = document.symbols_with_words().filter(|(it, _)| !others.contains_key(it.key.as_str()));
+    symbols.map(|(it, words)| Loose { claim: document.claim(it), words: words.clone() }).collect()
+}
+
+fn edited(old: &Arc<Document>, today: &Document) -> Vec<Change> {
+    let before = by_key(Some(old));
+    let change = |symbol: &Symbol| {
+        let was = before.get(symbol.key.as_str()).filter(|it| it.fingerprints.whole != symbol.fingerprints.whole)?;
+        let is_same_head = was.fingerprints.signature == symbol.fingerprints.signature || symbol.scope() == ClaimScope::Declaration;
+        let kind = if is_same_head { ChangeKind::Body } else { ChangeKind::Signature };
+        Some(Change { kind, claim: today.claim(symbol), before: Some(old.claim(was)) })
+    };
+    today.declared().iter().filter_map(change).collect()
+}
+
+fn whole_file(old: Option<&Arc<Document>>, today: Option<&Arc<Document>>) -> Option<Change> {
+    let claim = |document: &Arc<Document>| {
+        let file = Symbol { key: "file:".into(), line_start: 1, line_end: document.line_count().max(1), ..Symbol::default() };
+        Claim::of(&document.path, &file, &[])
+    };
+    let kind = match (old, today) {
+        (Some(old), Some(today)) if old.fingerprint() == today.fingerprint() || today.obstacle().is_some() => return None,
+        (Some(_), Some(_)) => ChangeKind::Body,
+        (Some(_), None) => ChangeKind::Removed,
+        (None, _) => ChangeKind::Added,
+    };
+    Some(Change { kind, claim: claim(today.or(old)?), before: old.map(claim) })
+}
+
+/// Matches what went with what came, by the surest sign first.
+fn pair_up(mut gone: Vec<Loose>, mut new: Vec<Loose>) -> Vec<Change> {
+    let mut changes = Vec::new();
+    let signs: [fn(&Loose) -> Option<String>; 5] = [
+        |it| Some(format!("{} {}", it.claim.qualname, it.claim.fingerprints.body)),
+        |it| Some(format!("{} {}", it.claim.path, it.claim.qualname)),
+        |it| Some(format!("{} {} {}", it.claim.path, it.claim.name, it.claim.fingerprints.body)),
+        |it| (!it.words.is_empty()).then(|| format!("{} {}", it.claim.path, it.claim.fingerprints.body)),
+        |it| (it.words.len() >= SLIGHT).then(|| it.claim.fingerprints.body.to_string()),
+    ];
+    for sign in signs {
+        let mut waiting: FxHashMap<_, Vec<Loose>> = FxHashMap::default();
+        for loose in new.drain(..).rev() {
+            waiting.entry((loose.claim.scope, sign(&loose))).or_default().push(loose);
+        }
+        gone.retain(|old| {
+            let found = sign(old).and_then(|sign| waiting.get_mut(&(old.claim.scope, Some(sign)))?.pop());
+            found.map(|today| changes.push(paired(old, today))).is_none()
+        });
+        new.extend(waiting.into_values().flatten());
+        new.sort_by_key(|it| (Arc::clone(&it.claim.path), it.claim.line_start));
+    }
+    let is_affordable = gone.len() * new.len() <= MOST_COMPARED;
+    for old in gone {
+        let is_kin = |it: &Loose| it.claim.scope == old.claim.scope && (it.claim.path == old.claim.path || it.claim.name == old.claim.name);
+        let kin = new.iter().enumerate().take_while(|_| is_affordable && old.words.len() >= SLIGHT).filter(|(_, it)| is_kin(it));
+        let best = kin.map(|(at, it)| (at, words::likeness(&old.words, &it.words))).max_by(|a, b| a.1.total_cmp(&b.1));
+        changes.push(match best.filter(|(_, likeness)| *likeness >= RENAMED_AND_EDITED) {
+            Some((at, _)) => paired(&old, new.remove(at)),
+            None => Change { kind: ChangeKind::Removed, before: Some(old.claim.clone()), claim: old.claim },
+        });
+    }
+    changes.extend(new.into_iter().map(|it| Change { kind: ChangeKind::Added, claim: it.claim, before: None }));
+    changes
+}
+
+fn paired(old: &Loose, today: Loose) -> Change {
+    let kind = match (old.claim.qualname == today.claim.qualname, old.claim.path == today.claim.path) {
+        (false, _) => ChangeKind::Renamed,
+        (true, false) => ChangeKind::Moved,
+        // An overload's key holds its parameters' types.
+        (true, true) => ChangeKind::Signature,
+    };
+    Change { kind, claim: today.claim, before: Some(old.claim.clone()) }
+}

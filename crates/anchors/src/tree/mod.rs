@@ -1,0 +1,172 @@
+//! The files that anchors are compared with.
+
+mod document;
+mod paths;
+mod revision;
+mod vocabulary;
+pub(crate) mod words;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use moorline_db::Deadline;
+use moorline_resolve::{FileList, Project, Relation, Resolver, Target};
+use moorline_syntax::{FileRecord, Language, SymbolId};
+use moorline_tree::Snapshot;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::document::{Document, Documents};
+pub(crate) use self::paths::{file_name, may_hold_secrets};
+pub use self::revision::Revision;
+pub(crate) use self::vocabulary::Vocabularies;
+use crate::{Moorings, Result};
+
+/// One look at a working tree. Each file is read at most once, so an answer agrees with itself.
+pub struct Survey {
+    pub(crate) moorings: Arc<Moorings>,
+    pub(crate) deadline: Deadline,
+    /// Whether verdicts keep to the anchor's own file.
+    pub(crate) is_brief: bool,
+    seen: Mutex<FxHashMap<String, Option<Arc<Document>>>>,
+    links: Mutex<FxHashMap<Arc<str>, Arc<[Link]>>>,
+    source_files: OnceLock<Snapshot>,
+    all_files: OnceLock<Snapshot>,
+    file_list: OnceLock<FileList>,
+}
+
+/// A use of one symbol by another, whose file is known from the context.
+pub(crate) struct Link {
+    pub(crate) from: SymbolId,
+    pub(crate) relation: Relation,
+    pub(crate) path: Arc<str>,
+    pub(crate) to: SymbolId,
+    pub(crate) lines: Vec<u32>,
+}
+
+impl Survey {
+    pub(crate) fn new(moorings: Arc<Moorings>, deadline: Deadline) -> Self {
+        Self {
+            moorings,
+            deadline,
+            is_brief: false,
+            seen: Mutex::default(),
+            links: Mutex::default(),
+            source_files: OnceLock::new(),
+            all_files: OnceLock::new(),
+            file_list: OnceLock::new(),
+        }
+    }
+
+    /// Makes verdicts read no file but the anchor's own: what has left it is `missing`, and
+    /// callees are not looked at.
+    pub fn brief(self) -> Self {
+        Self { is_brief: true, ..self }
+    }
+
+    /// The same tree with other contents in some files, `None` being no such file.
+    pub fn supposing(&self, files: impl IntoIterator<Item = (String, Option<Vec<u8>>)>) -> Self {
+        let graph = &self.moorings.graph;
+        let documents = files.into_iter().map(|(path, bytes)| {
+            let document = bytes.map(|bytes| Arc::new(Document::of_bytes(graph, &path, &bytes)));
+            (path, document)
+        });
+        Self {
+            is_brief: self.is_brief,
+            seen: Mutex::new(documents.collect()),
+            ..Self::new(Arc::clone(&self.moorings), self.deadline.clone())
+        }
+    }
+
+    /// The text of a file of the tree.
+    pub fn text(&self, path: &str) -> Option<String> {
+        self.document(path)?.text().map(str::to_owned)
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        self.moorings.graph.tree().checkout().root()
+    }
+
+    pub(crate) fn document(&self, path: &str) -> Option<Arc<Document>> {
+        if let Some(known) = self.seen.lock().get(path) {
+            return known.clone();
+        }
+        let document = self.moorings.documents.load(&self.moorings.graph, path);
+        self.seen.lock().entry(path.to_owned()).or_insert(document).clone()
+    }
+
+    /// Whether `path` is a folder of the tree, reached through no link.
+    pub(crate) fn has_folder(&self, path: &str) -> bool {
+        let path = Path::new(path.trim_end_matches('/'));
+        let descends = path.components().all(|it| matches!(it, std::path::Component::Normal(_)));
+        let is_folder = |it: &Path| self.root().join(it).symlink_metadata().is_ok_and(|it| it.is_dir());
+        descends && path.ancestors().all(is_folder)
+    }
+
+    /// The source and configuration files that are not ignored.
+    pub(crate) fn source_files(&self) -> Result<&Snapshot> {
+        once(&self.source_files, || Ok(self.moorings.graph.files().snapshot(&self.deadline)?))
+    }
+
+    /// Every file that is not ignored.
+    pub(crate) fn all_files(&self) -> Result<&Snapshot> {
+        once(&self.all_files, || Ok(self.moorings.all_files().snapshot(&self.deadline)?))
+    }
+
+    /// The shorter of the two lists that would hold `path`.
+    pub(crate) fn files_like(&self, path: &str) -> Result<&Snapshot> {
+        if Language::of_path(path).is_some() { self.source_files() } else { self.all_files() }
+    }
+
+    /// What the code of one file uses, resolved from the files and not from the index.
+    pub(crate) fn links(&self, path: &Arc<str>) -> Result<Arc<[Link]>> {
+        if let Some(known) = self.links.lock().get(path) {
+            return Ok(Arc::clone(known));
+        }
+        let list = once(&self.file_list, || {
+            let (listed, seen) = (self.source_files()?, self.seen.lock());
+            let listed = listed.keys().map(|it| &**it);
+            let supposed = seen.keys().map(String::as_str);
+            let paths = listed.chain(supposed.filter(|it| Language::of_path(it).is_some()));
+            Ok(FileList::new(paths.filter(|it| !matches!(seen.get(*it), Some(None)))))
+        })?;
+        let resolve = |file| {
+            let edges = catch_unwind(AssertUnwindSafe(|| Resolver::new(list, self).resolve(file)));
+            let links = edges.unwrap_or_default().edges.into_iter().filter_map(move |edge| {
+                let Target::Symbol(target) = edge.target else { return None };
+                (edge.source.file == file).then(|| Link {
+                    from: edge.source.symbol,
+                    relation: edge.relation,
+                    path: list.path(target.file).into(),
+                    to: target.symbol,
+                    lines: edge.lines,
+                })
+            });
+            links.collect::<Arc<[Link]>>()
+        };
+        let links = list.id(path).map(resolve).unwrap_or_default();
+        self.deadline.check()?;
+        self.links.lock().insert(Arc::clone(path), Arc::clone(&links));
+        Ok(links)
+    }
+}
+
+impl Project for Survey {
+    fn record(&self, path: &str) -> Option<Arc<FileRecord>> {
+        self.deadline.check().ok()?;
+        self.document(path)?.record().cloned()
+    }
+
+    fn manifest(&self, path: &str) -> Option<String> {
+        self.text(path)
+    }
+}
+
+fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
+    }
+    let value = make()?;
+    Ok(cell.get_or_init(|| value))
+}
