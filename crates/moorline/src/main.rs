@@ -12,18 +12,28 @@ mod session;
 mod settings;
 mod terminal;
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::Parser;
 
 fn main() -> ExitCode {
-    let cli = commands::Cli::parse();
-    let _server_log = if cli.serves_http() {
-        Some(http::Log::start(cli.flags.verbose))
-    } else {
-        terminal::start_logging(cli.flags.verbose);
-        None
+    let cli = match commands::Cli::try_parse() {
+        Ok(cli) => cli,
+        // The usual status for wrong usage would block the agent.
+        Err(error) if commands::is_hook(std::env::args_os()) => {
+            if !error.use_stderr() || std::io::stderr().is_terminal() {
+                let _ = error.print();
+            }
+            return ExitCode::SUCCESS;
+        }
+        Err(error) => error.exit(),
     };
+    let _server_log = cli.serves_http().then(|| http::Log::start(cli.flags.verbose));
+    let is_quiet = commands::is_hook(std::env::args_os()) && !cli.flags.verbose;
+    if !cli.serves_http() && !is_quiet {
+        terminal::start_logging(cli.flags.verbose);
+    }
     let json = cli.flags.json;
     cli.run().unwrap_or_else(|failure| failure.report(json))
 }

@@ -11,6 +11,7 @@ type Domain = (&'static str, fn() -> Vec<Entry>);
 /// A new family of tools is one row here.
 const DOMAINS: &[Domain] = &[
     ("notes", crate::notes::tools),
+    ("anchors", crate::anchors::tools),
     ("documents", crate::documents::tools),
     ("graph", crate::graph::tools),
     ("links", crate::links::tools),

@@ -19,6 +19,7 @@ mod service;
 mod suggest;
 mod tool;
 
+mod anchors;
 mod chat;
 mod diagnostics;
 mod dispatcher;
@@ -33,6 +34,7 @@ mod partners;
 mod privacy;
 mod tasks;
 
+pub use anchors::Advice;
 pub use call::{Call, Progress};
 pub use call_path::Reply;
 pub use caller::{Caller, Channel, Role};

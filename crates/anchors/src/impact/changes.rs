@@ -76,11 +76,24 @@ impl Survey {
         }
         changes.extend(pair_up(gone, new));
         // A class's body differs whenever a member does, and a new class has only new members.
-        let parents: FxHashSet<_> = changes.iter().flat_map(|it| [Some(&it.claim), it.before.as_ref()]).filter_map(|it| it?.parent).collect();
-        let added: FxHashSet<_> = changes.iter().filter(|it| it.kind == ChangeKind::Added).map(|it| it.claim.id).collect();
+        let parents: FxHashSet<_> = changes
+            .iter()
+            .flat_map(|it| [Some(&it.claim), it.before.as_ref()])
+            .filter_map(|it| it?.parent)
+            .collect();
+        let added: FxHashSet<_> = changes
+            .iter()
+            .filter(|it| it.kind == ChangeKind::Added)
+            .map(|it| it.claim.id)
+            .collect();
         changes.retain(|it| match it.kind {
-            ChangeKind::Body => it.claim.scope == ClaimScope::Function || !parents.contains(&it.claim.id),
-            ChangeKind::Added => it.claim.scope == ClaimScope::Function || it.claim.parent.is_none_or(|it| !added.contains(&it)),
+            ChangeKind::Body => {
+                it.claim.scope == ClaimScope::Function || !parents.contains(&it.claim.id)
+            }
+            ChangeKind::Added => {
+                it.claim.scope == ClaimScope::Function
+                    || it.claim.parent.is_none_or(|it| !added.contains(&it))
+            }
             _ => true,
         });
         changes.sort_by(|a, b| order(a).cmp(&order(b)));
@@ -89,7 +102,12 @@ impl Survey {
 }
 
 fn order(Change { kind, claim, .. }: &Change) -> impl Ord + '_ {
-    (moorline_syntax::is_test_path(&claim.path) || claim.is_test, *kind, &claim.path, claim.line_start)
+    (
+        moorline_syntax::is_test_path(&claim.path) || claim.is_test,
+        *kind,
+        &claim.path,
+        claim.line_start,
+    )
 }
 
 fn by_key(document: Option<&Arc<Document>>) -> FxHashMap<&str, &Symbol> {
@@ -99,15 +117,19 @@ fn by_key(document: Option<&Arc<Document>>) -> FxHashMap<&str, &Symbol> {
 
 fn only_in(document: Option<&Arc<Document>>, other: Option<&Arc<Document>>) -> Vec<Loose> {
     let (Some(document), others) = (document, by_key(other)) else { return Vec::new() };
-    let symbols = document.symbols_with_words().filter(|(it, _)| !others.contains_key(it.key.as_str()));
+    let symbols =
+        document.symbols_with_words().filter(|(it, _)| !others.contains_key(it.key.as_str()));
     symbols.map(|(it, words)| Loose { claim: document.claim(it), words: words.clone() }).collect()
 }
 
 fn edited(old: &Arc<Document>, today: &Document) -> Vec<Change> {
     let before = by_key(Some(old));
     let change = |symbol: &Symbol| {
-        let was = before.get(symbol.key.as_str()).filter(|it| it.fingerprints.whole != symbol.fingerprints.whole)?;
-        let is_same_head = was.fingerprints.signature == symbol.fingerprints.signature || symbol.scope() == ClaimScope::Declaration;
+        let was = before
+            .get(symbol.key.as_str())
+            .filter(|it| it.fingerprints.whole != symbol.fingerprints.whole)?;
+        let is_same_head = was.fingerprints.signature == symbol.fingerprints.signature
+            || symbol.scope() == ClaimScope::Declaration;
         let kind = if is_same_head { ChangeKind::Body } else { ChangeKind::Signature };
         Some(Change { kind, claim: today.claim(symbol), before: Some(old.claim(was)) })
     };
@@ -116,11 +138,20 @@ fn edited(old: &Arc<Document>, today: &Document) -> Vec<Change> {
 
 fn whole_file(old: Option<&Arc<Document>>, today: Option<&Arc<Document>>) -> Option<Change> {
     let claim = |document: &Arc<Document>| {
-        let file = Symbol { key: "file:".into(), line_start: 1, line_end: document.line_count().max(1), ..Symbol::default() };
+        let file = Symbol {
+            key: "file:".into(),
+            line_start: 1,
+            line_end: document.line_count().max(1),
+            ..Symbol::default()
+        };
         Claim::of(&document.path, &file, &[])
     };
     let kind = match (old, today) {
-        (Some(old), Some(today)) if old.fingerprint() == today.fingerprint() || today.obstacle().is_some() => return None,
+        (Some(old), Some(today))
+            if old.fingerprint() == today.fingerprint() || today.obstacle().is_some() =>
+        {
+            return None;
+        }
         (Some(_), Some(_)) => ChangeKind::Body,
         (Some(_), None) => ChangeKind::Removed,
         (None, _) => ChangeKind::Added,
@@ -135,7 +166,10 @@ fn pair_up(mut gone: Vec<Loose>, mut new: Vec<Loose>) -> Vec<Change> {
         |it| Some(format!("{} {}", it.claim.qualname, it.claim.fingerprints.body)),
         |it| Some(format!("{} {}", it.claim.path, it.claim.qualname)),
         |it| Some(format!("{} {} {}", it.claim.path, it.claim.name, it.claim.fingerprints.body)),
-        |it| (!it.words.is_empty()).then(|| format!("{} {}", it.claim.path, it.claim.fingerprints.body)),
+        |it| {
+            (!it.words.is_empty())
+                .then(|| format!("{} {}", it.claim.path, it.claim.fingerprints.body))
+        },
         |it| (it.words.len() >= SLIGHT).then(|| it.claim.fingerprints.body.to_string()),
     ];
     for sign in signs {
@@ -144,7 +178,8 @@ fn pair_up(mut gone: Vec<Loose>, mut new: Vec<Loose>) -> Vec<Change> {
             waiting.entry((loose.claim.scope, sign(&loose))).or_default().push(loose);
         }
         gone.retain(|old| {
-            let found = sign(old).and_then(|sign| waiting.get_mut(&(old.claim.scope, Some(sign)))?.pop());
+            let found =
+                sign(old).and_then(|sign| waiting.get_mut(&(old.claim.scope, Some(sign)))?.pop());
             found.map(|today| changes.push(paired(old, today))).is_none()
         });
         new.extend(waiting.into_values().flatten());
@@ -152,24 +187,42 @@ fn pair_up(mut gone: Vec<Loose>, mut new: Vec<Loose>) -> Vec<Change> {
     }
     let is_affordable = gone.len() * new.len() <= MOST_COMPARED;
     for old in gone {
-        let is_kin = |it: &Loose| it.claim.scope == old.claim.scope && (it.claim.path == old.claim.path || it.claim.name == old.claim.name);
-        let kin = new.iter().enumerate().take_while(|_| is_affordable && old.words.len() >= SLIGHT).filter(|(_, it)| is_kin(it));
-        let best = kin.map(|(at, it)| (at, words::likeness(&old.words, &it.words))).max_by(|a, b| a.1.total_cmp(&b.1));
+        let is_kin = |it: &Loose| {
+            it.claim.scope == old.claim.scope
+                && (it.claim.path == old.claim.path || it.claim.name == old.claim.name)
+        };
+        let kin = new
+            .iter()
+            .enumerate()
+            .take_while(|_| is_affordable && old.words.len() >= SLIGHT)
+            .filter(|(_, it)| is_kin(it));
+        let best = kin
+            .map(|(at, it)| (at, words::likeness(&old.words, &it.words)))
+            .max_by(|a, b| a.1.total_cmp(&b.1));
         changes.push(match best.filter(|(_, likeness)| *likeness >= RENAMED_AND_EDITED) {
             Some((at, _)) => paired(&old, new.remove(at)),
-            None => Change { kind: ChangeKind::Removed, before: Some(old.claim.clone()), claim: old.claim },
+            None => Change {
+                kind: ChangeKind::Removed,
+                before: Some(old.claim.clone()),
+                claim: old.claim,
+            },
         });
     }
-    changes.extend(new.into_iter().map(|it| Change { kind: ChangeKind::Added, claim: it.claim, before: None }));
+    changes.extend(new.into_iter().map(|it| Change {
+        kind: ChangeKind::Added,
+        claim: it.claim,
+        before: None,
+    }));
     changes
 }
 
 fn paired(old: &Loose, today: Loose) -> Change {
-    let kind = match (old.claim.qualname == today.claim.qualname, old.claim.path == today.claim.path) {
-        (false, _) => ChangeKind::Renamed,
-        (true, false) => ChangeKind::Moved,
-        // An overload's key holds its parameters' types.
-        (true, true) => ChangeKind::Signature,
-    };
+    let kind =
+        match (old.claim.qualname == today.claim.qualname, old.claim.path == today.claim.path) {
+            (false, _) => ChangeKind::Renamed,
+            (true, false) => ChangeKind::Moved,
+            // An overload's key holds its parameters' types.
+            (true, true) => ChangeKind::Signature,
+        };
     Change { kind, claim: today.claim, before: Some(old.claim.clone()) }
 }

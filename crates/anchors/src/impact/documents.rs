@@ -28,24 +28,32 @@ impl Survey {
     /// The sections that name any of `changes`, those about the weightiest first.
     pub(super) fn mentions(&self, changes: &[Change]) -> Result<Vec<Mention>> {
         let claims = changes.iter().flat_map(|it| it.before.iter().chain([&it.claim]));
-        let mut claims: Vec<&Claim> = claims.filter(|it| !markdown::is_markdown(&it.path)).collect();
+        let mut claims: Vec<&Claim> =
+            claims.filter(|it| !markdown::is_markdown(&it.path)).collect();
         claims.dedup_by_key(|it| it.id);
         claims.truncate(MOST_NAMES);
         let mut found = Vec::new();
         for file in self.all_files()?.values().filter(|it| markdown::is_markdown(it.path())) {
             self.deadline.check()?;
             let Ok(text) = file.read().1 else { continue };
-            let named: Vec<_> = claims.iter().enumerate().filter(|(_, it)| text.contains(&*it.name)).collect();
-            if named.is_empty() {
+            let present: Vec<_> =
+                claims.iter().enumerate().filter(|(_, it)| text.contains(&*it.name)).collect();
+            if present.is_empty() {
                 continue;
             }
             for section in markdown::parse(&text).sections {
-                let here: Vec<_> = named.iter().filter(|(_, it)| speaks_of(&section.text, it)).collect();
+                let here: Vec<_> =
+                    present.iter().filter(|(_, it)| speaks_of(&section.text, it)).collect();
                 let Some((weight, _)) = here.first() else { continue };
-                let mut names: Vec<String> = here.iter().map(|(_, it)| it.qualname.clone()).collect();
+                let mut names: Vec<String> =
+                    here.iter().map(|(_, it)| it.qualname.clone()).collect();
                 names.dedup();
-                let (path, lines) = (file.path().to_string(), (section.line_start, section.line_end));
-                found.push((*weight, Mention { path, heading_path: section.heading_path, lines, names }));
+                let (path, lines) =
+                    (file.path().to_string(), (section.line_start, section.line_end));
+                found.push((
+                    *weight,
+                    Mention { path, heading_path: section.heading_path, lines, names },
+                ));
             }
         }
         found.sort_by_key(|(weight, _)| *weight);
@@ -57,7 +65,8 @@ impl Survey {
 fn speaks_of(text: &str, claim: &Claim) -> bool {
     let has = |name: &str| words::occurrences(text, name).next().is_some();
     let is_coined = |name: &str| {
-        name.trim_matches('_').contains(['_', '.', '/']) || name.chars().skip(1).any(char::is_uppercase)
+        name.trim_matches('_').contains(['_', '.', '/'])
+            || name.chars().skip(1).any(char::is_uppercase)
     };
     let is_written_as_code = || {
         let called = |span: &str| span.split('(').next().unwrap_or(span).replace("::", ".");
@@ -67,5 +76,7 @@ fn speaks_of(text: &str, claim: &Claim) -> bool {
             })
     };
     (is_coined(&claim.qualname) && has(&claim.qualname))
-        || (claim.scope != ClaimScope::File && has(&claim.name) && (is_coined(&claim.name) || is_written_as_code()))
+        || (claim.scope != ClaimScope::File
+            && has(&claim.name)
+            && (is_coined(&claim.name) || is_written_as_code()))
 }

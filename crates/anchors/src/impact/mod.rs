@@ -6,7 +6,7 @@ mod users;
 
 use std::collections::BTreeSet;
 
-use moorline_graph::{Claim, ClaimId, Edge, Reader, Reason, Relation};
+use moorline_graph::{Claim, ClaimId, Edge, Reader, Reason, Relation, UnresolvedCall};
 use moorline_syntax::{ClaimScope, is_test_path};
 use rustc_hash::FxHashSet;
 
@@ -79,12 +79,24 @@ struct Walk {
 
 impl Survey {
     /// What depends on `changes` since `before`, up to `depth` uses away. `reader` must be current.
-    pub fn impact(&self, before: &Self, changes: &[Change], reader: &Reader<'_>, depth: u32) -> Result<Impact> {
+    pub fn impact(
+        &self,
+        before: &Self,
+        changes: &[Change],
+        reader: &Reader<'_>,
+        depth: u32,
+    ) -> Result<Impact> {
         let mut walk = Walk::default();
-        let lost = changes.iter().filter(|it| it.kind <= ChangeKind::Moved && it.claim.scope != ClaimScope::File);
+        let lost = changes
+            .iter()
+            .filter(|it| it.kind <= ChangeKind::Moved && it.claim.scope != ClaimScope::File);
         for (count, change) in lost.enumerate() {
             if count == MOST_LOST {
-                walk.gap(&change.claim.qualname, "too_many_changes", "from here on, users of removed and renamed symbols are not listed");
+                walk.gap(
+                    &change.claim.qualname,
+                    "too_many_changes",
+                    "from here on, users of removed and renamed symbols are not listed",
+                );
                 break;
             }
             self.add_broken(&mut walk, before, change, reader)?;
@@ -103,8 +115,14 @@ impl Survey {
             walk.gap("", "too_many_callers", format!("the walk stopped at {MOST_REACHED} symbols"));
         }
         let paths: BTreeSet<_> = changes.iter().map(|it| &it.claim.path).collect();
-        for path in paths.into_iter().filter(|path| self.document(path).is_some_and(|it| it.has_errors())) {
-            walk.gap(path, "syntax_errors", "it does not parse, so some of its changes may be missed");
+        for path in
+            paths.into_iter().filter(|path| self.document(path).is_some_and(|it| it.has_errors()))
+        {
+            walk.gap(
+                path,
+                "syntax_errors",
+                "it does not parse, so some of its changes may be missed",
+            );
         }
         let is_test = |it: &Reached| {
             let claim = &it.by.claim;
@@ -116,30 +134,55 @@ impl Survey {
     }
 
     /// Adds the code that still uses a name that is gone.
-    fn add_broken(&self, walk: &mut Walk, before: &Self, change: &Change, reader: &Reader<'_>) -> Result<()> {
+    fn add_broken(
+        &self,
+        walk: &mut Walk,
+        before: &Self,
+        change: &Change,
+        reader: &Reader<'_>,
+    ) -> Result<()> {
         let Some(old) = &change.before else { return Ok(()) };
         let name = users::used_as(old);
         let (mut uses, is_complete) = self.former_users(before, old)?;
         if !is_complete {
-            walk.gap(&old.qualname, "common_name", format!("too many files name `{name}` for all to be resolved"));
+            walk.gap(
+                &old.qualname,
+                "common_name",
+                format!("too many files name `{name}` for all to be resolved"),
+            );
         }
         // Code that is new since `before` may call the old name too.
         for call in reader.unresolved_named(name, MOST_UNRESOLVED)? {
-            let is_new = |it: &Claim| before.document(&it.path).is_none_or(|old| old.symbol_by_key(&it.key).is_none_or(|old| old.fingerprints.whole != it.fingerprints.whole));
+            let is_new = |it: &Claim| {
+                before.document(&it.path).is_none_or(|old| {
+                    old.symbol_by_key(&it.key)
+                        .is_none_or(|old| old.fingerprints.whole != it.fingerprints.whole)
+                })
+            };
             let is_lost = matches!(call.reason, Reason::UnknownName | Reason::UnknownMember);
             let caller = reader.claim(call.from)?.filter(|it| is_lost && is_new(it));
-            uses.extend(caller.map(|claim| Use { claim, relation: Relation::Calls, lines: vec![call.line] }));
+            uses.extend(caller.map(|claim| Use {
+                claim,
+                relation: Relation::Calls,
+                lines: vec![call.line],
+            }));
         }
         for by in uses {
             // The same words may lead somewhere again: to the new place, or to an inherited method.
-            let mut is_mended = false;
+            let is_passed = |it: &UnresolvedCall| it.reason == Reason::Passed && it.name == name;
+            let mut is_mended = reader.unresolved_from(by.claim.id)?.iter().any(is_passed);
             for edge in reader.outgoing(by.claim.id, &[by.relation])? {
                 let is_here = edge.lines.iter().any(|line| by.lines.contains(line));
                 let is_heir = |it: Claim| it.id == change.claim.id || users::used_as(&it) == name;
                 is_mended |= is_here && reader.claim(edge.target)?.is_some_and(is_heir);
             }
             if !is_mended || change.kind == ChangeKind::Removed {
-                walk.add(Reached { by, uses: old.qualname.clone(), depth: 1, is_broken: !is_mended });
+                walk.add(Reached {
+                    by,
+                    uses: old.qualname.clone(),
+                    depth: 1,
+                    is_broken: !is_mended,
+                });
             }
         }
         Ok(())
@@ -159,8 +202,15 @@ impl Walk {
             let callers = reader.callers(used, if depth == 1 { MOST_UNRESOLVED } else { 0 })?;
             edges.extend(callers.direct.into_iter().chain(callers.via_supertypes));
             if let Some(first) = callers.possible.first() {
-                let place = reader.claim(first.from)?.map(|it| format!(", first at {}:{}", it.path, first.line));
-                let detail = format!("{} unresolved calls of `{}` may reach it{}", callers.possible.len(), first.name, place.unwrap_or_default());
+                let place = reader
+                    .claim(first.from)?
+                    .map(|it| format!(", first at {}:{}", it.path, first.line));
+                let detail = format!(
+                    "{} unresolved calls of `{}` may reach it{}",
+                    callers.possible.len(),
+                    first.name,
+                    place.unwrap_or_default()
+                );
                 self.gap(&used.qualname, "unresolved_calls", detail);
             }
         }
@@ -170,7 +220,10 @@ impl Walk {
         }
         for edge in edges {
             let is_news = edge.source != used.id && !self.seen.contains(&edge.source);
-            if is_news && self.reached.len() < MOST_REACHED && let Some(claim) = reader.claim(edge.source)? {
+            if is_news
+                && self.reached.len() < MOST_REACHED
+                && let Some(claim) = reader.claim(edge.source)?
+            {
                 let by = Use { claim, relation: edge.relation, lines: edge.lines };
                 self.add(Reached { by, uses: used.qualname.clone(), depth, is_broken: false });
             }

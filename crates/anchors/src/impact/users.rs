@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use moorline_graph::{Claim, Relation};
-use moorline_syntax::{Language, SymbolKind};
+use moorline_syntax::{ClaimScope, Language, SymbolKind};
 use rayon::prelude::*;
 
 use crate::Result;
@@ -30,19 +30,46 @@ impl Survey {
     pub fn former_users(&self, before: &Self, old: &Claim) -> Result<(Vec<Use>, bool)> {
         let (name, owner) = (used_as(old), owner(old));
         let is_code = |path: &str| Language::of_path(path).is_some_and(|it| !it.is_config());
-        let mut files = self.vocabularies(self.source_files()?.values().filter(|it| is_code(it.path())))?;
+        let mut files =
+            self.vocabularies(self.source_files()?.values().filter(|it| is_code(it.path())))?;
         files.retain(|file| file.has_name(name));
         files.sort_by_key(|file| (file.path != old.path, !file.has_name(owner)));
         let in_file = |path: &Arc<str>| -> Result<Vec<Use>> {
-            let (Some(then), Some(today)) = (before.document(path), self.document(path)) else { return Ok(Vec::new()) };
+            let (Some(then), Some(today)) = (before.document(path), self.document(path)) else {
+                return Ok(Vec::new());
+            };
             let Some(target) = before.document(&old.path) else { return Ok(Vec::new()) };
             let links = before.links(path)?;
-            let to_old = links.iter().filter(|it| it.path == old.path && target.symbol(it.to).is_some_and(|it| it.key == old.key));
-            let still = to_old.filter_map(|link| still_uses(&today, &then.claim(then.symbol(link.from)?), name, link.relation, &link.lines));
-            Ok(still.collect())
+            let to_old = links.uses.iter().filter(|it| {
+                it.path == old.path && target.symbol(it.to).is_some_and(|it| it.key == old.key)
+            });
+            let still = to_old.filter_map(|link| {
+                still_uses(
+                    &today,
+                    &then.claim(then.symbol(link.from)?),
+                    name,
+                    link.relation,
+                    &link.lines,
+                )
+            });
+            let passed = links
+                .passed
+                .iter()
+                .filter(|it| it.name == name && old.scope == ClaimScope::Function);
+            let passed = passed.filter_map(|it| {
+                still_uses(
+                    &today,
+                    &then.claim(then.symbol(it.from)?),
+                    name,
+                    Relation::Reads,
+                    &[it.line],
+                )
+            });
+            Ok(still.chain(passed).collect())
         };
         let read = &files[..files.len().min(MOST_FILES)];
-        let uses: Vec<Vec<Use>> = read.par_iter().map(|file| in_file(&file.path)).collect::<Result<_>>()?;
+        let uses: Vec<Vec<Use>> =
+            read.par_iter().map(|file| in_file(&file.path)).collect::<Result<_>>()?;
         Ok((uses.concat(), read.len() == files.len()))
     }
 
@@ -55,13 +82,18 @@ impl Survey {
         }
         Ok(graph.read(&self.deadline, |reader| {
             let Some(claim) = reader.claim(old.id)? else { return Ok(None) };
-            let mut edges = reader.callers(&claim, 0)?.direct.into_iter();
+            let mut edges = reader.callers(&claim, 0)?.direct;
+            edges.retain(|edge| edge.relation == Relation::Calls);
+            edges.extend(reader.incoming(claim.id, &[Relation::Reads, Relation::Writes])?);
+            let mut edges = edges.into_iter();
             let mut uses = Vec::new();
             while uses.len() < limit {
                 let Some(edge) = edges.next() else { break };
                 let Some(caller) = reader.claim(edge.source)? else { continue };
                 let today = self.document(&caller.path);
-                uses.extend(today.and_then(|it| still_uses(&it, &caller, used_as(old), edge.relation, &edge.lines)));
+                uses.extend(today.and_then(|it| {
+                    still_uses(&it, &caller, used_as(old), edge.relation, &edge.lines)
+                }));
             }
             Ok(Some((uses, edges.len())))
         })?)
@@ -82,13 +114,24 @@ fn owner(claim: &Claim) -> &str {
 }
 
 /// `user` as it is today, if it names `name` or, perhaps through an alias, is as it was.
-fn still_uses(today: &Document, user: &Claim, name: &str, relation: Relation, old_lines: &[u32]) -> Option<Use> {
+fn still_uses(
+    today: &Document,
+    user: &Claim,
+    name: &str,
+    relation: Relation,
+    old_lines: &[u32],
+) -> Option<Use> {
     let record = today.record()?;
     let (id, symbol) = record.symbols().find(|(_, it)| it.key == user.key)?;
-    let own = record.references.iter().filter(|it| it.from == id && record.last_name(it.expr) == Some(name));
+    let own = record
+        .references
+        .iter()
+        .filter(|it| it.from == id && record.last_name(it.expr) == Some(name));
     let mut lines: Vec<u32> = own.map(|it| it.line).collect();
     if lines.is_empty() && symbol.fingerprints.whole == user.fingerprints.whole {
-        lines.extend(old_lines.iter().map(|line| (line + symbol.line_start).saturating_sub(user.line_start)));
+        lines.extend(
+            old_lines.iter().map(|line| (line + symbol.line_start).saturating_sub(user.line_start)),
+        );
     }
     lines.sort_unstable();
     lines.dedup();

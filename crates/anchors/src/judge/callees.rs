@@ -19,8 +19,9 @@ impl Survey {
         if !record.is_some_and(|it| it.references.iter().any(|it| inside.contains(&it.line))) {
             return Ok(callees);
         }
-        for link in self.links(&spot.document.path)?.iter() {
-            if link.relation != Relation::Calls || !link.lines.iter().any(|it| inside.contains(it)) {
+        for link in &self.links(&spot.document.path)?.uses {
+            if link.relation != Relation::Calls || !link.lines.iter().any(|it| inside.contains(it))
+            {
                 continue;
             }
             let Some(document) = self.document(&link.path) else { continue };
@@ -51,7 +52,8 @@ impl Survey {
                 }
             }
             // An older sighting vouches only for code that is otherwise the same.
-            let is_peer = seen.fingerprint == anchor.latest().fingerprint || self.holds(anchor.kind, seen);
+            let is_peer =
+                seen.fingerprint == anchor.latest().fingerprint || self.holds(anchor.kind, seen);
             if fewest.as_ref().is_none_or(|fewest| is_peer && changed.len() < fewest.len()) {
                 fewest = Some(changed);
             }
@@ -74,7 +76,8 @@ impl Survey {
             if document.is_exactly(callee.file) || document.record().is_none() {
                 return Ok(false);
             }
-            let mut namesakes = document.declared().iter().filter(|it| it.qualname == callee.qualname).peekable();
+            let mut namesakes =
+                document.declared().iter().filter(|it| it.qualname == callee.qualname).peekable();
             if namesakes.peek().is_some() {
                 return Ok(namesakes.all(|it| it.fingerprints.whole.0 != callee.fingerprint.0));
             }

@@ -26,14 +26,17 @@ pub(crate) struct Units {
 
 impl Units {
     pub(crate) fn of_tokens(tokens: Vec<Token<'static>>) -> Self {
-        let unit = |token: &Token<'_>| (xxh3_64(token.text.as_bytes()), (token.line, token.end_line));
+        let unit =
+            |token: &Token<'_>| (xxh3_64(token.text.as_bytes()), (token.line, token.end_line));
         let (hashes, lines) = tokens.iter().map(unit).unzip();
         Self { hashes, lines, tokens: Some(tokens) }
     }
 
     pub(crate) fn of_lines(text: &str) -> Self {
-        let numbered = text.lines().map(str::trim_end).zip(1..).filter(|(line, _)| !line.is_empty());
-        let (hashes, lines) = numbered.map(|(line, at)| (xxh3_64(line.as_bytes()), (at, at))).unzip();
+        let numbered =
+            text.lines().map(str::trim_end).zip(1..).filter(|(line, _)| !line.is_empty());
+        let (hashes, lines) =
+            numbered.map(|(line, at)| (xxh3_64(line.as_bytes()), (at, at))).unzip();
         Self { hashes, lines, tokens: None }
     }
 
@@ -50,7 +53,9 @@ impl Units {
 
     /// A hash of the units alone, without how the syntax groups them.
     fn spelling(&self, run: Range<usize>) -> Hash {
-        let mix = |hash: u64, unit: &u64| (hash.rotate_left(23) ^ unit).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mix = |hash: u64, unit: &u64| {
+            (hash.rotate_left(23) ^ unit).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
         Hash(self.hashes[run].iter().fold(1, mix))
     }
 
@@ -80,7 +85,8 @@ impl Units {
     fn spot(&self, document: &Arc<Document>, run: Range<usize>) -> Spot {
         let span = |all: (u32, u32), unit: &(u32, u32)| (all.0.min(unit.0), all.1.max(unit.1));
         let lines = self.lines[run.clone()].iter().fold((u32::MAX, 0), span);
-        let around = document.declared().iter().rfind(|it| (it.line_start..=it.line_end).contains(&lines.0));
+        let around =
+            document.declared().iter().rfind(|it| (it.line_start..=it.line_end).contains(&lines.0));
         Spot {
             document: Arc::clone(document),
             qualname: String::new(),
@@ -109,7 +115,12 @@ impl Spot {
 }
 
 /// Every place in a file where a run stands unchanged.
-pub(super) fn matches(document: &Document, run: Run, sum: Hash, fingerprint: Hash) -> Vec<Range<usize>> {
+pub(super) fn matches(
+    document: &Document,
+    run: Run,
+    sum: Hash,
+    fingerprint: Hash,
+) -> Vec<Range<usize>> {
     let length = run.length as usize;
     let units = document.units(run.of_tokens).filter(|units| (1..=units.len()).contains(&length));
     let Some(units) = units else { return Vec::new() };
@@ -133,7 +144,8 @@ pub(super) fn intact(document: &Arc<Document>, seen: &Sighting) -> Option<Spot> 
     let found = matches(document, run, seen.body, seen.fingerprint);
     let none_is_lost = found.len() > seen.copies as usize;
     let signs = |spot: &Spot| {
-        let context = spot.run.map_or([false; 2], |it| [it.before == run.before, it.after == run.after]);
+        let context =
+            spot.run.map_or([false; 2], |it| [it.before == run.before, it.after == run.after]);
         usize::from(spot.key == seen.key) + context.iter().filter(|it| **it).count()
     };
     let spots = found.into_iter().map(|found| units.spot(document, found));
@@ -183,11 +195,17 @@ fn by_words(document: &Arc<Document>, seen: &Sighting) -> Option<Spot> {
     let distance = |lines: &(u32, u32)| lines.0.abs_diff(seen.lines.0);
     let (likeness, lines) =
         scored.max_by(|a, b| a.0.total_cmp(&b.0).then(distance(&b.1).cmp(&distance(&a.1))))?;
-    Spot::of_lines(document, lines).filter(|spot| likeness >= RECOGNISABLE && spot.fingerprint != seen.fingerprint)
+    Spot::of_lines(document, lines)
+        .filter(|spot| likeness >= RECOGNISABLE && spot.fingerprint != seen.fingerprint)
 }
 
 /// The last resort where no text is kept.
-fn beside_a_neighbour(document: &Arc<Document>, units: &Units, run: Run, seen: &Sighting) -> Option<Spot> {
+fn beside_a_neighbour(
+    document: &Arc<Document>,
+    units: &Units,
+    run: Run,
+    seen: &Sighting,
+) -> Option<Spot> {
     let length = run.length as usize;
     let starts = nearest(units, seen.lines.0, |at| units.before(at) == run.before);
     let ends = nearest(units, seen.lines.1, |at| units.after(at) == run.after);

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::lines::Units;
 pub(crate) use self::moves::own_name;
 pub(crate) use self::spot::Spot;
-use crate::tree::{Document, Survey};
 use crate::Result;
+use crate::tree::{Document, Survey};
 
 /// Lines of unchanged code around each change of a diff.
 const DIFF_CONTEXT: usize = 2;
@@ -119,7 +119,8 @@ impl Survey {
                 }
             }
             Outcome::Found(seen, spot, state) => {
-                let is_elsewhere = *spot.document.path != seen.path || spot.qualname != seen.qualname;
+                let is_elsewhere =
+                    *spot.document.path != seen.path || spot.qualname != seen.qualname;
                 let mut verdict = Verdict {
                     moved_to: is_elsewhere.then(|| spot.reference(kind)),
                     place: Some(place(kind, &spot.document.path, &spot.key, spot.lines)),
@@ -127,7 +128,10 @@ impl Survey {
                 };
                 if state == State::Changed {
                     verdict.diff = self.diff(seen, Some(&spot));
-                    verdict.reason = verdict.diff.is_none().then(|| "its text is not kept or shown, so there is no diff".to_owned());
+                    verdict.reason = verdict
+                        .diff
+                        .is_none()
+                        .then(|| "its text is not kept or shown, so there is no diff".to_owned());
                 }
                 verdict
             }
@@ -136,9 +140,7 @@ impl Survey {
                 return Ok(Verdict { diff, ..Verdict::new(anchor.reference(), State::Missing) });
             }
         };
-        if !self.is_brief {
-            verdict.callees_changed = self.changed_callees(anchor)?;
-        }
+        verdict.callees_changed = self.changed_callees(anchor)?;
         Ok(verdict)
     }
 
@@ -151,13 +153,18 @@ impl Survey {
         for seen in anchor.sightings().rev() {
             match self.in_own_file(anchor, seen) {
                 Outcome::Gone => {}
-                Outcome::Unreadable(reason) => drop(unreadable.get_or_insert(reason)),
-                Outcome::Found(seen, spot, _) => drop(edited.get_or_insert((seen, spot))),
+                Outcome::Unreadable(reason) => {
+                    unreadable.get_or_insert(reason);
+                }
+                Outcome::Found(seen, spot, _) => {
+                    edited.get_or_insert((seen, spot));
+                }
                 intact @ Outcome::Intact(..) => return Ok(intact),
             }
         }
         // A name from one confirmation may meet the body from another.
-        let is_accepted = |spot: &Spot| anchor.sightings().any(|seen| seen.fingerprint == spot.fingerprint);
+        let is_accepted =
+            |spot: &Spot| anchor.sightings().any(|seen| seen.fingerprint == spot.fingerprint);
         match (edited, unreadable) {
             (Some((seen, spot)), _) if anchor.kind != AnchorKind::Lines && is_accepted(&spot) => {
                 return Ok(Outcome::Intact(seen, Some(spot)));
@@ -171,7 +178,11 @@ impl Survey {
 
     fn in_own_file<'a>(&self, anchor: &Anchor, seen: &'a Sighting) -> Outcome<'a> {
         if anchor.kind == AnchorKind::Folder {
-            return if self.has_folder(&seen.path) { Outcome::Intact(seen, None) } else { Outcome::Gone };
+            return if self.has_folder(&seen.path) {
+                Outcome::Intact(seen, None)
+            } else {
+                Outcome::Gone
+            };
         }
         let Some(document) = self.document(&seen.path) else { return Outcome::Gone };
         if is_judged_on_existence(anchor) || document.is_exactly(seen.file) {
@@ -189,7 +200,10 @@ impl Survey {
             _ => (Some(Spot::of_file(&document)), document.fingerprint() == seen.fingerprint),
         };
         match spot {
-            Some(spot) if is_intact || (anchor.kind != AnchorKind::Lines && has_same_text(seen, &spot)) => {
+            Some(spot)
+                if is_intact
+                    || (anchor.kind != AnchorKind::Lines && has_same_text(seen, &spot)) =>
+            {
                 Outcome::Intact(seen, Some(spot))
             }
             _ if !is_parsed_as_before(anchor.kind, seen, &document) => {

@@ -37,7 +37,9 @@ impl Survey {
                 Some(it) if it.is_same || is_judged_on_existence(anchor) => {
                     return Ok(Outcome::Found(seen, it.spot, State::Moved));
                 }
-                Some(it) => drop(edited.get_or_insert(Outcome::Found(seen, it.spot, State::Changed))),
+                Some(it) => {
+                    edited.get_or_insert(Outcome::Found(seen, it.spot, State::Changed));
+                }
                 None => {}
             }
         }
@@ -60,16 +62,26 @@ impl Survey {
     fn successor(&self, kind: AnchorKind, seen: &Sighting) -> Result<Option<Candidate>> {
         let file_is_gone = self.document(&seen.path).is_none();
         let is_home = |it: &Candidate| *it.spot.document.path == seen.path;
-        let has_file_name = |it: &Candidate| file_name(&it.spot.document.path) == file_name(&seen.path);
+        let has_file_name =
+            |it: &Candidate| file_name(&it.spot.document.path) == file_name(&seen.path);
         let mut candidates = self.candidates(kind, seen)?;
         candidates.retain(|it| {
-            let was_there = [true, false].iter().any(|path| seen.lookalikes.contains(&mark(kind, &it.spot, *path)));
+            let was_there = [true, false]
+                .iter()
+                .any(|path| seen.lookalikes.contains(&mark(kind, &it.spot, *path)));
             let went_with_file = file_is_gone && it.is_same && it.naming == 2 && has_file_name(it);
             !was_there && (!seen.is_common || is_home(it) || went_with_file)
         });
         let rank = |it: &Candidate| {
             let is_in_place = is_home(it) && it.naming == 2;
-            (it.is_same, is_in_place, it.naming, (it.likeness * 100.0) as u32, is_home(it), has_file_name(it))
+            (
+                it.is_same,
+                is_in_place,
+                it.naming,
+                (it.likeness * 100.0) as u32,
+                is_home(it),
+                has_file_name(it),
+            )
         };
         Ok(candidates.into_iter().rev().max_by_key(rank))
     }
@@ -79,14 +91,21 @@ impl Survey {
         if kind == AnchorKind::Folder {
             return Ok(candidates);
         }
-        let wanted = seen.source.as_deref().map(|source| words::of(source, own_name(&seen.qualname)));
+        let wanted =
+            seen.source.as_deref().map(|source| words::of(source, own_name(&seen.qualname)));
         let home = (kind == AnchorKind::Symbol).then(|| (seen.path.as_str().into(), 1.0));
         for (path, share) in home.into_iter().chain(self.likely_files(seen)?) {
             self.deadline.check()?;
-            let Some(document) = self.document(&path).filter(|it| it.obstacle().is_none()) else { continue };
+            let Some(document) = self.document(&path).filter(|it| it.obstacle().is_none()) else {
+                continue;
+            };
             match kind {
-                AnchorKind::Symbol => candidates.extend(symbols_like(&document, seen, wanted.as_deref())),
-                AnchorKind::Lines => candidates.extend(lines_like(&document, seen, wanted.as_deref())),
+                AnchorKind::Symbol => {
+                    candidates.extend(symbols_like(&document, seen, wanted.as_deref()));
+                }
+                AnchorKind::Lines => {
+                    candidates.extend(lines_like(&document, seen, wanted.as_deref()));
+                }
                 _ => candidates.extend(file_like(&document, seen, wanted.as_deref(), share)),
             }
         }
@@ -95,20 +114,20 @@ impl Survey {
 
     /// The other files that may hold the code of `seen`, each with the share of its clues that it has.
     fn likely_files(&self, seen: &Sighting) -> Result<Vec<(Arc<str>, f32)>> {
-        if self.is_brief {
-            return Ok(Vec::new());
-        }
         let family = family(&seen.path);
         let files = self.files_like(&seen.path)?.values();
-        let files = files.filter(|file| **file.path() != seen.path && self::family(file.path()) == family);
+        let files =
+            files.filter(|file| **file.path() != seen.path && self::family(file.path()) == family);
         let name: Vec<u32> = words::split(own_name(&seen.qualname)).map(words::hash).collect();
         let mut ranked = Vec::new();
         for file in self.vocabularies(files)? {
             let found = seen.clues.iter().filter(|clue| file.has(**clue)).count();
-            let share = if seen.clues.is_empty() { 0.4 } else { found as f32 / seen.clues.len() as f32 };
+            let share =
+                if seen.clues.is_empty() { 0.4 } else { found as f32 / seen.clues.len() as f32 };
             let has_name = !name.is_empty() && name.iter().all(|word| file.has(*word));
             let has_file_name = file_name(&file.path) == file_name(&seen.path);
-            let score = share + if has_name { 0.3 } else { 0.0 } + if has_file_name { 0.2 } else { 0.0 };
+            let score =
+                share + if has_name { 0.3 } else { 0.0 } + if has_file_name { 0.2 } else { 0.0 };
             if score >= 0.55 {
                 ranked.push((score, share, file));
             }
@@ -140,26 +159,34 @@ fn mark(kind: AnchorKind, spot: &Spot, with_path: bool) -> u32 {
     words::hash(&format!("{path}\0{key}"))
 }
 
-fn symbols_like(document: &Arc<Document>, seen: &Sighting, wanted: Option<&[u32]>) -> Vec<Candidate> {
+fn symbols_like(
+    document: &Arc<Document>,
+    seen: &Sighting,
+    wanted: Option<&[u32]>,
+) -> Vec<Candidate> {
     let (name, is_home) = (own_name(&seen.qualname), *document.path == seen.path);
     let sort = |key: &str| key.split_once(':').map(|(sort, _)| sort.to_owned());
     let own_sort = sort(&seen.key);
     let is_substantial = !document.is_config() && seen.clues.len() >= SUBSTANTIAL;
     let consider = |(symbol, words): (&Symbol, &words::Words)| {
-        let naming = u8::from(symbol.qualname == seen.qualname) + u8::from(own_name(&symbol.qualname) == name);
+        let naming = u8::from(symbol.qualname == seen.qualname)
+            + u8::from(own_name(&symbol.qualname) == name);
         let likeness = wanted.map_or(0.0, |wanted| words::likeness(wanted, words));
         let is_same = symbol.fingerprints.body.0 == seen.body.0
-            || (likeness >= 0.99 && is_only_renamed(seen, &Spot::of_symbol(document, symbol)));
+            || (likeness >= 0.6 && is_only_renamed(seen, &Spot::of_symbol(document, symbol)));
         let is_recognisable = match (naming, is_home) {
             (2, true) => true,
             (2, false) => is_same || likeness >= 0.4,
             (1, true) => is_same || likeness >= 0.5,
-            (1, false) => is_same || (is_substantial && likeness >= 0.6),
-            (_, true) => is_same || (is_substantial && likeness >= 0.6),
+            (1, false) | (_, true) => is_same || (is_substantial && likeness >= 0.6),
             (_, false) => is_substantial && (is_same || likeness >= 0.75),
         };
-        (is_recognisable && sort(&symbol.key) == own_sort)
-            .then(|| Candidate { spot: Spot::of_symbol(document, symbol), is_same, naming, likeness })
+        (is_recognisable && sort(&symbol.key) == own_sort).then(|| Candidate {
+            spot: Spot::of_symbol(document, symbol),
+            is_same,
+            naming,
+            likeness,
+        })
     };
     document.symbols_with_words().filter_map(consider).collect()
 }
@@ -168,12 +195,19 @@ fn symbols_like(document: &Arc<Document>, seen: &Sighting, wanted: Option<&[u32]
 /// that calls some other `get`.
 fn is_only_renamed(seen: &Sighting, spot: &Spot) -> bool {
     let (old, new) = (own_name(&seen.qualname), own_name(&spot.qualname));
-    let Some(source) = seen.source.as_deref().filter(|_| old != new && !old.is_empty()) else { return false };
+    let Some(source) = seen.source.as_deref().filter(|_| old != new && !old.is_empty()) else {
+        return false;
+    };
     let text = spot.text();
-    words::occurrences(source, old).any(|at| [&source[..at], new, &source[at + old.len()..]].concat() == text)
+    words::occurrences(source, old)
+        .any(|at| [&source[..at], new, &source[at + old.len()..]].concat() == text)
 }
 
-fn lines_like(document: &Arc<Document>, seen: &Sighting, wanted: Option<&[u32]>) -> Option<Candidate> {
+fn lines_like(
+    document: &Arc<Document>,
+    seen: &Sighting,
+    wanted: Option<&[u32]>,
+) -> Option<Candidate> {
     let has_file_name = file_name(&document.path) == file_name(&seen.path);
     if seen.clues.len() < SUBSTANTIAL && !has_file_name {
         return None;
@@ -187,16 +221,29 @@ fn lines_like(document: &Arc<Document>, seen: &Sighting, wanted: Option<&[u32]>)
     (likeness >= 0.75).then_some(Candidate { spot, is_same: false, naming, likeness })
 }
 
-fn file_like(document: &Arc<Document>, seen: &Sighting, wanted: Option<&[u32]>, share: f32) -> Option<Candidate> {
+fn file_like(
+    document: &Arc<Document>,
+    seen: &Sighting,
+    wanted: Option<&[u32]>,
+    share: f32,
+) -> Option<Candidate> {
     let has_file_name = file_name(&document.path) == file_name(&seen.path);
     let is_same = document.is_exactly(seen.file) || document.fingerprint() == seen.fingerprint;
     let (height, old_height) = (document.line_count(), seen.lines.1);
     let likeness = match wanted {
-        Some(wanted) => words::likeness(wanted, &words::of(document.text().unwrap_or_default(), "")),
+        Some(wanted) => {
+            words::likeness(wanted, &words::of(document.text().unwrap_or_default(), ""))
+        }
         None => share * height.min(old_height) as f32 / height.max(old_height).max(1) as f32,
     };
-    let is_recognisable = seen.clues.len() >= SUBSTANTIAL && likeness >= if has_file_name { 0.5 } else { 0.7 };
+    let is_recognisable =
+        seen.clues.len() >= SUBSTANTIAL && likeness >= if has_file_name { 0.5 } else { 0.7 };
     // Many projects have several empty files of one name, so a name counts for little.
     let naming = u8::from(has_file_name) * (1 + u8::from(!seen.clues.is_empty()));
-    (is_same || is_recognisable).then(|| Candidate { spot: Spot::of_file(document), is_same, naming, likeness })
+    (is_same || is_recognisable).then(|| Candidate {
+        spot: Spot::of_file(document),
+        is_same,
+        naming,
+        likeness,
+    })
 }

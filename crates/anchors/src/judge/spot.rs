@@ -53,14 +53,18 @@ impl Spot {
         let by_key = same.iter().find(|it| it.key == seen.key);
         match by_key.or(same.get(seen.copies as usize)) {
             Some(symbol) => (Some(Self::of_symbol(document, symbol)), true),
-            None => (document.symbol_by_key(&seen.key).map(|it| Self::of_symbol(document, it)), false),
+            None => {
+                (document.symbol_by_key(&seen.key).map(|it| Self::of_symbol(document, it)), false)
+            }
         }
     }
 
     /// How many others in its file cannot be told from it by name and tokens.
     pub(crate) fn copies(&self) -> u32 {
         let all = match self.run {
-            Some(run) => super::lines::matches(&self.document, run, self.body, self.fingerprint).len(),
+            Some(run) => {
+                super::lines::matches(&self.document, run, self.body, self.fingerprint).len()
+            }
             None => twins(&self.document, &self.qualname, self.fingerprint).count(),
         };
         all.saturating_sub(1) as u32

@@ -2,6 +2,7 @@
 
 use moorline_store::notes::{Anchor, NoteText};
 
+use super::Target;
 use crate::tree::Survey;
 use crate::{Error, Result};
 
@@ -15,6 +16,7 @@ impl Survey {
         let references = text.source_refs.iter().map(String::as_str);
         let references = references.filter(|it| !it.contains("://") || it.starts_with("file://"));
         let names = [&text.title, &text.content].into_iter().flat_map(|it| code_spans(it));
+        let is_reference = |spelling: &str| text.source_refs.iter().any(|it| it == spelling);
         let mut tried: Vec<&str> = Vec::new();
         let mut anchors: Vec<Anchor> = Vec::new();
         for spelling in references.chain(names.filter(|it| it.len() <= MOST_NAME_BYTES)) {
@@ -26,8 +28,10 @@ impl Survey {
             }
             tried.push(spelling);
             match self.find(spelling, false) {
+                // Build output and the like differ from one checkout to the next.
+                Ok(target) if !is_reference(spelling) && self.is_ignored(&target)? => {}
                 Ok(target) => {
-                    let anchor = self.anchor(target, true)?;
+                    let anchor = self.anchor(&target, true)?;
                     if !anchors.iter().any(|other| other.covers(&anchor)) {
                         anchors.push(anchor);
                     }
@@ -37,6 +41,15 @@ impl Survey {
             }
         }
         Ok(anchors)
+    }
+
+    fn is_ignored(&self, target: &Target) -> Result<bool> {
+        Ok(match target {
+            Target::Code(_, spot) => {
+                !self.files_like(&spot.document.path)?.contains_key(&spot.document.path)
+            }
+            Target::Folder(path) => !self.all_files()?.keys().any(|file| file.starts_with(path)),
+        })
     }
 }
 

@@ -38,13 +38,22 @@ pub fn as_given(spelling: &str) -> Anchor {
 impl Survey {
     /// The anchor that a person or an agent spelled out.
     pub fn moor(&self, spelling: &str) -> Result<Anchor> {
+        self.anchor(&self.target(spelling)?, false)
+    }
+
+    /// Fails as [`Survey::moor`] would, at less cost.
+    pub fn check(&self, spelling: &str) -> Result<()> {
+        self.target(spelling).map(drop)
+    }
+
+    fn target(&self, spelling: &str) -> Result<Target> {
         let target = self.find(spelling, true)?;
         if let Target::Code(_, spot) = &target
             && let Some(obstacle) = spot.document.obstacle()
         {
             return Err(Error::bad_anchor(format!("cannot be read: {obstacle}")));
         }
-        self.anchor(target, false)
+        Ok(target)
     }
 
     /// The anchor with today's code as its only sighting; `None` if that code is gone. One that
@@ -56,10 +65,12 @@ impl Survey {
         let target = match self.locate(anchor)? {
             Outcome::Gone => return Ok(None),
             Outcome::Unreadable(_) => None,
-            Outcome::Found(_, spot, _) | Outcome::Intact(_, Some(spot)) => Some(Target::Code(anchor.kind, spot)),
+            Outcome::Found(_, spot, _) | Outcome::Intact(_, Some(spot)) => {
+                Some(Target::Code(anchor.kind, spot))
+            }
             Outcome::Intact(seen, None) => self.unchanged(anchor.kind, seen),
         };
-        target.map_or_else(|| Ok(anchor.clone()), |it| self.anchor(it, anchor.mentioned)).map(Some)
+        target.map_or_else(|| Ok(anchor.clone()), |it| self.anchor(&it, anchor.mentioned)).map(Some)
     }
 
     /// The anchor with today's code accepted besides all that was before. Code that is gone or
@@ -96,9 +107,11 @@ impl Survey {
         Some(Target::Code(kind, spot))
     }
 
-    fn anchor(&self, target: Target, mentioned: bool) -> Result<Anchor> {
-        let (kind, written) = match &target {
-            Target::Folder(path) => (AnchorKind::Folder, Sighting { path: path.clone(), ..Sighting::default() }),
+    fn anchor(&self, target: &Target, mentioned: bool) -> Result<Anchor> {
+        let (kind, written) = match target {
+            Target::Folder(path) => {
+                (AnchorKind::Folder, Sighting { path: path.clone(), ..Sighting::default() })
+            }
             Target::Code(kind, spot) => (*kind, self.sight(*kind, spot)?),
         };
         let mut anchor = Anchor { kind, mentioned, written, confirmed: Vec::new() };
@@ -117,8 +130,14 @@ impl Survey {
         let clues = match &text {
             Some(text) => words::clues(text, own_name(&spot.qualname)),
             None if document.is_config() => {
-                let keys = document.declared().iter().filter(|it| (spot.lines.0..=spot.lines.1).contains(&it.line_start));
-                words::clues(&keys.map(|key| key.qualname.as_str()).collect::<Vec<_>>().join(" "), "")
+                let keys = document
+                    .declared()
+                    .iter()
+                    .filter(|it| (spot.lines.0..=spot.lines.1).contains(&it.line_start));
+                words::clues(
+                    &keys.map(|key| key.qualname.as_str()).collect::<Vec<_>>().join(" "),
+                    "",
+                )
             }
             None => Vec::new(),
         };

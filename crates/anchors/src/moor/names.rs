@@ -17,13 +17,17 @@ const FILES_AT_ONCE: usize = 16;
 /// How many files are parsed for the sake of a suggestion.
 const FILES_FOR_SUGGESTIONS: usize = 40;
 
+type Paths = Vec<Arc<str>>;
+
 impl Survey {
     /// The first few symbols that a dotted name may mean, in order of path.
     pub(crate) fn declarations(&self, name: &str) -> Result<Vec<Spot>> {
         let last = own_name(name);
         let (mut paths, unindexed) = self.indexed_with(last)?;
         let unindexed = self.vocabularies(&unindexed)?.into_iter();
-        paths.extend(unindexed.filter(|file| file.has_name(last)).map(|file| Arc::clone(&file.path)));
+        paths.extend(
+            unindexed.filter(|file| file.has_name(last)).map(|file| Arc::clone(&file.path)),
+        );
         paths.sort_unstable();
         paths.dedup();
         let declared_in = |path: &Arc<str>| {
@@ -42,8 +46,7 @@ impl Survey {
     }
 
     /// The files that declared `name` when they were indexed, and those that the index does not know.
-    #[allow(clippy::type_complexity)]
-    fn indexed_with(&self, name: &str) -> Result<(Vec<Arc<str>>, Vec<Arc<File>>)> {
+    fn indexed_with(&self, name: &str) -> Result<(Paths, Vec<Arc<File>>)> {
         let graph = &self.moorings.graph;
         if !graph.exists() {
             return Ok((Vec::new(), self.source_files()?.values().cloned().collect()));
@@ -61,7 +64,10 @@ impl Survey {
     pub(super) fn names_near(&self, name: &str) -> Result<Vec<String>> {
         let letters: Vec<char> = own_name(name).chars().collect();
         let half = letters.len().div_ceil(2);
-        let halves = [String::from_iter(&letters[..half]), String::from_iter(&letters[letters.len() - half..])];
+        let halves = [
+            String::from_iter(&letters[..half]),
+            String::from_iter(&letters[letters.len() - half..]),
+        ];
         let has_half = |file: &&Arc<File>| {
             self.deadline.check().is_ok()
                 && file.read().1.is_ok_and(|text| halves.iter().any(|half| text.contains(half)))
@@ -69,7 +75,8 @@ impl Survey {
         let files = self.source_files()?.values().filter(has_half).take(FILES_FOR_SUGGESTIONS);
         let documents: Vec<_> = files.filter_map(|file| self.document(file.path())).collect();
         let symbols = documents.iter().flat_map(|document| {
-            let reference = |it: &Symbol| AnchorKind::Symbol.reference(&document.path, &it.qualname, (0, 0));
+            let reference =
+                |it: &Symbol| AnchorKind::Symbol.reference(&document.path, &it.qualname, (0, 0));
             document.declared().iter().map(move |it| (it.qualname.as_str(), reference(it)))
         });
         Ok(nearest(name, symbols, 0.6))
@@ -81,14 +88,17 @@ pub(super) fn dotted(spelling: &str) -> Option<String> {
     let called = spelling.split_once('(').filter(|_| spelling.ends_with(')'));
     let name = called.map_or(spelling, |(name, _)| name).trim_start_matches("crate::");
     let name = name.replace("::", ".").replace(".#", ".\0").replace('#', ".").replace('\0', "#");
-    let is_part = |part: &str| !part.is_empty() && part.chars().all(|it| words::is_letter(it) || "-#".contains(it));
+    let is_part = |part: &str| {
+        !part.is_empty() && part.chars().all(|it| words::is_letter(it) || "-#".contains(it))
+    };
     name.split('.').all(is_part).then_some(name)
 }
 
 /// The symbols of one file that a dotted name may mean.
 pub(super) fn named_in(document: &Arc<Document>, name: &str) -> Vec<Spot> {
     let last = own_name(name);
-    let is_named = |it: &&Symbol| own_name(&it.qualname) == last && document.claim(it).is_named(name);
+    let is_named =
+        |it: &&Symbol| own_name(&it.qualname) == last && document.claim(it).is_named(name);
     let mut symbols: Vec<&Symbol> = document.declared().iter().filter(is_named).collect();
     // A constructor may bear its class's name, and the class stands for both.
     if symbols.iter().any(|it| it.kind == SymbolKind::Class) {
@@ -107,14 +117,19 @@ fn may_declare(document: &Document, name: &str) -> bool {
 }
 
 /// The labels of the five names nearest to `wanted`, of those at least `least` alike.
-pub(super) fn nearest<'n>(wanted: &str, all: impl Iterator<Item = (&'n str, String)>, least: f64) -> Vec<String> {
+pub(super) fn nearest<'n>(
+    wanted: &str,
+    all: impl Iterator<Item = (&'n str, String)>,
+    least: f64,
+) -> Vec<String> {
     let wanted = wanted.to_lowercase();
     let likeness = |name: &str| {
         let name = name.to_lowercase();
         let tail = if wanted.contains('.') { name.as_str() } else { own_name(&name) };
         strsim::normalized_damerau_levenshtein(&wanted, tail)
     };
-    let mut scored: Vec<_> = all.map(|(name, label)| (likeness(name), label)).filter(|it| it.0 >= least).collect();
+    let mut scored: Vec<_> =
+        all.map(|(name, label)| (likeness(name), label)).filter(|it| it.0 >= least).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     scored.dedup_by(|a, b| a.1 == b.1);
     scored.into_iter().take(5).map(|(_, label)| label).collect()

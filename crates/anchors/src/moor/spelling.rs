@@ -32,7 +32,8 @@ impl Survey {
             return find_lines(&self.find_file(path, suggest)?, lines);
         }
         let name = dotted(spelling).filter(|_| !spelling.contains(['/', '\\']));
-        let found = name.as_deref().map(|name| self.declarations(name)).transpose()?.unwrap_or_default();
+        let found =
+            name.as_deref().map(|name| self.declarations(name)).transpose()?.unwrap_or_default();
         if !found.is_empty() {
             return only(found);
         }
@@ -63,7 +64,9 @@ impl Survey {
         }
         match self.find_by_ending(spelling, suggest)? {
             Target::Code(_, spot) => Ok(spot.document),
-            Target::Folder(path) => Err(Error::bad_anchor(format!("names a part of {path}, which is a folder"))),
+            Target::Folder(path) => {
+                Err(Error::bad_anchor(format!("names a part of {path}, which is a folder")))
+            }
         }
     }
 
@@ -98,7 +101,8 @@ impl Survey {
         }
         let path = self.source_files()?.keys().find(|path| id.is_in(path));
         let target = path.and_then(|path| self.document(path)).and_then(|document| {
-            let symbol = document.symbols().iter().find(|it| ClaimId::new(&document.path, &it.key) == id)?;
+            let symbol =
+                document.symbols().iter().find(|it| ClaimId::new(&document.path, &it.key) == id)?;
             Some(match symbol.kind {
                 SymbolKind::File => Target::Code(AnchorKind::File, Spot::of_file(&document)),
                 _ => Target::Code(AnchorKind::Symbol, Spot::of_symbol(&document, symbol)),
@@ -111,7 +115,9 @@ impl Survey {
 fn find_symbol(document: &Arc<Document>, name: &str) -> Result<Target> {
     let path = &document.path;
     if document.record().is_none() {
-        let problem = format!("names a symbol of {path}, which is not parsed; give the file or its lines, as {path}:10-20");
+        let problem = format!(
+            "names a symbol of {path}, which is not parsed; give the file or its lines, as {path}:10-20"
+        );
         return Err(Error::bad_anchor(problem));
     }
     let name = name.trim();
@@ -124,7 +130,10 @@ fn find_symbol(document: &Arc<Document>, name: &str) -> Result<Target> {
     if let Some(found) = readings.into_iter().find(|found| !found.is_empty()) {
         return only(found);
     }
-    let all = document.declared().iter().map(|it| (it.qualname.as_str(), format!("{path}::{}", it.qualname)));
+    let all = document
+        .declared()
+        .iter()
+        .map(|it| (it.qualname.as_str(), format!("{path}::{}", it.qualname)));
     let problem = format!("matches nothing in {path}");
     Err(Error::BadAnchor { problem, candidates: nearest(&plain, all, 0.0) })
 }
@@ -163,7 +172,11 @@ fn only(mut found: Vec<Spot>) -> Result<Target> {
         if found.iter().filter(|it| it.reference(AnchorKind::Symbol) == reference).count() == 1 {
             return reference;
         }
-        format!("{} ({reference}, line {})", ClaimId::new(&spot.document.path, &spot.key), spot.lines.0)
+        format!(
+            "{} ({reference}, line {})",
+            ClaimId::new(&spot.document.path, &spot.key),
+            spot.lines.0
+        )
     };
     Err(ambiguous(found.iter().take(MOST_CANDIDATES).map(spell).collect()))
 }

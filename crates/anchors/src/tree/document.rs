@@ -94,11 +94,6 @@ impl Document {
         self.record()?.symbol_by_key(key)
     }
 
-    /// A symbol and those around it, innermost first.
-    pub(crate) fn outwards<'a>(&'a self, symbol: &'a Symbol) -> impl Iterator<Item = &'a Symbol> {
-        std::iter::successors(Some(symbol), |inner| self.symbol(inner.parent?))
-    }
-
     pub(crate) fn claim(&self, symbol: &Symbol) -> Claim {
         Claim::of(&self.path, symbol, self.symbols())
     }
@@ -146,7 +141,8 @@ impl Document {
     /// These whole lines, counted from 1.
     pub(crate) fn excerpt(&self, (first, last): (u32, u32)) -> &str {
         let text = self.text().unwrap_or_default();
-        let start_of = |index: u32| self.line_starts().get(index as usize).map_or(text.len(), |it| *it);
+        let start_of =
+            |index: u32| self.line_starts().get(index as usize).map_or(text.len(), |it| *it);
         text.get(start_of(first.saturating_sub(1))..start_of(last)).unwrap_or_default()
     }
 }

@@ -11,7 +11,10 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use moorline_db::Deadline;
-use moorline_resolve::{FileList, Project, Relation, Resolver, Target};
+use moorline_resolve::{
+    FileList, Project, Reason, Relation, Resolution, Resolver, Target, Unresolved,
+};
+use moorline_store::notes::Hash;
 use moorline_syntax::{FileRecord, Language, SymbolId};
 use moorline_tree::Snapshot;
 use parking_lot::Mutex;
@@ -27,16 +30,22 @@ use crate::{Moorings, Result};
 pub struct Survey {
     pub(crate) moorings: Arc<Moorings>,
     pub(crate) deadline: Deadline,
-    /// Whether verdicts keep to the anchor's own file.
-    pub(crate) is_brief: bool,
     seen: Mutex<FxHashMap<String, Option<Arc<Document>>>>,
-    links: Mutex<FxHashMap<Arc<str>, Arc<[Link]>>>,
+    links: Mutex<FxHashMap<Arc<str>, Arc<Links>>>,
     source_files: OnceLock<Snapshot>,
     all_files: OnceLock<Snapshot>,
     file_list: OnceLock<FileList>,
 }
 
-/// A use of one symbol by another, whose file is known from the context.
+/// What the code of one file uses.
+#[derive(Default)]
+pub(crate) struct Links {
+    pub(crate) uses: Vec<Link>,
+    /// Functions that are handed on as values, which are known by name only.
+    pub(crate) passed: Vec<Unresolved>,
+}
+
+/// A use of a symbol of any file.
 pub(crate) struct Link {
     pub(crate) from: SymbolId,
     pub(crate) relation: Relation,
@@ -50,19 +59,12 @@ impl Survey {
         Self {
             moorings,
             deadline,
-            is_brief: false,
             seen: Mutex::default(),
             links: Mutex::default(),
             source_files: OnceLock::new(),
             all_files: OnceLock::new(),
             file_list: OnceLock::new(),
         }
-    }
-
-    /// Makes verdicts read no file but the anchor's own: what has left it is `missing`, and
-    /// callees are not looked at.
-    pub fn brief(self) -> Self {
-        Self { is_brief: true, ..self }
     }
 
     /// The same tree with other contents in some files, `None` being no such file.
@@ -73,7 +75,6 @@ impl Survey {
             (path, document)
         });
         Self {
-            is_brief: self.is_brief,
             seen: Mutex::new(documents.collect()),
             ..Self::new(Arc::clone(&self.moorings), self.deadline.clone())
         }
@@ -82,6 +83,13 @@ impl Survey {
     /// The text of a file of the tree.
     pub fn text(&self, path: &str) -> Option<String> {
         self.document(path)?.text().map(str::to_owned)
+    }
+
+    /// The hashes of the bodies in a file, by which notes on code that has moved here are found.
+    pub fn bodies(&self, path: &str) -> Vec<Hash> {
+        let Some(document) = self.document(path) else { return Vec::new() };
+        let bodies = document.declared().iter().map(|it| Hash(it.fingerprints.body.0));
+        bodies.chain([document.fingerprint()]).collect()
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -100,7 +108,8 @@ impl Survey {
     pub(crate) fn has_folder(&self, path: &str) -> bool {
         let path = Path::new(path.trim_end_matches('/'));
         let descends = path.components().all(|it| matches!(it, std::path::Component::Normal(_)));
-        let is_folder = |it: &Path| self.root().join(it).symlink_metadata().is_ok_and(|it| it.is_dir());
+        let is_folder =
+            |it: &Path| self.root().join(it).symlink_metadata().is_ok_and(|it| it.is_dir());
         descends && path.ancestors().all(is_folder)
     }
 
@@ -120,7 +129,7 @@ impl Survey {
     }
 
     /// What the code of one file uses, resolved from the files and not from the index.
-    pub(crate) fn links(&self, path: &Arc<str>) -> Result<Arc<[Link]>> {
+    pub(crate) fn links(&self, path: &Arc<str>) -> Result<Arc<Links>> {
         if let Some(known) = self.links.lock().get(path) {
             return Ok(Arc::clone(known));
         }
@@ -132,8 +141,10 @@ impl Survey {
             Ok(FileList::new(paths.filter(|it| !matches!(seen.get(*it), Some(None)))))
         })?;
         let resolve = |file| {
-            let edges = catch_unwind(AssertUnwindSafe(|| Resolver::new(list, self).resolve(file)));
-            let links = edges.unwrap_or_default().edges.into_iter().filter_map(move |edge| {
+            let resolution =
+                catch_unwind(AssertUnwindSafe(|| Resolver::new(list, self).resolve(file)));
+            let Resolution { edges, mut unresolved, .. } = resolution.unwrap_or_default();
+            let links = edges.into_iter().filter_map(move |edge| {
                 let Target::Symbol(target) = edge.target else { return None };
                 (edge.source.file == file).then(|| Link {
                     from: edge.source.symbol,
@@ -143,7 +154,8 @@ impl Survey {
                     lines: edge.lines,
                 })
             });
-            links.collect::<Arc<[Link]>>()
+            unresolved.retain(|it| it.reason == Reason::Passed);
+            Arc::new(Links { uses: links.collect(), passed: unresolved })
         };
         let links = list.id(path).map(resolve).unwrap_or_default();
         self.deadline.check()?;

@@ -42,7 +42,8 @@ impl Survey {
             given.to_owned()
         };
         // A backslash is a letter like any other on Unix, if a file really has one.
-        let is_literal = relative.contains('\\') && !cfg!(windows) && self.document(&relative).is_some();
+        let is_literal =
+            relative.contains('\\') && !cfg!(windows) && self.document(&relative).is_some();
         let mut parts = Vec::new();
         for part in relative.split(|it| it == '/' || (it == '\\' && !is_literal)) {
             match part {

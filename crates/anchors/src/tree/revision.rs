@@ -23,15 +23,29 @@ impl Survey {
     pub fn since(&self, base: &str) -> Result<Revision> {
         let checkout = self.moorings.graph.tree().checkout();
         let commit = merge_base(checkout, base)?;
-        let diff = ["diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules", &commit, "--"];
+        let diff = [
+            "diff",
+            "--name-only",
+            "-z",
+            "--no-renames",
+            "--no-ext-diff",
+            "--ignore-submodules",
+            &commit,
+            "--",
+        ];
         let untracked = ["ls-files", "-z", "--others", "--exclude-standard"];
         let tracked = git(checkout, &diff)?.ok_or_else(|| failed("diff"))?;
         let untracked = git(checkout, &untracked)?.ok_or_else(|| failed("ls-files"))?;
         // Git does not know of `node_modules` and the like unless it has been told.
         let listed = (!untracked.is_empty()).then(|| self.all_files()).transpose()?;
-        let untracked = untracked.split('\0').filter(|it| listed.is_some_and(|all| all.contains_key(*it)));
-        let mut paths: Vec<String> =
-            tracked.split('\0').filter(|it| !it.is_empty()).chain(untracked).map(str::to_owned).collect();
+        let untracked =
+            untracked.split('\0').filter(|it| listed.is_some_and(|all| all.contains_key(*it)));
+        let mut paths: Vec<String> = tracked
+            .split('\0')
+            .filter(|it| !it.is_empty())
+            .chain(untracked)
+            .map(str::to_owned)
+            .collect();
         paths.sort_unstable();
         paths.dedup();
         let contents = self.contents_at(&commit, &paths)?;
@@ -82,11 +96,17 @@ fn merge_base(checkout: &Checkout, base: &str) -> Result<String> {
     let refuse = |message: String| Err(Error::BadRevision(message));
     if !checkout.is_git() {
         let root = checkout.root().display();
-        return refuse(format!("{root} is not a git repository, so there is nothing to compare with"));
+        return refuse(format!(
+            "{root} is not a git repository, so there is nothing to compare with"
+        ));
     }
-    let commit = |name: &str| git(checkout, &["rev-parse", "--quiet", "--verify", &format!("{name}^{{commit}}")]);
+    let commit = |name: &str| {
+        git(checkout, &["rev-parse", "--quiet", "--verify", &format!("{name}^{{commit}}")])
+    };
     let Some(head) = commit("HEAD")? else {
-        return refuse("the repository has no commit yet, so there is nothing to compare with".into());
+        return refuse(
+            "the repository has no commit yet, so there is nothing to compare with".into(),
+        );
     };
     let named = if base.starts_with('-') { None } else { commit(base)? };
     let Some(named) = named else {

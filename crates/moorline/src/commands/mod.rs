@@ -4,11 +4,14 @@ mod access;
 mod call;
 mod callers;
 mod config;
+mod hook;
+mod impact;
 mod index;
 mod link;
 mod model;
 mod notes;
 mod serve;
+mod stale;
 mod store;
 mod transfer;
 
@@ -17,6 +20,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
+pub(crate) use hook::is_hook;
 
 use crate::failure::Result;
 use crate::session::{Lifetime, Session};
@@ -63,6 +67,15 @@ enum Command {
     Index(index::Index),
     /// Show who calls a function
     Callers(callers::Callers),
+    /// Show what a change touches: symbols, callers, tests, notes and documents
+    Impact(impact::Impact),
+    /// List the notes whose code has changed or gone
+    Stale(stale::Stale),
+    /// Declare a stale note still true of today's code
+    Confirm(stale::Confirm),
+    /// Answer one of Claude Code's hooks, whose JSON is on standard input
+    #[command(subcommand)]
+    Hook(hook::Hook),
     /// Serve MCP to an agent, or to a team
     Serve(serve::Serve),
     /// Call any tool of the catalog and print its result
@@ -113,6 +126,10 @@ impl Cli {
             Command::Show(command) => command.run(&session()?)?,
             Command::Index(command) => command.run(&session()?)?,
             Command::Callers(command) => return command.run(&session()?),
+            Command::Impact(command) => command.run(&session()?)?,
+            Command::Stale(command) => return command.run(&session()?),
+            Command::Confirm(command) => command.run(&session()?)?,
+            Command::Hook(event) => event.run(self.flags),
             Command::Serve(command) => command.run(flags.session(Lifetime::Server)?)?,
             Command::Call(command) => return command.run(session()?),
             Command::Tools(command) => command.run(&session()?)?,

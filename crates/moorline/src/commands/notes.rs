@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::io::IsTerminal;
+use std::path::Path;
 
 use clap::Args;
 use serde_json::{Value, json};
@@ -82,6 +83,9 @@ pub(super) struct Remember {
     /// A label to filter by
     #[arg(short, long, alias = "tags", value_delimiter = ',')]
     tag: Vec<String>,
+    /// Code that the note is about: a path, `path::Name`, `path:10-20` or a unique name [default: the names in backticks]
+    #[arg(short, long, alias = "anchors")]
+    anchor: Vec<String>,
     /// A path or URL that the note rests on
     #[arg(long = "ref", value_name = "REF")]
     source_refs: Vec<String>,
@@ -118,9 +122,23 @@ impl Remember {
         let arguments = json!({
             "content": content, "title": title, "kind": self.kind, "tags": self.tag,
             "source_refs": self.source_refs, "scope": self.scope, "supersedes": self.supersedes,
-            "provenance": "human-explicit",
+            "provenance": "human-explicit", "anchors": self.anchor.into_iter().map(|it| from_here(it, session)).collect::<Vec<_>>(),
         });
         session.show(&session.run("remember_note", arguments)?, render_stored)
+    }
+}
+
+/// The tools' paths start at the project's root, and a person's at the current folder if they can.
+fn from_here(anchor: String, session: &Session) -> String {
+    let path = anchor.split(':').next().unwrap_or_default();
+    let is_relative = path.contains(['/', '.']) && Path::new(path).is_relative();
+    let root = session.service.options.checkout.as_ref().map(moorline_tree::Checkout::root);
+    let here = moorline_tree::canonical(Path::new(".")).ok();
+    match here.filter(|here| root.is_some_and(|root| here != root && here.starts_with(root))) {
+        Some(here) if is_relative && here.join(path).exists() => {
+            here.join(&anchor).to_string_lossy().into_owned()
+        }
+        _ => anchor,
     }
 }
 
@@ -128,6 +146,10 @@ fn render_stored(result: &Value) -> String {
     let item = &result["item"];
     let verb = if result["action"] == "unchanged" { "Already saved as" } else { "Saved" };
     let mut text = format!("{verb} {}: {}", line(&item["item_id"]), line(&item["title"]));
+    for anchor in list(&item["freshness"]["anchors"]) {
+        let state = (anchor["state"] != "fresh").then(|| format!(" ({})", line(&anchor["state"])));
+        let _ = write!(text, "\n  moored to {}{}", line(&anchor["ref"]), state.unwrap_or_default());
+    }
     for other in list(&result["similar_notes"]) {
         let _ =
             write!(text, "\n  similar to {}: {}", line(&other["item_id"]), line(&other["title"]));
@@ -146,11 +168,15 @@ pub(super) struct Recent {
     /// Only durable, episodic or reference notes
     #[arg(long)]
     tier: Vec<String>,
+    /// Only notes moored in this file or folder
+    #[arg(long)]
+    path: Vec<String>,
 }
 
 impl Recent {
     pub(super) fn run(self, session: &Session) -> Result<()> {
-        let arguments = json!({ "limit": self.limit, "scope": self.scope, "tier_filter": unless_empty(self.tier) });
+        let paths: Vec<_> = self.path.into_iter().map(|path| from_here(path, session)).collect();
+        let arguments = json!({ "limit": self.limit, "scope": self.scope, "tier_filter": unless_empty(self.tier), "paths": paths });
         session.show(&session.run("recent_context", arguments)?, |result| {
             render_list(&result["items"], "No notes yet. Save one with `moorline remember`.")
         })

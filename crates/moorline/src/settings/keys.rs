@@ -34,6 +34,8 @@ keys! {
         "What `tools/list` shows: `core`, `all`, or names of tools. Unlisted tools can still be called.";
     REDACT = "redact", Kind::Flag(true),
         "Whether credentials of well-known shapes are masked in notes and chat before they are stored.";
+    CHAT_CAPTURE = "chat.capture", Kind::Flag(false),
+        "Whether `hook session-end` keeps each Claude Code session's transcript as chat.";
     INDEX_EXCLUDE = "index.exclude", Kind::List(&[]),
         "Patterns, written as in `.gitignore`, that are never indexed.";
     INDEX_WATCH = "index.watch", Kind::Flag(true),

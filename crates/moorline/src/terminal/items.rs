@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::freshness::render_freshness;
 use super::{bold, dim, line, list, plain};
 
 const WIDTH: usize = 96;
@@ -11,6 +12,7 @@ pub(crate) fn render_list(items: &Value, empty: &str) -> String {
     let hits = list(items).iter().zip(1..).map(|(item, number)| {
         let mut lines = vec![dim(&facts(item))];
         lines.extend(wrap(&line(&item["compressed_summary"])));
+        lines.extend(render_freshness(item));
         if let Some(ranks) = item.get("explain") {
             let rank = |key: &str| ranks[key].as_u64().map_or("-".to_owned(), |it| it.to_string());
             let (words, meaning) = (rank("keyword_rank"), rank("dense_rank"));
@@ -37,6 +39,7 @@ pub(crate) fn render_item(item: &Value) -> String {
     ] {
         notes.extend(value.is_string().then(|| format!("{label}: {}", line(value))));
     }
+    notes.extend(render_freshness(item));
     if !notes.is_empty() {
         lines.push(format!("\n{}", notes.join("\n")));
     }
@@ -58,6 +61,7 @@ fn facts(item: &Value) -> String {
         for (key, usual) in [("note_status", "active"), ("scope", "project")] {
             facts.extend((item[key] != usual).then(|| line(&item[key])));
         }
+        facts.push(line(&item["freshness"]["state"]));
         facts.extend((item["pinned"] == true).then(|| "pinned".to_owned()));
         facts.push(line(&item["updated_at"]).chars().take("2026-01-01".len()).collect());
         facts.extend([line(&item["author"]), line(&item["branch"])]);

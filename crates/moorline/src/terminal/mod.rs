@@ -1,10 +1,12 @@
 //! The terminal: data on standard output, everything else on standard error.
 
+mod freshness;
 mod items;
 mod progress;
 
 use std::io::{IsTerminal, Read, Write};
 
+pub(crate) use freshness::paint_diff;
 pub(crate) use items::{render_item, render_list};
 pub(crate) use progress::ProgressBar;
 use serde_json::Value;
@@ -112,6 +114,11 @@ pub(crate) fn line(value: &Value) -> String {
 /// A list of a result, which is empty if it was left out.
 pub(crate) fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// "1 note", "2 notes".
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub(crate) fn bold(text: &str) -> String {

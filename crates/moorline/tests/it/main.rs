@@ -3,6 +3,7 @@
 
 mod support;
 
+mod anchors;
 mod arguments;
 mod catalog;
 mod chat;
@@ -14,7 +15,9 @@ mod erasure;
 mod files;
 mod graph_judging;
 mod graph_lookup;
+mod hooks;
 mod http;
+mod impact;
 mod isolation;
 mod life_cycle;
 mod lint;

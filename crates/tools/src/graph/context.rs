@@ -78,7 +78,7 @@ impl Tool for TmfContext {
             Ok((claims, edges, gaps, retrieved.degraded))
         })?;
         let whole = Context {
-            notes: Vec::new(),
+            notes: call.notes_about(&claims)?,
             claims: claims
                 .into_iter()
                 .map(|claim| ListedClaim::new(&Judged { claim, stale: None }, None))

@@ -86,7 +86,10 @@ impl Tool for TmfExplain {
             let details = self.full.then(|| details(reader, &judged)).transpose()?;
             Ok(Some((judged, details)))
         })?;
-        let (judged, details) = found.ok_or_else(missing)?;
+        let (judged, mut details) = found.ok_or_else(missing)?;
+        if let Some(details) = &mut details {
+            details.notes = call.notes_about(std::slice::from_ref(&judged.claim))?;
+        }
         let claim = ClaimView {
             listed: ListedClaim::new(&judged, None),
             stale_reasons: judged.stale.map(Staleness::as_str).into_iter().collect(),

@@ -1,12 +1,12 @@
 //! Looking through notes without a query: `note_history` and `list_notes`.
 
-use moorline_memory::notes::{Event, Kind, Note, Status, Tier};
+use moorline_memory::notes::{Anchor, Event, Kind, Note, Status, Tier};
 use moorline_store::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::filters::{Filters, ReadScope};
-use super::view::{self, Item, Success};
+use super::view::{Item, Success};
 use crate::arguments::{Count, Name, Phrase};
 use crate::{Call, Result, Spec, Tool};
 
@@ -42,6 +42,8 @@ struct State {
     tier: Tier,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tags: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    anchors: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     superseded_by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,6 +71,7 @@ impl Tool for NoteHistory {
             kind: note.text.kind,
             tier: note.text.tier,
             tags: note.text.tags,
+            anchors: note.text.anchors.iter().map(Anchor::reference).collect(),
             superseded_by: note.superseded_by,
             reason: note.reason,
         };
@@ -143,8 +146,8 @@ impl Tool for ListNotes {
             &self.filters.into_filter(),
             (self.limit.0, self.cursor.as_deref()),
         )?;
-        let listed = page.items.into_iter().map(|note| (Item::of_note(&note), note.text.content));
-        let items = view::summarise(listed.collect(), "");
+        let surveyor = call.surveyor()?;
+        let items = surveyor.list(page.items.into_iter().map(|note| surveyor.judge(note)));
         Ok(Notes { status: Success::Ok, items, next_cursor: page.next_cursor })
     }
 }

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::view::{Item, SourceKind, Success};
+use crate::anchors::Detail;
 use crate::arguments::Name;
 use crate::{Call, Code, Error, Result, Spec, Tool};
 
@@ -47,11 +48,13 @@ impl Tool for Hydrate {
         let (item, neighbors_before, neighbors_after) = if is_block_id(&self.item_id) {
             self.block(call)?
         } else {
-            let memory = call.memory()?;
+            let surveyor = call.surveyor()?;
+            let memory = &surveyor.memory;
             let note = memory.note(&self.item_id)?;
             let related = memory.related(&note.uri(), None, ReadScope::Hybrid, 1)?;
             let links = related.links.into_iter().map(|(link, _)| link).collect();
-            (Item::whole(&note).with_links(links), Vec::new(), Vec::new())
+            let freshness = surveyor.freshness(&note, Detail::Full);
+            (Item::whole(&note).with_links(links).with_freshness(freshness), Vec::new(), Vec::new())
         };
         let (status, source_kind) = (Success::Ok, item.source_kind);
         Ok(Hydrated { status, source_kind, item, neighbors_before, neighbors_after })

@@ -1,11 +1,12 @@
 //! The tools that change a note after it is written.
 
-use moorline_memory::notes::{Edit, Kind, Revised, Tier};
+use moorline_memory::notes::{Edit, Kind, NoteText, Revised, Tier};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::filters::ReadScope;
 use super::view::{Item, Success};
+use crate::anchors::{Detail, Surveyor};
 use crate::arguments::{Labels, Name, Phrase, Title};
 use crate::{Call, Error, Result, Spec, Tool};
 
@@ -18,10 +19,11 @@ pub(crate) struct Changed {
     warnings: Vec<String>,
 }
 
-impl From<Revised> for Changed {
-    fn from(Revised { note, changed, warnings }: Revised) -> Self {
+impl Changed {
+    pub(crate) fn new(surveyor: &Surveyor, Revised { note, changed, warnings }: Revised) -> Self {
         let action = if changed { note.change.event.as_str() } else { "unchanged" };
-        Self { status: Success::Ok, action, item: Item::detailed(&note), warnings }
+        let item = Item::detailed(&note).with_freshness(surveyor.freshness(&note, Detail::Full));
+        Self { status: Success::Ok, action, item, warnings }
     }
 }
 
@@ -42,6 +44,8 @@ pub(super) struct UpdateNote {
     tier: Option<Tier>,
     /// Replaces all tags
     tags: Option<Labels>,
+    /// Replaces all anchors
+    anchors: Option<Labels<Phrase>>,
     /// Fail unless at this version
     if_version: Option<u32>,
 }
@@ -50,28 +54,48 @@ impl Tool for UpdateNote {
     const SPEC: Spec = Spec::writes("update_note").listed().rooted().uses_model();
     type Output = Changed;
 
-    fn check(&self, _: &Call) -> Result<()> {
+    fn check(&self, call: &Call) -> Result<()> {
         match self {
-            Self { title: None, content: None, kind: None, tier: None, tags: None, .. } => {
-                Err(Error::invalid(
-                    "nothing to change: give `title`, `content`, `kind`, `tier` or `tags`",
-                ))
-            }
-            _ => Ok(()),
+            Self {
+                title: None,
+                content: None,
+                kind: None,
+                tier: None,
+                tags: None,
+                anchors: None,
+                ..
+            } => Err(Error::invalid(
+                "nothing to change: give `title`, `content`, `kind`, `tier`, `tags` or `anchors`",
+            )),
+            _ => self.anchors.iter().try_for_each(|given| call.check_anchors(given)),
         }
     }
 
     fn run(self, call: &Call) -> Result<Changed> {
+        let surveyor = call.surveyor()?;
+        let (anchors, warnings) = match (self.anchors, &self.content) {
+            (Some(given), _) => (Some(surveyor.moor(&given.into_strings())?), Vec::new()),
+            (None, Some(content)) => {
+                let note = surveyor.memory.note(&self.note_id)?;
+                let title = self.title.as_deref().unwrap_or(&note.text.title).to_owned();
+                let text = NoteText { title, content: content.clone(), ..note.text.clone() };
+                let (anchors, warnings) = surveyor.moor_again(&note, &text)?;
+                (Some(anchors), warnings)
+            }
+            (None, None) => (None, Vec::new()),
+        };
         let edit = Edit {
             title: self.title.map(String::from),
             content: self.content,
             kind: self.kind,
             tier: self.tier,
             tags: self.tags.map(Labels::into_strings),
-            anchors: None,
+            anchors,
             if_version: self.if_version,
         };
-        Ok(call.memory()?.update_note(&self.note_id, &edit)?.into())
+        let mut revised = surveyor.memory.update_note(&self.note_id, &edit)?;
+        revised.warnings.extend(warnings);
+        Ok(Changed::new(&surveyor, revised))
     }
 }
 
@@ -101,7 +125,10 @@ impl Tool for DeprecateNote {
     fn run(self, call: &Call) -> Result<Changed> {
         let (replacement, reason) =
             (self.replacement_note_id.as_deref(), self.reason.map(String::from));
-        Ok(call.memory()?.deprecate_note(&self.note_id, replacement, reason)?.into())
+        Ok(Changed::new(
+            &call.surveyor()?,
+            call.memory()?.deprecate_note(&self.note_id, replacement, reason)?,
+        ))
     }
 }
 
@@ -118,7 +145,7 @@ impl Tool for PromoteNote {
     type Output = Changed;
 
     fn run(self, call: &Call) -> Result<Changed> {
-        Ok(call.memory()?.promote_note(&self.note_id)?.into())
+        Ok(Changed::new(&call.surveyor()?, call.memory()?.promote_note(&self.note_id)?))
     }
 }
 
@@ -137,7 +164,10 @@ impl Tool for RestoreNote {
     type Output = Changed;
 
     fn run(self, call: &Call) -> Result<Changed> {
-        Ok(call.memory()?.restore_note(&self.note_id, self.version)?.into())
+        Ok(Changed::new(
+            &call.surveyor()?,
+            call.memory()?.restore_note(&self.note_id, self.version)?,
+        ))
     }
 }
 
@@ -156,7 +186,10 @@ impl Tool for PinNote {
     type Output = Changed;
 
     fn run(self, call: &Call) -> Result<Changed> {
-        Ok(call.memory()?.pin_note(&self.note_id, self.pinned.unwrap_or(true))?.into())
+        Ok(Changed::new(
+            &call.surveyor()?,
+            call.memory()?.pin_note(&self.note_id, self.pinned.unwrap_or(true))?,
+        ))
     }
 }
 

@@ -11,6 +11,7 @@ mod search;
 pub(crate) mod view;
 
 pub(crate) use filters::ReadScope;
+pub(crate) use life_cycle::Changed;
 pub(crate) use remember::store;
 
 use crate::Entry;

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::filters::ReadScope;
 use super::view::{self, Item, Success};
-use crate::arguments::Count;
+use crate::anchors::{Detail, Freshness, Judged, Surveyor};
+use crate::arguments::{Count, Labels, Phrase};
 use crate::{Agenda, Call, Result, Spec, Tool};
 
 /// A handoff is there to be read, so more of it is shown than of any other note.
@@ -27,6 +28,9 @@ pub(super) struct RecentContext {
     /// Any of these tiers
     #[schemars(length(min = 1))]
     tier_filter: Option<Vec<Tier>>,
+    /// Only notes moored in these files or folders
+    #[serde(default)]
+    paths: Labels<Phrase>,
     /// Default json
     format: Option<Format>,
 }
@@ -72,25 +76,33 @@ impl Tool for RecentContext {
     type Output = Recent;
 
     fn run(self, call: &Call) -> Result<Recent> {
-        let memory = call.memory()?;
+        let surveyor = call.surveyor()?;
+        let memory = &surveyor.memory;
         let tiers = self.tier_filter.unwrap_or_default();
-        let notes = memory.recent_notes(self.scope.into(), &tiers, self.limit.0)?;
-        let listed = notes.iter().map(|note| {
-            let mut item = Item::of_note(note);
+        let paths = self.paths.into_strings();
+        let notes = if paths.is_empty() {
+            let notes = memory.recent_notes(self.scope.into(), &tiers, self.limit.0)?;
+            notes.into_iter().map(|note| surveyor.judge(note)).collect()
+        } else {
+            moored_in(&surveyor, &paths, &tiers, self.limit.0)?
+        };
+        let listed = notes.iter().map(|Judged { note, verdicts }| {
+            let freshness = surveyor.present(note, verdicts.clone(), Detail::Brief);
+            let mut item = Item::of_note(note).with_freshness(freshness);
             if let Some(keys) = &mut item.note {
                 keys.other_worktree = memory.is_anothers_handoff(note);
             }
             (item, note.text.content.clone())
         });
         let mut items = view::summarise(listed.collect(), "");
-        if let (Some(item), Some(note)) = (items.first_mut(), notes.first())
+        if let (Some(item), Some(Judged { note, .. })) = (items.first_mut(), notes.first())
             && note.text.kind == Kind::Handoff
             && !memory.is_anothers_handoff(note)
         {
             item.compressed_summary =
                 Some(moorline_index::snippet(&note.text.content, "", HANDOFF_CHARS));
         }
-        let agenda = Agenda::of(&memory)?;
+        let agenda = if paths.is_empty() { Agenda::of(memory)? } else { Agenda::default() };
         let (status, result_count) = (Success::Ok, items.len());
         Ok(match self.format.unwrap_or(Format::Json) {
             Format::Json => Recent::Json { status, result_count, items, agenda },
@@ -105,19 +117,35 @@ impl Tool for RecentContext {
     }
 }
 
+fn moored_in(
+    surveyor: &Surveyor,
+    paths: &[String],
+    tiers: &[Tier],
+    limit: usize,
+) -> Result<Vec<Judged>> {
+    let is_wanted = |it: &Judged| tiers.is_empty() || tiers.contains(&it.note.text.tier);
+    Ok(surveyor.notes_in(paths)?.into_iter().filter(is_wanted).take(limit).collect())
+}
+
 fn as_text(items: &[Item], agenda: &Agenda) -> String {
     let mut text = format!("Recent notes ({}); `hydrate` gives one in full:", items.len());
     for (item, keys) in items.iter().filter_map(|item| Some((item, item.note.as_ref()?))) {
         let pinned = if keys.pinned { ", pinned" } else { "" };
         let foreign = if keys.other_worktree { ", another worktree's" } else { "" };
+        let state =
+            item.freshness().map(|it| format!(", {}", it.state.as_str())).unwrap_or_default();
         let title = item.title.replace(char::is_control, " ");
         let (id, day) = (&item.item_id, item.updated_at.timestamp().strftime("%Y-%m-%d"));
         let summary = item.compressed_summary.as_deref().unwrap_or_default();
         let _ = write!(
             text,
-            "\n- [{}{pinned}{foreign}] {title} ({id}, {day})\n  {summary}",
+            "\n- [{}{pinned}{foreign}{state}] {title} ({id}, {day})\n  {summary}",
             keys.note_kind
         );
+        if let Some(Freshness { anchors, hint: Some(hint), .. }) = item.freshness() {
+            let place = anchors.first().map(|it| it.reference.replace(char::is_control, " "));
+            let _ = write!(text, "\n  Stale at {}. {hint}", place.unwrap_or_default());
+        }
     }
     text.extend(agenda.lines().iter().flat_map(|line| ["\n", line]));
     text

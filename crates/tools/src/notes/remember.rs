@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::view::{Item, Success, rounded};
+use crate::anchors::{Detail, Freshness, Surveyor};
 use crate::arguments::{Labels, Name, Phrase, Title};
 use crate::{Call, Result, Spec, Tool};
 
@@ -31,6 +32,9 @@ pub(super) struct RememberNote {
     provenance: Option<Provenance>,
     /// Default durable; episodic for a handoff
     tier: Option<Tier>,
+    /// Code it is about: path, path::Name, path:10-20 or a unique name. Default: names in backticks
+    #[serde(default)]
+    anchors: Labels<Phrase>,
     /// Ids of notes it replaces
     #[serde(default)]
     supersedes: Labels,
@@ -61,14 +65,21 @@ struct SimilarNote {
     score: f64,
     suggestion: &'static str,
     hint: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    freshness: Option<Freshness>,
 }
 
 impl Tool for RememberNote {
     const SPEC: Spec = Spec::writes("remember_note").listed().rooted().uses_model();
     type Output = Stored;
 
+    fn check(&self, call: &Call) -> Result<()> {
+        call.check_anchors(&self.anchors)
+    }
+
     fn run(self, call: &Call) -> Result<Stored> {
         let text = NoteText {
+            anchors: call.surveyor()?.moor(&self.anchors.into_strings())?,
             tier: self.tier.unwrap_or(self.kind.default_tier()),
             tags: self.tags.into_strings(),
             source_refs: self.source_refs.into_strings(),
@@ -86,23 +97,35 @@ impl Tool for RememberNote {
 }
 
 /// Writes a note, whichever tool it came through.
-pub(crate) fn store(call: &Call, draft: Draft) -> Result<Stored> {
-    let memory = call.memory()?;
+pub(crate) fn store(call: &Call, mut draft: Draft) -> Result<Stored> {
+    let surveyor = call.surveyor()?;
+    let memory = &surveyor.memory;
+    if draft.text.anchors.is_empty() {
+        draft.text.anchors = surveyor.moor_mentions(&draft.text, draft.scope)?;
+    }
     let Remembered { note, is_repeat, superseded, similar, warnings } = memory.remember(draft)?;
     Ok(Stored {
         status: Success::Ok,
         action: if is_repeat { "unchanged" } else { "stored" },
-        item: Item::detailed(&note),
+        item: Item::detailed(&note).with_freshness(surveyor.freshness(&note, Detail::Full)),
         superseded,
-        similar_notes: similar.into_iter().map(|other| SimilarNote::new(other, &note.id)).collect(),
+        similar_notes: similar
+            .into_iter()
+            .map(|other| SimilarNote::new(other, &note.id, &surveyor))
+            .collect(),
         warnings,
         degraded: memory.why_unembedded(),
     })
 }
 
 impl SimilarNote {
-    fn new(Similar { note, cosine, likely_replaced }: Similar, new_id: &str) -> Self {
+    fn new(
+        Similar { note, cosine, likely_replaced }: Similar,
+        new_id: &str,
+        surveyor: &Surveyor,
+    ) -> Self {
         Self {
+            freshness: surveyor.freshness(&note, Detail::Brief),
             hint: format!(
                 "If it is now wrong: deprecate_note(note_id=\"{}\", replacement_note_id=\"{new_id}\")",
                 note.id

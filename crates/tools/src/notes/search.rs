@@ -6,8 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::filters::{Filters, ReadScope};
 use super::view::{self, Item, Lanes, Success, rounded};
+use crate::anchors::{Detail, Surveyor};
 use crate::arguments::{Count, Phrase};
 use crate::{Call, Result, Spec, Tool};
+
+/// Enough to put a stale note below one that fusion ranked next to it.
+const STALE_WEIGHT: f32 = 0.8;
 
 /// Search saved notes and the repository's Markdown, by meaning and by exact words. Use
 /// source_filter:"notes" for what was decided. Handoffs are hidden unless
@@ -75,7 +79,14 @@ impl Tool for SemanticSearch {
             notes: self.source_filter != Some(SourceFilter::Markdown),
             docs: workspace.as_ref().map(|workspace| workspace.tree.docs()),
         })?;
-        let listed = findings.found.into_iter().map(|found| listed(found, self.explain)).collect();
+        let surveyor = call.surveyor()?;
+        let mut listed: Vec<_> = findings
+            .found
+            .into_iter()
+            .map(|found| listed(found, &surveyor, self.explain))
+            .collect();
+        // After the cut-off, so that being stale moves a note down and never out.
+        listed.sort_by(|a, b| b.0.score.unwrap_or(0.0).total_cmp(&a.0.score.unwrap_or(0.0)));
         let items = view::summarise(listed, &self.query);
         Ok(Results {
             status: Success::Ok,
@@ -89,12 +100,15 @@ impl Tool for SemanticSearch {
     }
 }
 
-fn listed(Found { item, hit }: Found, explain: bool) -> (Item, String) {
+fn listed(Found { item, hit }: Found, surveyor: &Surveyor, explain: bool) -> (Item, String) {
     let mut item = match item {
-        notes::Item::Note(note, links) => Item::of_note(&note).with_links(links),
+        notes::Item::Note(note, links) => Item::of_note(&note)
+            .with_links(links)
+            .with_freshness(surveyor.freshness(&note, Detail::Brief)),
         notes::Item::Block(block) => Item::of_block(&block),
     };
-    item.score = Some(rounded(hit.score));
+    let is_stale = item.freshness().is_some_and(|it| it.state.is_stale());
+    item.score = Some(rounded(if is_stale { hit.score * STALE_WEIGHT } else { hit.score }));
     item.explain = explain.then(|| Lanes {
         keyword_rank: hit.keyword_rank,
         dense_rank: hit.dense_rank,

@@ -8,6 +8,8 @@ use moorline_store::Time;
 use moorline_tree::Block;
 use serde::Serialize;
 
+use crate::anchors::Freshness;
+
 /// Five items and their envelope stay under 2.5 KB.
 const BYTES_PER_ITEM: usize = 440;
 /// The lengths of summary and title to try, until a list fits.
@@ -87,6 +89,8 @@ pub(crate) struct NoteKeys {
     pub(crate) other_worktree: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     relations: Vec<Relation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    freshness: Option<Freshness>,
     #[serde(flatten)]
     details: Option<Details>,
 }
@@ -171,6 +175,7 @@ impl Item {
                 branch: note.origin.branch.clone().filter(|_| text.kind == Kind::Handoff),
                 other_worktree: false,
                 relations: Vec::new(),
+                freshness: None,
                 details: None,
             }),
             block: None,
@@ -231,6 +236,17 @@ impl Item {
         }
     }
 
+    pub(crate) fn with_freshness(mut self, freshness: Option<Freshness>) -> Self {
+        if let Some(keys) = &mut self.note {
+            keys.freshness = freshness;
+        }
+        self
+    }
+
+    pub(crate) fn freshness(&self) -> Option<&Freshness> {
+        self.note.as_ref()?.freshness.as_ref()
+    }
+
     pub(crate) fn with_links(mut self, links: Vec<Link>) -> Self {
         if let Some(keys) = &mut self.note {
             let most = if keys.details.is_some() { usize::MAX } else { LINKS_IN_A_LIST };
@@ -266,19 +282,30 @@ pub(crate) fn summarise(listed: Vec<(Item, String)>, query: &str) -> Vec<Item> {
                 }
             }
         }
-        if size_without_extras(&items) <= budget {
+        if size_without_extras(&items, summary_chars <= 70) <= budget {
             break;
         }
     }
     items
 }
 
-/// What the caller asked for on top, such as `explain`, does not squeeze the passages.
-fn size_without_extras(items: &[Item]) -> usize {
+/// What the caller asked for on top, such as `explain`, does not squeeze the passages; nor do
+/// diffs, nor any part of a verdict once the passages are `at_their_shortest` that is of use.
+fn size_without_extras(items: &[Item], at_their_shortest: bool) -> usize {
     fn size(value: &impl Serialize) -> usize {
         serde_json::to_string(value).map_or(0, |text| text.len())
     }
-    items.iter().map(|item| size(item) - item.explain.as_ref().map_or(0, size)).sum()
+    let verdict = |freshness: &Freshness| {
+        let diffs = freshness.anchors.iter().filter_map(|anchor| anchor.diff.as_ref());
+        if at_their_shortest && freshness.state.is_stale() {
+            size(freshness)
+        } else {
+            diffs.map(size).sum()
+        }
+    };
+    let extras =
+        |item: &Item| item.explain.as_ref().map_or(0, size) + item.freshness().map_or(0, verdict);
+    items.iter().map(|item| size(item) - extras(item)).sum()
 }
 
 /// Three decimals tell hits apart, and more would only cost tokens.

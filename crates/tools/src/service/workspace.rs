@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use moorline_anchors::Moorings;
 use moorline_graph::Graph;
+use moorline_memory::redaction::Redactor;
 use moorline_tree::{Checkout, Tree};
 
 use super::Service;
@@ -16,6 +18,8 @@ pub struct Workspace {
     pub tree: Tree,
     /// Its code.
     pub graph: Graph,
+    /// What judges anchors against it.
+    pub moorings: Arc<Moorings>,
 }
 
 impl Service {
@@ -39,6 +43,9 @@ impl Service {
             options.tree.clone(),
             options.embedder.clone(),
         );
-        Workspace { graph: Graph::new(tree.clone()), tree }
+        let graph = Graph::new(tree.clone());
+        let mask: fn(&mut String) =
+            if options.redact { |text| Redactor::new(true).mask(text) } else { |_| {} };
+        Workspace { moorings: Moorings::new(graph.clone(), mask), graph, tree }
     }
 }

@@ -1,0 +1,73 @@
+use moorline_anchors::State::{Changed, Fresh, Missing, Moved};
+
+use crate::project::{CART, Project};
+
+const SCHEMA: &str = "\
+-- The shop
+CREATE TABLE carts (id INT);
+CREATE TABLE orders (
+  cart_id INT REFERENCES carts,
+  total_cents INT NOT NULL
+);
+CREATE INDEX orders_by_cart ON orders (cart_id);
+";
+
+#[test]
+fn lines_of_code_follow_their_tokens() {
+    let project = Project::new(&[("cart.py", CART)]);
+    let anchor = project.moor("cart.py:3-4");
+    project.write(
+        "cart.py",
+        format!("import os\n\n{}", CART.replace("amount, 2)", "\n  amount,\n  2,\n)")),
+    );
+    let verdict = project.judge(&anchor);
+    assert_eq!((verdict.state, verdict.reference.as_str()), (Fresh, "cart.py:5-9"));
+
+    project.write("cart.py", format!("import os\n{}", CART.replace(", 2", ", 3")));
+    let verdict = project.judge(&anchor);
+    assert_eq!((verdict.state, verdict.place.unwrap().lines), (Changed, Some((4, 5))));
+    assert!(verdict.diff.unwrap().contains("+        return round(amount, 3)"));
+    let confirmed = project.survey().confirm(&anchor).unwrap();
+    project.assert(&confirmed, Fresh, None);
+}
+
+#[test]
+fn lines_of_any_text_are_followed() {
+    let project = Project::new(&[("schema.sql", SCHEMA)]);
+    let anchor = project.moor("schema.sql:4-5");
+    let edited = SCHEMA.replace("cents INT", "cents BIGINT");
+    let both = "  cart_id INT REFERENCES carts,\n  total_cents INT NOT NULL\n";
+    for (text, state) in [
+        (format!("\u{feff}BEGIN;\n\n{SCHEMA}").replace('\n', "\r\n"), Fresh),
+        (edited.clone(), Changed),
+        (edited.replace("TABLE orders", "TABLE sales").replace("INDEX", "UNIQUE INDEX"), Changed),
+        (SCHEMA.replace("carts,\n", "carts,\n  note TEXT,\n"), Changed),
+        (SCHEMA.replace(both, ""), Missing),
+        (String::new(), Missing),
+    ] {
+        project.write("schema.sql", text);
+        project.assert(&anchor, state, None);
+    }
+    project.remove("schema.sql");
+    project.write("db/tables.sql", format!("BEGIN;\n{SCHEMA}"));
+    project.assert(&anchor, Moved, Some("db/tables.sql:5-6"));
+}
+
+#[test]
+fn a_copy_elsewhere_does_not_vouch_for_an_edited_line() {
+    let text =
+        "def a(x):\n    x.open()\n    return None\n\ndef b(x):\n    x.open()\n    return None\n";
+    let project = Project::new(&[("a.py", text)]);
+    let (first, second) = (project.moor("a.py:3"), project.moor("a.py:7"));
+    project.write("a.py", text.replacen("None", "x", 1));
+    project.assert(&first, Changed, None);
+    project.assert(&second, Fresh, None);
+}
+
+#[test]
+fn a_comment_can_be_moored_to() {
+    let project = Project::new(&[("a.py", "x = 1\n# never retry\ny = 2\n")]);
+    let anchor = project.moor("a.py#L2");
+    project.write("a.py", "x = 1\n# always retry\ny = 2\n");
+    project.assert(&anchor, Changed, None);
+}

@@ -1,0 +1,247 @@
+//! `change_impact`.
+
+use moorline_anchors::{Change, ChangeKind, Impact, Mention, Reached};
+use moorline_graph::Relation;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::nearby::is_within;
+use super::touched::{claims_of, notes_on};
+use super::{failure, refusal};
+use crate::arguments::{Count, Labels, Name, Phrase};
+use crate::graph::view::{GapView, Hint, Origin};
+use crate::notes::view::{Item, Success};
+use crate::{Call, Result, Spec, Tool};
+
+/// Before you commit or review: the symbols that differ from a git revision, their callers, the
+/// tests that reach them, and the notes and Markdown about them.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ChangeImpact {
+    /// Revision; default HEAD
+    base: Option<Name>,
+    /// Only changes here
+    #[serde(default)]
+    paths: Labels<Phrase>,
+    /// Calls to follow, up to 6
+    #[serde(default)]
+    depth: Count<2, 6>,
+    /// Size of the answer
+    #[serde(default)]
+    #[schemars(extend("x-unlisted" = true))]
+    max_chars: Count<12_000, 4_000_000>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Report {
+    status: Success,
+    base: String,
+    merge_base: String,
+    changed: Vec<ChangeView>,
+    callers: Vec<ReachedView>,
+    tests: Vec<ReachedView>,
+    notes: Vec<Item>,
+    docs: Vec<MentionView>,
+    gaps: Vec<GapView>,
+    totals: Totals,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    truncated: bool,
+    #[serde(flatten)]
+    origin: Origin,
+}
+
+/// The length of each list before it was cut.
+#[derive(Serialize)]
+struct Totals {
+    changed: usize,
+    callers: usize,
+    tests: usize,
+    notes: usize,
+    docs: usize,
+    gaps: usize,
+}
+
+#[derive(Serialize)]
+struct ChangeView {
+    change: ChangeKind,
+    #[serde(flatten)]
+    hint: Hint,
+    /// Its former name or path, or its former signature.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    was: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signature: Option<String>,
+}
+
+#[derive(Serialize)]
+struct ReachedView {
+    #[serde(flatten)]
+    hint: Hint,
+    relation: Relation,
+    target: String,
+    lines: Vec<u32>,
+    depth: u32,
+    /// `target` no longer exists.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    broken: bool,
+}
+
+#[derive(Serialize)]
+struct MentionView {
+    source_path: String,
+    heading_path: Vec<String>,
+    line_start: u32,
+    line_end: u32,
+    mentions: Vec<String>,
+}
+
+impl Tool for ChangeImpact {
+    const SPEC: Spec = Spec::reads("change_impact").listed().rooted().local_only();
+    type Output = Report;
+
+    fn check(&self, call: &Call) -> Result<()> {
+        call.require_workspace().map(drop)
+    }
+
+    fn run(self, call: &Call) -> Result<Report> {
+        let survey = call.require_workspace()?.moorings.survey(&call.deadline);
+        let tree_path =
+            |given: String| survey.tree_path(&given).map_err(|it| refusal("paths", &given, it));
+        let wanted: Vec<String> =
+            self.paths.into_strings().into_iter().map(tree_path).collect::<Result<_>>()?;
+        let base = self.base.map_or_else(|| "HEAD".to_owned(), |base| base.trim().to_owned());
+        let revision = survey.since(&base).map_err(failure)?;
+        // Narrowed afterwards, so that a move out of `paths` is not taken for a removal.
+        let mut changes = survey.changes(&revision.survey, &revision.paths).map_err(failure)?;
+        changes.retain(|change| {
+            wanted.is_empty()
+                || claims_of(change).any(|claim| wanted.iter().any(|it| is_within(&claim.path, it)))
+        });
+        let impact = if changes.is_empty() {
+            Impact::default()
+        } else {
+            let depth = self.depth.0 as u32;
+            call.read_graph(true, |reader| {
+                match survey.impact(&revision.survey, &changes, reader, depth) {
+                    // The graph must see its own errors, to know that it is damaged.
+                    Err(moorline_anchors::Error::Tree(error)) => Err(error),
+                    other => Ok(other),
+                }
+            })?
+            .map_err(failure)?
+        };
+        let notes = notes_on(call, &changes, &impact)?;
+        let Impact { callers, tests, docs, gaps } = impact;
+        let report = Report {
+            status: Success::Ok,
+            base,
+            merge_base: revision.commit.chars().take(12).collect(),
+            totals: Totals {
+                changed: changes.len(),
+                callers: callers.len(),
+                tests: tests.len(),
+                notes: notes.len(),
+                docs: docs.len(),
+                gaps: gaps.len(),
+            },
+            changed: changes.iter().map(ChangeView::of).collect(),
+            callers: callers.into_iter().map(ReachedView::from).collect(),
+            tests: tests.into_iter().map(ReachedView::from).collect(),
+            notes,
+            docs: docs.into_iter().map(MentionView::from).collect(),
+            gaps: gaps
+                .into_iter()
+                .map(|it| GapView { at: it.at, reason: it.reason, detail: it.detail })
+                .collect(),
+            truncated: false,
+            origin: Origin::of(call)?,
+        };
+        Ok(report.within(self.max_chars.0))
+    }
+}
+
+impl ChangeView {
+    fn of(Change { kind, claim, before }: &Change) -> Self {
+        let was = before.as_ref().and_then(|old| match kind {
+            ChangeKind::Renamed | ChangeKind::Moved => {
+                Some(format!("{}::{}", old.path, old.qualname))
+            }
+            ChangeKind::Signature if old.signature != claim.signature => {
+                Some(old.signature.clone())
+            }
+            _ => None,
+        });
+        let signature = (*kind == ChangeKind::Signature).then(|| claim.signature.clone());
+        Self { change: *kind, hint: Hint::of(claim), was, signature }
+    }
+}
+
+impl From<Reached> for ReachedView {
+    fn from(Reached { mut by, uses, depth, is_broken }: Reached) -> Self {
+        by.lines.truncate(10);
+        Self {
+            hint: Hint::of(&by.claim),
+            relation: by.relation,
+            target: uses,
+            lines: by.lines,
+            depth,
+            broken: is_broken,
+        }
+    }
+}
+
+impl From<Mention> for MentionView {
+    fn from(Mention { path, heading_path, lines, mut names }: Mention) -> Self {
+        names.truncate(10);
+        Self {
+            source_path: path,
+            heading_path,
+            line_start: lines.0,
+            line_end: lines.1,
+            mentions: names,
+        }
+    }
+}
+
+impl Report {
+    /// Fills the lists in turn, each by its share, so that a long one starves no other.
+    fn within(mut self, budget: usize) -> Self {
+        fn size(value: &impl Serialize) -> usize {
+            serde_json::to_vec(value).map_or(0, |json| json.len() + 1)
+        }
+        fn sizes<T: Serialize>(items: &[T]) -> Vec<usize> {
+            items.iter().map(size).collect()
+        }
+        const SHARES: [usize; 6] = [4, 4, 3, 4, 1, 1];
+        let lists = [
+            sizes(&self.changed),
+            sizes(&self.callers),
+            sizes(&self.tests),
+            sizes(&self.notes),
+            sizes(&self.docs),
+            sizes(&self.gaps),
+        ];
+        self.truncated = true;
+        let envelope = size(&self) + lists.len() - lists.iter().flatten().sum::<usize>();
+        let (mut room, mut kept, mut spent) = (budget.saturating_sub(envelope), [0; 6], [0; 6]);
+        loop {
+            let next =
+                |list: usize| lists[list].get(kept[list]).copied().filter(|size| *size <= room);
+            let fitting = (0..lists.len()).filter_map(|list| Some((list, next(list)?)));
+            let Some((list, size)) = fitting.min_by_key(|(list, _)| spent[*list] / SHARES[*list])
+            else {
+                break;
+            };
+            room -= size;
+            spent[list] += size;
+            kept[list] += 1;
+        }
+        self.truncated = lists.iter().zip(kept).any(|(list, kept)| kept < list.len());
+        self.changed.truncate(kept[0]);
+        self.callers.truncate(kept[1]);
+        self.tests.truncate(kept[2]);
+        self.notes.truncate(kept[3]);
+        self.docs.truncate(kept[4]);
+        self.gaps.truncate(kept[5]);
+        self
+    }
+}
