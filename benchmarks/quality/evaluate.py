@@ -168,6 +168,8 @@ def main() -> None:
             if options.model:
                 moorline.run("config", "set", "embedding.model", options.model)
             moorline.run("model", "fetch")
+            if options.rerank:
+                moorline.run("model", "fetch", "--rerank")
             figures = quality(moorline, data, runs)
             if options.confidence and not data.is_chat:
                 copy = shutil.copytree(

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use moorline_db::Deadline;
-use moorline_search::analysis::{Analyzer, Term};
+use moorline_search::analysis::{self, Term};
 use moorline_search::conversation::{Shape, is_role, speaker_term};
 use moorline_search::vector::quantize;
 use xxhash_rust::xxh3::xxh3_64;
@@ -108,17 +108,16 @@ impl Index {
         documents.reverse();
         documents.retain(|document| keys.insert(document.key.clone()));
 
-        let (mut prepared, mut analyzer, mut terms) =
-            (Prepared::default(), Analyzer::default(), Vec::new());
+        let (mut prepared, mut terms) = (Prepared::default(), Vec::new());
         for (position, document) in (0..).zip(documents.into_iter().rev()) {
             let Document { key, title, text, keywords, facets, time, turn } = document;
             let text_length = text.len();
-            let place = turn.as_ref().map(|turn| place(turn, &text, &mut analyzer));
+            let place = turn.as_ref().map(|turn| place(turn, &text));
             let body = body(&title, text, turn.as_ref());
             terms.clear();
             terms.extend(facets.iter().map(|facet| Term::facet(facet)));
-            let length = analyzer.terms(&body, |term, _| terms.push(term))
-                + analyzer.terms(&keywords, |term, _| terms.push(term));
+            let length = analysis::terms(&body, |term, _| terms.push(term))
+                + analysis::terms(&keywords, |term, _| terms.push(term));
             terms.sort_unstable();
             let counted = terms.chunk_by(Term::eq).map(|run| (run[0], position, run.len() as u32));
             prepared.postings.extend(counted);
@@ -154,11 +153,11 @@ impl Index {
     }
 }
 
-fn place(turn: &Turn, text: &str, analyzer: &mut Analyzer) -> Place {
+fn place(turn: &Turn, text: &str) -> Place {
     Place {
         thread: xxh3_64(turn.thread.as_bytes()) | 1,
         order: turn.order,
-        speaker: speaker_term(&turn.speaker, analyzer),
+        speaker: speaker_term(&turn.speaker),
         shape: Shape::of(text),
     }
 }

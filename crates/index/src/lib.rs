@@ -26,7 +26,10 @@ pub use index::Index;
 pub use moorline_search::snippet;
 pub use rank::Twins;
 pub use rank::count_matches;
-pub use rank::{Confidence, Filter, Hit, Like, Mode, Query, Ranking, Similar, Source, search};
+pub use rank::{
+    Confidence, Filter, Hit, Like, Mode, Query, RERANK_POOL, Ranking, Similar, Source, rerank,
+    search,
+};
 
 /// The tables of an index, for the schema of any database that holds one.
 pub const SCHEMA: &str = include_str!("schema.sql");

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use moorline_index::{Document, Embed, Filter, Hit, Query, Source};
+use moorline_index::{Confidence, Document, Embed, Filter, Hit, Query, Source};
 use moorline_store::entries;
 pub use moorline_store::entries::{Entry, Metadata};
 use serde_json::Value;
@@ -15,6 +15,8 @@ use crate::{Code, Error, Memory, Result, quote};
 pub struct Matches {
     /// Best first.
     pub matches: Vec<(Entry, Hit)>,
+    /// How likely it is that the best of them answers the query.
+    pub confidence: Confidence,
     /// Why the answer may be less than complete.
     pub degraded: Vec<String>,
 }
@@ -57,7 +59,11 @@ impl Memory {
                 let position = found.iter().position(|entry| entry.id == hit.key)?;
                 Some((found.swap_remove(position), hit))
             });
-            Ok(Matches { matches: matches.collect(), degraded: ranking.degraded })
+            Ok(Matches {
+                matches: matches.collect(),
+                confidence: ranking.confidence,
+                degraded: ranking.degraded,
+            })
         })
     }
 

@@ -48,6 +48,11 @@ impl Session {
             store: settings.main_store(),
             stores: settings.other_stores(),
             embedder: Embedder::new(settings.embedding()),
+            model_setting: Box::new({
+                let home = home.clone();
+                move || Some(Settings::load(&home).ok()?.embedding().model_id())
+            }),
+            reranker: settings.reranker(),
             tree: moorline_tree::Options {
                 exclude: settings.list(&settings::INDEX_EXCLUDE),
                 watch: lifetime == Lifetime::Server && settings.flag(&settings::INDEX_WATCH),
@@ -95,6 +100,9 @@ impl Session {
             if specs.iter().any(|spec| spec.name == "semantic_search") {
                 let _ = call.refresh_documents();
             }
+            if arguments["rerank"] == true || arguments["args"]["rerank"] == true {
+                let _ = self.await_reranker();
+            }
             let searches = specs.iter().any(|spec| spec.uses_model && spec.effect == Effect::Reads);
             if self.await_model().is_ok() && searches {
                 let _ = embed_backlog(call.clone());
@@ -111,6 +119,14 @@ impl Session {
     /// Prints a result: as it is under `--json`, and otherwise as `render` words it.
     pub(crate) fn show(&self, result: &Value, render: impl FnOnce(&Value) -> String) -> Result<()> {
         terminal::show(self.json, result, render)
+    }
+
+    /// Waits for the reranking model, through its download if need be.
+    pub(crate) fn await_reranker(&self) -> moorline_embed::Result<()> {
+        let (bar, reranker) = (ProgressBar::bytes(), &self.service.options.reranker);
+        reranker
+            .fetch(|at| bar.show(&format!("Downloading {}", at.file), at.done, at.total))
+            .map(drop)
     }
 
     /// Waits for the model, through its download if need be.

@@ -3,7 +3,7 @@
 //! The weights are log odds, rounded from one fit to both short turns between people and long turns
 //! with an assistant. Cues that need English words are simply absent in other languages.
 
-use crate::analysis::{Analyzer, Term, fold};
+use crate::analysis::{self, Term, fold};
 use crate::dates::NamedDates;
 
 const NAMED_SPEAKER: f32 = 1.7;
@@ -33,9 +33,9 @@ pub fn is_role(speaker: &str) -> bool {
 }
 
 /// The term by which a question would name `speaker`: that of the first word, or pair of characters.
-pub fn speaker_term(speaker: &str, analyzer: &mut Analyzer) -> Term {
+pub fn speaker_term(speaker: &str) -> Term {
     let mut first: Option<(Term, std::ops::Range<usize>)> = None;
-    analyzer.terms(speaker, |term, at| {
+    analysis::terms(speaker, |term, at| {
         if first.as_ref().is_none_or(|(_, known)| at.start == known.start && at.end > known.end) {
             first = Some((term, at));
         }
@@ -99,10 +99,11 @@ pub struct Cues {
 impl Cues {
     /// Reads a question that is asked at `now`.
     pub fn new(question: &str, now: i64) -> Self {
-        let (mut analyzer, mut terms, folded) = (Analyzer::default(), Vec::new(), fold(question));
-        let roles = ROLES.map(|role| speaker_term(role, &mut analyzer));
-        analyzer
-            .terms(question, |term, _| terms.extend((!roles[2..].contains(&term)).then_some(term)));
+        let (mut terms, folded) = (Vec::new(), fold(question));
+        let roles = ROLES.map(speaker_term);
+        analysis::terms(question, |term, _| {
+            terms.extend((!roles[2..].contains(&term)).then_some(term))
+        });
         Self {
             dates: NamedDates::new(question, now),
             terms,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Analyzer, Kind, QueryTerms};
+use crate::analysis::{self, Kind, QueryTerms};
 
 const ELLIPSIS: char = '…';
 const SENTENCE_ENDS: [&str; 7] = ["\n", ". ", "! ", "? ", "。", "！", "？"];
@@ -75,7 +75,7 @@ fn matches(text: &str, query: &QueryTerms) -> Vec<Match> {
         terms.flat_map(|(at, term)| term.forms.iter().map(move |form| (*form, at))).collect();
     let mut matches = Vec::new();
     let (mut byte, mut character) = (0, 0);
-    Analyzer::default().terms(text, |term, bytes| {
+    analysis::terms(text, |term, bytes| {
         if let Some(&term) = wanted.get(&term) {
             character += text[byte..bytes.start].chars().count();
             byte = bytes.start;

@@ -15,6 +15,7 @@ pub mod catalog;
 mod call;
 mod call_path;
 mod caller;
+mod reranking;
 mod service;
 mod suggest;
 mod tool;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Count, Mode, Name, Phrase};
 use crate::notes::view::{Erased, rounded};
+use crate::reranking::Reranking;
 use crate::{Call, Entry, Result, Spec, Tool};
 
 /// A longer text is represented by one passage, except by `memory_get`.
@@ -157,6 +158,9 @@ struct MemorySearch {
     filter: Metadata,
     /// Default hybrid
     mode: Option<Mode>,
+    /// Slower, more exact
+    #[serde(default)]
+    rerank: bool,
 }
 
 #[derive(Serialize)]
@@ -166,6 +170,7 @@ struct Matches {
     count: usize,
     #[serde(rename = "matches")]
     best_first: Vec<Shown>,
+    confidence_state: &'static str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     truncated: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -182,8 +187,10 @@ impl Tool for MemorySearch {
     fn run(self, call: &Call) -> Result<Matches> {
         let mode = self.mode.unwrap_or_default().into();
         let memory = call.memory()?;
-        let query = memory.query(&self.query, mode, self.top_k.0);
-        let found = memory.search_namespace(&self.namespace, &query, &self.filter)?;
+        let reranking = Reranking { wanted: self.rerank, query: &self.query, limit: self.top_k.0 };
+        let query = memory.query(&self.query, mode, reranking.pool());
+        let mut found = memory.search_namespace(&self.namespace, &query, &self.filter)?;
+        found.degraded.extend(reranking.apply(call, &mut found.matches, |(_, hit)| hit));
         let best_first: Vec<Shown> = (found.matches.into_iter())
             .map(|(entry, hit)| {
                 let passage = |_: &str| match hit.passage.chars().nth(MOST_CHARS_SHOWN) {
@@ -199,6 +206,7 @@ impl Tool for MemorySearch {
             count: best_first.len(),
             truncated: best_first.iter().any(|shown| shown.truncated),
             best_first,
+            confidence_state: found.confidence.as_str(),
             degraded: found.degraded,
         })
     }

@@ -21,6 +21,7 @@ pub use confidence::Confidence;
 pub use count::count_matches;
 pub use hits::Hit;
 pub use query::{Mode, Query};
+pub use rerank::{RERANK_POOL, rerank};
 pub use scope::Filter;
 pub use similar::{Like, Similar};
 pub use twins::Twins;

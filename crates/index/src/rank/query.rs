@@ -26,7 +26,6 @@ pub enum Mode {
 /// What to search for.
 #[derive(Debug, Clone)]
 pub struct Query {
-    pub(super) text: String,
     pub(super) cues: Cues,
     pub(super) terms: QueryTerms,
     pub(super) mode: Mode,
@@ -45,7 +44,6 @@ impl Query {
             Meaning::of(text, &model).map_err(|error| error.to_string())
         });
         Self {
-            text: text.to_owned(),
             cues: Cues::new(text, now),
             terms: QueryTerms::new(text),
             mode,

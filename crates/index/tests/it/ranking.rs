@@ -1,5 +1,5 @@
 use moorline_embed::{DEFAULT_RERANKER, Reranker};
-use moorline_index::{Document, Embed, Filter, Like, Mode, Source, search};
+use moorline_index::{Document, Embed, Filter, Like, Mode, Source, rerank, search};
 
 use crate::fixture::{Process, document, empty_hub, hub, keys, model, no_model};
 
@@ -159,17 +159,18 @@ fn similar_documents_leave_out_the_one_asked_about() {
 fn reranking_reorders_the_pool_or_says_why_not() {
     let process = Process::new(model());
     process.add(&NOTES);
-    let query = process.query("how long do tokens last?", Mode::Hybrid, 2);
-    let pool = process.search(&query.for_reranking(), "main", Filter::default());
-    let mut reversed = pool.clone();
-    reversed.hits.reverse();
-    reversed.hits.iter_mut().for_each(|hit| hit.score = 0.5);
-    assert_eq!(keys(&reversed)[3], "auth");
+    let question = "how long do tokens last?";
+    let mut hits = process.find(question, Mode::Hybrid).hits;
+    hits.reverse();
+    for hit in &mut hits {
+        hit.score = 0.5;
+    }
+    let missing = Reranker::new(DEFAULT_RERANKER, empty_hub());
+    assert!(rerank(question, &mut hits, |hit| hit, &missing).unwrap_err().contains("not reranked"));
+    assert_eq!(hits[3].key, "auth");
 
     let reranker = Reranker::new(DEFAULT_RERANKER, hub());
     reranker.fetch(|_| {}).unwrap();
-    let ranking = query.rerank(reversed, &reranker);
-    assert!(keys(&ranking)[0] == "auth" && ranking.hits.len() == 2 && ranking.degraded.is_empty());
-    let kept = query.rerank(pool.clone(), &Reranker::new(DEFAULT_RERANKER, empty_hub()));
-    assert!(keys(&kept) == keys(&pool)[..2] && kept.degraded[0].contains("not reranked"));
+    rerank(question, &mut hits, |hit| hit, &reranker).unwrap();
+    assert_eq!(hits[0].key, "auth");
 }

@@ -50,6 +50,8 @@ keys! {
         "A postgres:// URL for the main store, in place of the SQLite file. `MOORLINE_STORE_URL` overrules it.";
     OTHER_STORE_URL = "stores.NAME.url", Kind::Url,
         "The postgres:// URL of a further store.";
+    RERANK_MODEL = "rerank.model", Kind::Text(Some(moorline_embed::DEFAULT_RERANKER)),
+        "The cross-encoder behind a search's `rerank`: a name on the Hugging Face hub, or a folder.";
     STORE_PATH = "stores.NAME.path", Kind::Text(None),
         "The SQLite file of a further store, which `m3_call` reaches as `store: NAME`.";
     STORE_BACKEND = "stores.NAME.backend", Kind::Text(None),

@@ -106,6 +106,11 @@ impl Settings {
         serde_json::from_value(self.value(key.name, key.kind)).unwrap_or_default()
     }
 
+    pub(crate) fn reranker(&self) -> moorline_embed::Reranker {
+        let model = environment::expand(Path::new(&self.text(&RERANK_MODEL).unwrap_or_default()));
+        moorline_embed::Reranker::new(&model.to_string_lossy(), self.embedding().hub)
+    }
+
     pub(crate) fn embedding(&self) -> Config {
         let mut config = Config::new(Hub::from_variables(environment::variable));
         if let Some(model) = self.text(&EMBEDDING_MODEL) {

@@ -27,5 +27,6 @@ mod partner_links;
 mod postgres;
 mod projects;
 mod protocol;
+mod ranking;
 mod tasks;
 mod transfer;

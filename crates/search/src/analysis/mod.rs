@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub use query::{Kind, QueryTerm, QueryTerms};
 use tokens::{Shape, tokens};
-use word::Stems;
+use word::Word;
 pub(crate) use word::fold;
 
 /// The hash of a normalised word, compound, character pair or facet.
@@ -40,44 +40,33 @@ impl Term {
     }
 }
 
-/// Turns text into terms. It remembers stems, so one analyser should serve a whole batch.
-#[derive(Default)]
-pub struct Analyzer {
-    stems: Stems,
-}
-
-impl Analyzer {
-    /// Calls `emit` with each term of `text` and the bytes it came from, in order of position.
-    /// Returns the length of the text in words.
-    pub fn terms(&mut self, text: &str, mut emit: impl FnMut(Term, Range<usize>)) -> u32 {
-        let mut length = 0_u32;
-        for token in tokens(text) {
-            let source = &text[token.range.clone()];
-            let words = match token.shape {
-                Shape::Word => {
-                    self.stems.of(source).terms().for_each(|term| emit(term, token.range.clone()));
-                    1
+/// Calls `emit` with each term of `text` and the bytes it came from, in order of position.
+/// Returns the length of the text in words.
+pub fn terms(text: &str, mut emit: impl FnMut(Term, Range<usize>)) -> u32 {
+    let mut length = 0_u32;
+    for token in tokens(text) {
+        let source = &text[token.range.clone()];
+        let words = match token.shape {
+            Shape::Word => {
+                Word::of(source).terms().for_each(|term| emit(term, token.range.clone()));
+                1
+            }
+            Shape::Compound => {
+                let compound = compound::split(source);
+                for part in &compound.parts {
+                    Word::of(part).terms().for_each(|term| emit(term, token.range.clone()));
                 }
-                Shape::Compound => {
-                    let compound = compound::split(source);
-                    for part in &compound.parts {
-                        self.stems
-                            .of(part)
-                            .terms()
-                            .for_each(|term| emit(term, token.range.clone()));
-                    }
-                    for joined in compound.inner.iter().chain([&compound.whole]) {
-                        emit(Term::compound(joined), token.range.clone());
-                    }
-                    compound.parts.len()
+                for joined in compound.inner.iter().chain([&compound.whole]) {
+                    emit(Term::compound(joined), token.range.clone());
                 }
-                Shape::Unspaced => script::grams(source, |gram, _, at| {
-                    let start = token.range.start;
-                    emit(Term::word(gram), start + at.start..start + at.end);
-                }),
-            };
-            length = length.saturating_add(words as u32);
-        }
-        length
+                compound.parts.len()
+            }
+            Shape::Unspaced => script::grams(source, |gram, _, at| {
+                let start = token.range.start;
+                emit(Term::word(gram), start + at.start..start + at.end);
+            }),
+        };
+        length = length.saturating_add(words as u32);
     }
+    length
 }

@@ -1,5 +1,7 @@
 //! One word to its term: case, width and accents are folded, and endings removed.
 
+use std::cell::RefCell;
+
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
@@ -11,6 +13,13 @@ use super::Term;
 const STEM_LETTERS: usize = 5;
 const PREFIX_LETTERS: usize = 4;
 
+const MAX_WORDS_SEEN: usize = 28_000;
+
+thread_local! {
+    /// Words by their hashes: stemming costs far more than a look-up.
+    static SEEN: RefCell<FxHashMap<u64, Word>> = RefCell::default();
+}
+
 /// The terms of one word.
 #[derive(Clone, Copy)]
 pub(super) struct Word {
@@ -20,6 +29,16 @@ pub(super) struct Word {
 }
 
 impl Word {
+    /// The terms of a word as it was written.
+    pub(super) fn of(written: &str) -> Self {
+        SEEN.with_borrow_mut(|seen| {
+            if seen.len() >= MAX_WORDS_SEEN {
+                seen.clear();
+            }
+            *seen.entry(xxh3_64(written.as_bytes())).or_insert_with(|| Self::new(&fold(written)))
+        })
+    }
+
     /// The script picks the stemmer, because a query is too short to tell its language.
     pub(super) fn new(folded: &str) -> Self {
         let stem_by = |algorithm| Stemmer::create(algorithm).stem(folded);
@@ -43,16 +62,6 @@ impl Word {
 
 fn head(word: &str, letters: usize) -> Option<&str> {
     word.char_indices().nth(letters - 1).map(|(at, last)| &word[..at + last.len_utf8()])
-}
-
-/// The words seen so far: stemming costs far more than a look-up.
-#[derive(Default)]
-pub(super) struct Stems(FxHashMap<u64, Word>);
-
-impl Stems {
-    pub(super) fn of(&mut self, word: &str) -> Word {
-        *self.0.entry(xxh3_64(word.as_bytes())).or_insert_with(|| Word::new(&fold(word)))
-    }
 }
 
 pub(crate) fn fold(word: &str) -> String {

@@ -1,11 +1,11 @@
 use std::collections::HashSet;
 
-use moorline_search::analysis::{Analyzer, Kind, QueryTerm, QueryTerms};
+use moorline_search::analysis::{self, Kind, QueryTerm, QueryTerms};
 
 /// The query's terms, each with whether the text holds it.
 fn held(text: &str, query: &str) -> Vec<(QueryTerm, bool)> {
     let mut terms = HashSet::new();
-    Analyzer::default().terms(text, |term, _| {
+    analysis::terms(text, |term, _| {
         terms.insert(term);
     });
     let holds = |term: &QueryTerm| term.forms.iter().any(|form| terms.contains(form));

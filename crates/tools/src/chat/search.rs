@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Shown;
 use crate::arguments::{Count, Mode, Moment, Name, Phrase, as_metadata};
 use crate::notes::view::rounded;
+use crate::reranking::Reranking;
 use crate::{Call, Result, Spec, Tool};
 
 /// Search this project's chat history, by meaning and by exact words; a date or a speaker named in
@@ -29,6 +30,9 @@ pub(super) struct ChatlogSearch {
     /// The same as `mode`
     #[schemars(extend("x-unlisted" = true))]
     search_mode: Option<Mode>,
+    /// Slower, more exact
+    #[serde(default)]
+    rerank: bool,
     #[serde(flatten)]
     labels: Labels,
 }
@@ -66,12 +70,14 @@ impl Tool for ChatlogSearch {
             labels: as_metadata(&self.labels),
         };
         let memory = call.memory()?;
+        let reranking = Reranking { wanted: self.rerank, query: &self.query, limit: self.k.0 };
         let query = memory.query(
             &self.query,
             self.mode.or(self.search_mode).unwrap_or_default().into(),
-            self.k.0,
+            reranking.pool(),
         );
-        let ranking = memory.rank_turns(&query, &filter)?;
+        let mut ranking = memory.rank_turns(&query, &filter)?;
+        ranking.degraded.extend(reranking.apply(call, &mut ranking.hits, |hit| hit));
         let mut turns =
             memory.turns(&ranking.hits.iter().map(|hit| hit.key.clone()).collect::<Vec<_>>())?;
         let results: Vec<Shown> = (ranking.hits.iter())

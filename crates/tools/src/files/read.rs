@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Count, Labels, Name, Phrase};
 use crate::notes::view::{Success, rounded};
+use crate::reranking::Reranking;
 use crate::{Call, Code, Result, Spec, Tool};
 
 /// Passages in one answer for a whole file.
@@ -77,6 +78,9 @@ pub(super) struct FilesSearch {
     corpora: Labels,
     /// Such as pdf, html or markdown
     filetype: Option<Name>,
+    /// Slower, more exact
+    #[serde(default)]
+    rerank: bool,
     /// Not needed: only a file's latest version is kept
     #[serde(rename = "include_history")]
     #[schemars(extend("x-unlisted" = true))]
@@ -100,8 +104,10 @@ impl Tool for FilesSearch {
         let memory = call.memory()?;
         let mut corpora = self.corpora.into_strings();
         corpora.extend(self.corpus.map(String::from).filter(|corpus| !corpora.contains(corpus)));
-        let query = memory.query(&self.query, Mode::Hybrid, self.limit.0);
-        let ranking = memory.rank_leaves(&query, &corpora, self.filetype.as_deref())?;
+        let reranking = Reranking { wanted: self.rerank, query: &self.query, limit: self.limit.0 };
+        let query = memory.query(&self.query, Mode::Hybrid, reranking.pool());
+        let mut ranking = memory.rank_leaves(&query, &corpora, self.filetype.as_deref())?;
+        ranking.degraded.extend(reranking.apply(call, &mut ranking.hits, |hit| hit));
         let mut results = Vec::new();
         for hit in &ranking.hits {
             let cite = |leaf| Cited { score: Some(rounded(hit.score)), ..Cited::new(leaf, call) };

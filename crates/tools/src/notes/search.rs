@@ -8,6 +8,7 @@ use super::filters::{Filters, ReadScope};
 use super::view::{self, Item, Lanes, Success, rounded};
 use crate::anchors::{Detail, Surveyor};
 use crate::arguments::{Count, Phrase};
+use crate::reranking::Reranking;
 use crate::{Call, Result, Spec, Tool};
 
 /// Enough to put a stale note below one that fusion ranked next to it.
@@ -33,6 +34,9 @@ pub(super) struct SemanticSearch {
     /// Show each lane's rank
     #[serde(default)]
     explain: bool,
+    /// Slower, more exact
+    #[serde(default)]
+    rerank: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -71,14 +75,18 @@ impl Tool for SemanticSearch {
         }
         let workspace =
             call.workspace().filter(|_| self.source_filter != Some(SourceFilter::Notes));
-        let findings = call.memory()?.search(&Search {
+        let reranking = Reranking { wanted: self.rerank, query: &self.query, limit: self.limit.0 };
+        let mut findings = call.memory()?.search(&Search {
             query: &self.query,
             scope: self.scope.into(),
-            limit: self.limit.0,
+            limit: reranking.pool(),
             filter,
             notes: self.source_filter != Some(SourceFilter::Markdown),
             docs: workspace.as_ref().map(|workspace| workspace.tree.docs()),
         })?;
+        findings
+            .degraded
+            .extend(reranking.apply(call, &mut findings.found, |found| &mut found.hit));
         let surveyor = call.surveyor()?;
         let mut listed: Vec<_> = findings
             .found

@@ -131,16 +131,16 @@ impl Call {
     /// The same without the code graph.
     pub fn catch_up_texts(&self) -> Result<bool> {
         let progress = self.reporter("Embedding");
-        let mut erased = true;
+        let mut settled = true;
         if self.store_location().exists() {
             let memory = self.memory()?;
-            erased = memory.finish_erasure()?;
+            settled = memory.finish_erasure()? & self.follow_model_setting()?;
             memory.store.index.drain(&memory.org, &self.deadline, &progress)?;
             memory.store.index.tend_graphs(&memory.org)?;
         }
         if let Some(workspace) = self.workspace() {
             workspace.tree.docs().drain(&self.deadline, &progress)?;
         }
-        Ok(erased && self.pending_texts()? == 0)
+        Ok(settled && self.pending_texts()? == 0)
     }
 }

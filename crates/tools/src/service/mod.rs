@@ -2,6 +2,7 @@
 
 mod chores;
 mod gate;
+mod model_change;
 mod stores;
 mod workspace;
 
@@ -9,7 +10,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use moorline_embed::Embedder;
+use moorline_embed::{Embedder, Reranker};
 use moorline_store::Store;
 use moorline_tree::Checkout;
 use parking_lot::Mutex;
@@ -32,6 +33,10 @@ pub struct Options {
     pub stores: BTreeMap<String, StoreLocation>,
     /// The embedding model.
     pub embedder: Embedder,
+    /// The model that the settings name now, which may have changed since the start.
+    pub model_setting: Box<dyn Fn() -> Option<String> + Send + Sync>,
+    /// The model behind `rerank`.
+    pub reranker: Reranker,
     /// How working trees are read.
     pub tree: moorline_tree::Options,
     /// Whether credentials are masked before they are stored.

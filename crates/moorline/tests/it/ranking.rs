@@ -1,0 +1,68 @@
+//! Reranking, and changing the model.
+
+use moorline_embed::MINILM;
+use serde_json::{Value, json};
+
+use crate::support::{Client, Sandbox, column, with};
+
+fn fill(client: &mut Client) {
+    let texts = [
+        ("pet", "The dog needs a walk."),
+        ("ci", "Builds run nightly."),
+        ("db", "We chose PostgreSQL."),
+    ];
+    for (id, text) in texts {
+        client.call("memory_upsert", json!({ "namespace": "n", "id": id, "text": text }));
+    }
+}
+
+fn search(client: &mut Client, query: &str, more: Value) -> Value {
+    client.call("memory_search", with(json!({ "namespace": "n", "query": query }), more))
+}
+
+#[test]
+fn a_changed_model_is_adopted_once_it_loads_and_an_older_server_steps_back() {
+    let sandbox = Sandbox::with_model();
+    let mut old = sandbox.serve();
+    fill(&mut old);
+    old.settle();
+
+    let missing = sandbox.project.join("no-such-model");
+    std::fs::create_dir(&missing).unwrap();
+    sandbox.text(&["config", "set", "embedding.model", missing.to_str().unwrap()]);
+    sandbox.run(&["index"]);
+    assert!(!sandbox.run(&["model", "adopt"]).status.success());
+    assert_eq!(old.call("health", json!({}))["pending_embeddings"], 0);
+
+    sandbox.text(&["config", "set", "embedding.model", MINILM]);
+    sandbox.text(&["index"]);
+    let stale = search(&mut old, "dog", json!({}));
+    assert!(stale["degraded"][0].as_str().unwrap().contains(MINILM), "{stale}");
+    assert_eq!(column(&stale["matches"], "id"), ["pet"]);
+
+    let mut new = sandbox.serve();
+    new.settle();
+    let found = search(&mut new, "puppy", json!({ "mode": "semantic" }));
+    assert!(found["degraded"].is_null() && found["matches"][0]["id"] == "pet", "{found}");
+    assert_eq!(sandbox.json(&["model", "adopt"])["changed"], false);
+}
+
+#[test]
+fn rerank_keeps_to_the_limit_and_says_when_it_has_no_model() {
+    let options = json!({ "rerank": true, "top_k": 1 });
+    let offline = Sandbox::offline();
+    let mut client = offline.serve();
+    fill(&mut client);
+    let found = search(&mut client, "dog builds", options.clone());
+    assert!(
+        found["count"] == 1 && found["degraded"].to_string().contains("not reranked"),
+        "{found}"
+    );
+
+    let sandbox = Sandbox::with_model();
+    fill(&mut sandbox.serve());
+    let arguments = with(json!({ "namespace": "n", "query": "when does CI build?" }), options);
+    let found = sandbox.json(&["call", "memory_search", &arguments.to_string()]);
+    assert!(found["degraded"].is_null(), "{found}");
+    assert_eq!(column(&found["matches"], "id"), ["ci"]);
+}
