@@ -9,6 +9,7 @@ use crate::VectorCache;
 use crate::cache::Cache;
 use crate::collection::Collection;
 use crate::dense::Blocks;
+use crate::embedding::Unfinished;
 use crate::keyword::Catalog;
 
 /// The search index in one database. Clones share their caches.
@@ -17,6 +18,7 @@ pub struct Index {
     pub(crate) database: Database,
     pub(crate) embedder: Embedder,
     pub(crate) vector_cache: Option<Arc<dyn VectorCache>>,
+    pub(crate) unfinished: Arc<Unfinished>,
     pub(crate) catalogs: Arc<Cache<Catalog>>,
     pub(crate) blocks: Arc<Cache<Blocks>>,
 }
@@ -28,6 +30,7 @@ impl Index {
             database,
             embedder,
             vector_cache: None,
+            unfinished: Arc::default(),
             catalogs: Arc::default(),
             blocks: Arc::default(),
         }

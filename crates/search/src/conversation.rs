@@ -102,7 +102,7 @@ impl Cues {
         let (mut terms, folded) = (Vec::new(), fold(question));
         let roles = ROLES.map(speaker_term);
         analysis::terms(question, |term, _| {
-            terms.extend((!roles[2..].contains(&term)).then_some(term))
+            terms.extend((!roles[2..].contains(&term)).then_some(term));
         });
         Self {
             dates: NamedDates::new(question, now),

@@ -1,15 +1,28 @@
 //! Texts to the vectors of their chunks.
 
+use std::num::NonZero;
+use std::sync::LazyLock;
+
 use moorline_db::Deadline;
 use moorline_embed::{Model, Role};
 use moorline_search::vector::{Rows, quantize};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use crate::Index;
 use crate::dense::Vectors;
 
-/// Chunks embedded between two looks at the deadline.
-const CHUNKS_PER_STEP: usize = 32;
+/// Chunks embedded between two looks at the deadline, for each core.
+const CHUNKS_PER_STEP: usize = 8;
+const MAX_UNFINISHED: usize = 32_768;
+
+/// The chunks of work that a deadline cut short, by key. Without them, a text that takes longer than
+/// the caller's turns would be begun again for ever.
+pub(crate) type Unfinished = Mutex<FxHashMap<u128, Vec<u8>>>;
+
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 /// Vectors kept outside an index, so that text which several indexes hold is embedded once.
 /// A key stands for a model and a text. A cache may lose anything.
@@ -26,7 +39,8 @@ pub(crate) enum Failure {
 }
 
 impl Index {
-    /// The vectors of each text. `on_step` is called between stretches of work.
+    /// The vectors of each text. Between stretches of work, of which at least one is done,
+    /// `on_step` is called and the deadline checked.
     pub(crate) fn embed(
         &self,
         model: &Model,
@@ -35,31 +49,53 @@ impl Index {
         on_step: &mut dyn FnMut() -> moorline_db::Result<()>,
     ) -> Result<Vec<Vectors>, Failure> {
         let mut all = vec![Vectors::default(); texts.len()];
-        let mut chunks = Vec::new();
+        let (mut owners, mut chunks) = (Vec::new(), Vec::new());
         for (owner, text) in texts.iter().enumerate() {
             for span in model.split(text) {
                 all[owner].add_span(&span);
-                chunks.push((owner, &text[span]));
+                owners.push(owner);
+                chunks.push(&text[span]);
             }
         }
-        for step in chunks.chunks(CHUNKS_PER_STEP) {
-            deadline.check().and_then(|()| on_step()).map_err(Failure::Database)?;
-            let texts: Vec<&str> = step.iter().map(|(_, text)| *text).collect();
-            for ((owner, _), row) in
-                step.iter().zip(self.rows(model, &texts).map_err(Failure::Model)?)
+        let seed = xxh3_64(model.id().as_bytes());
+        let keys: Vec<u128> =
+            chunks.iter().map(|chunk| xxh3_128_with_seed(chunk.as_bytes(), seed)).collect();
+        let mut rows: Vec<Vec<u8>> = {
+            let unfinished = self.unfinished.lock();
+            keys.iter().map_while(|key| unfinished.get(key).cloned()).collect()
+        };
+        while rows.len() < chunks.len() {
+            let step = rows.len()..chunks.len().min(rows.len() + CHUNKS_PER_STEP * *CORES);
+            rows.extend(
+                self.rows(model, &chunks[step.clone()], &keys[step]).map_err(Failure::Model)?,
+            );
+            if rows.len() < chunks.len()
+                && let Err(error) = deadline.check().and_then(|()| on_step())
             {
-                all[*owner].rows.extend(row);
+                let mut unfinished = self.unfinished.lock();
+                if unfinished.len() > MAX_UNFINISHED {
+                    unfinished.clear();
+                }
+                unfinished.extend(keys.into_iter().zip(rows));
+                return Err(Failure::Database(error));
             }
+        }
+        let mut unfinished = self.unfinished.lock();
+        for ((owner, key), row) in owners.into_iter().zip(keys).zip(rows) {
+            unfinished.remove(&key);
+            all[owner].rows.extend(row);
         }
         Ok(all)
     }
 
     /// The quantised vector of each chunk, from the cache or else from the model.
-    fn rows(&self, model: &Model, chunks: &[&str]) -> moorline_embed::Result<Vec<Vec<u8>>> {
-        let seed = xxh3_64(model.id().as_bytes());
-        let keys: Vec<u128> =
-            chunks.iter().map(|chunk| xxh3_128_with_seed(chunk.as_bytes(), seed)).collect();
-        let cached = self.vector_cache.iter().flat_map(|cache| cache.get(&keys));
+    fn rows(
+        &self,
+        model: &Model,
+        chunks: &[&str],
+        keys: &[u128],
+    ) -> moorline_embed::Result<Vec<Vec<u8>>> {
+        let cached = self.vector_cache.iter().flat_map(|cache| cache.get(keys));
         let mut rows: Vec<Vec<u8>> = cached.map(Option::unwrap_or_default).collect();
         rows.resize(chunks.len(), Vec::new());
 

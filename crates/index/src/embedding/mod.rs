@@ -5,6 +5,7 @@ mod lease;
 mod queue;
 mod recorded;
 
+pub(crate) use chunks::Unfinished;
 pub use chunks::VectorCache;
 pub use queue::Drained;
 pub(crate) use recorded::Recorded;

@@ -1,6 +1,7 @@
 //! The queue of documents without vectors. It is in the database, so it survives a kill.
 
-use std::time::Duration;
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
 
 use moorline_db::{Deadline, Org, Result, Tx, params};
 use moorline_embed::Model;
@@ -13,9 +14,13 @@ use crate::collection::Collection;
 use crate::dense::{self, Vectors};
 use crate::doc_set::{DocId, id_list};
 
-/// A batch ends at this many documents or bytes: about a second's work, which a kill would lose.
-const BATCH_DOCUMENTS: usize = 64;
-const BATCH_BYTES: usize = 48 * 1024;
+/// A batch grows or shrinks until it takes about this long, which is what a kill would lose.
+const BATCH_TIME: Duration = Duration::from_millis(600);
+const BATCH_BYTES: RangeInclusive<usize> = 4096..=1 << 20;
+/// What a document counts for in a batch, at least.
+const DOCUMENT_BYTES: usize = 256;
+/// Vectors that are made are stored, even a little after the deadline.
+const TIME_TO_STORE: Duration = Duration::from_secs(2);
 const MODEL_PATIENCE: Duration = Duration::from_mins(1);
 const LEASE_POLL: Duration = Duration::from_millis(100);
 
@@ -78,7 +83,7 @@ impl Index {
         total: &mut u64,
         progress: &dyn Fn(u64, u64),
     ) -> Result<Drained> {
-        let mut held = None;
+        let (mut held, mut budget) = (None, *BATCH_BYTES.start());
         loop {
             let (pending, conflict) = self.database.read(org, deadline, |tx| {
                 Result::<_>::Ok((self.pending(tx)?, self.model_conflict(tx)?))
@@ -101,11 +106,25 @@ impl Index {
             if !lease.keep(deadline)? {
                 return Ok(Drained::Busy);
             }
-            let Some(batch) = self.database.read(org, deadline, Batch::next)? else { continue };
+            let Some(batch) = self.database.read(org, deadline, |tx| Batch::next(tx, budget))?
+            else {
+                continue;
+            };
+            let started = Instant::now();
             let texts: Vec<&str> = batch.documents.iter().map(|(_, body)| body.as_str()).collect();
             match self.embed(&model, &texts, deadline, &mut || lease.keep(deadline).map(drop)) {
                 Ok(vectors) => {
-                    self.database.write(org, deadline, |tx| batch.store(tx, &model, &vectors))?;
+                    budget = if started.elapsed() < BATCH_TIME { budget * 2 } else { budget / 2 };
+                    budget = budget.clamp(*BATCH_BYTES.start(), *BATCH_BYTES.end());
+                    let grace = Deadline::after(TIME_TO_STORE);
+                    let limit = if deadline.check().is_ok()
+                        && deadline.cap(TIME_TO_STORE) == TIME_TO_STORE
+                    {
+                        deadline
+                    } else {
+                        &grace
+                    };
+                    self.database.write(org, limit, |tx| batch.store(tx, &model, &vectors))?;
                 }
                 Err(Failure::Model(error)) => return Ok(Drained::Stalled(error.to_string())),
                 Err(Failure::Database(error)) => return Err(error),
@@ -119,14 +138,14 @@ impl Index {
 }
 
 impl Batch {
-    fn next(tx: &Tx<'_>) -> Result<Option<Self>> {
+    fn next(tx: &Tx<'_>, budget: usize) -> Result<Option<Self>> {
         let Some(collection) = Collection::next_in_queue(tx)? else { return Ok(None) };
         let (mut documents, mut bytes) = (Vec::new(), 0);
         tx.for_each(
             &format!("SELECT d.document, d.body {UNEMBEDDED} AND d.document >= ?2 ORDER BY d.document LIMIT ?3"),
-            params![collection.id, collection.queue_start, BATCH_DOCUMENTS],
+            params![collection.id, collection.queue_start, budget / DOCUMENT_BYTES],
             |row| {
-                if bytes < BATCH_BYTES {
+                if bytes < budget {
                     let body: String = row.get(1)?;
                     bytes += body.len();
                     documents.push((row.get(0)?, body));

@@ -1,5 +1,8 @@
+use std::sync::Arc;
+
+use moorline_db::Deadline;
 use moorline_embed::{GRANITE, MINILM};
-use moorline_index::{Drained, Embed, Index, Mode};
+use moorline_index::{Drained, Embed, Index, Mode, VectorCache};
 
 use crate::fixture::{Process, document, keys, loaded, model, no_model};
 
@@ -87,4 +90,39 @@ fn a_model_that_changed_its_width_is_another_model() {
     assert!(process.write(Index::adopt_model));
     assert_eq!(process.drain(), Drained::Empty);
     assert_eq!(keys(&process.find("puppy", Mode::Semantic)), ["pet"]);
+}
+
+#[test]
+fn a_text_that_outlasts_every_turn_is_embedded_in_the_end() {
+    let process = Process::new(model());
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let paragraphs = (0..20 * cores).map(|n| format!("{}{n}.", "a ".repeat(200)));
+    process.put(
+        "main",
+        vec![document("long", &paragraphs.collect::<Vec<_>>().join("\n\n"))],
+        Embed::Later,
+    );
+
+    let turn = Arc::new(Turn::default());
+    let index = process.index.clone().with_vector_cache(turn.clone());
+    let turns = (1..=5).find(|_| {
+        let deadline = Deadline::none();
+        *turn.0.lock() = deadline.clone();
+        let _ = index.drain(&process.org, &deadline, &|_, _| {});
+        process.read(Index::pending) == 0
+    });
+    assert_eq!(turns, Some(3));
+}
+
+/// Ends the current turn at each stretch of work.
+#[derive(Default)]
+struct Turn(parking_lot::Mutex<Deadline>);
+
+impl VectorCache for Turn {
+    fn get(&self, _: &[u128]) -> Vec<Option<Vec<u8>>> {
+        self.0.lock().cancel();
+        Vec::new()
+    }
+
+    fn put(&self, _: &[(u128, Vec<u8>)]) {}
 }
