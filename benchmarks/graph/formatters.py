@@ -89,6 +89,12 @@ class Edit:
     context: str
 
 
+def source_files(folder: Path, language: str) -> list[Path]:
+    """The language's files, with `.tsx` and `.jsx`."""
+    suffixes = (SUFFIXES[language], SUFFIXES[language] + "x")
+    return sorted(f for f in folder.rglob("*") if f.suffix in suffixes and f.is_file())
+
+
 def fingerprints(program: Path, files: list[Path]) -> dict[tuple[str, str], str]:
     printed = projects.output([str(program), *map(str, files)], Path.cwd())
     rows = (line.split("\t") for line in printed.splitlines())
@@ -182,7 +188,7 @@ def main() -> None:
         for name, command in checks.items():
             with tempfile.TemporaryDirectory() as scratch:
                 copy = shutil.copytree(folder, Path(scratch, project.name))
-                files = sorted(copy.rglob("*" + SUFFIXES[project.language]))
+                files = source_files(copy, project.language)
                 if project.language == "go" and command:
                     for file in files:
                         dishevel_go(file)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import projects
-from formatters import SUFFIXES, fingerprints
+from formatters import fingerprints, source_files
 
 EDITS = 3000
 INVALID = "invalid"
@@ -95,7 +95,7 @@ def edit(original: Path, edited: Path, chance: random.Random) -> str:
 def check(program: Path, files: list[Path], language: str, scratch: Path) -> str:
     chance = random.Random(1)
     originals = [chance.choice(files) for _ in range(EDITS)]
-    edited = [scratch / f"{number}{SUFFIXES[language]}" for number in range(EDITS)]
+    edited = [scratch / f"{n}{file.suffix}" for n, file in enumerate(originals)]
     descriptions = [edit(a, b, chance) for a, b in zip(originals, edited)]
     trees = dict(zip(files + edited, JUDGES[language](files + edited)))
     real = [
@@ -125,7 +125,7 @@ def main() -> None:
         wanted = not options.only or {project.name, project.language} & {*options.only}
         if wanted and project.language in JUDGES:
             folder = projects.fetch(project, options.work.resolve())
-            files = sorted(folder.rglob("*" + SUFFIXES[project.language]))
+            files = source_files(folder, project.language)
             small = [file for file in files if 500 < file.stat().st_size < 12_000]
             with tempfile.TemporaryDirectory() as scratch:
                 program = options.program.resolve()

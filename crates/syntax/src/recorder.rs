@@ -2,62 +2,25 @@
 //!
 //! Visit a value before binding it: a name sees the bindings made before it.
 
-use std::ops::Range;
+mod symbols;
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
+
+pub(crate) use symbols::{Declaration, join_route};
 
 use crate::parse::Node;
 use crate::record::{
     Binding, BindingKind, Callable, CallableId, Expected, Expr, ExprId, FileRecord, Import,
     ImportId, List, Name, Names, Reference, ReferenceKind, Scope, ScopeId, ScopeKind, Space,
-    Symbol, SymbolId, SymbolKind, Wildcard,
+    Symbol, SymbolId, Wildcard,
 };
-use crate::{Fingerprint, Language, summary};
+use crate::{Fingerprint, Language};
 
 /// Longer strings name no topic, key or path, and are not kept.
 const MAX_TEXT: usize = 120;
 /// A value that may be more things than this tells nothing.
 const MAX_ALTERNATIVES: usize = 24;
-
-/// What a language says of a symbol that it meets.
-pub(crate) struct Declaration<'a, 's> {
-    pub(crate) kind: SymbolKind,
-    pub(crate) name: &'s str,
-    /// Where the name stands.
-    pub(crate) name_node: Node<'a>,
-    /// All of it, with decorators and attributes.
-    pub(crate) bytes: Range<u32>,
-    /// Where the signature shown to people starts.
-    pub(crate) head: u32,
-    /// Where its body starts, and so its signature ends.
-    pub(crate) body: u32,
-    /// What stands before its name in the qualname, if not that of [`Recorder::owner`].
-    pub(crate) qualifier: Option<&'s str>,
-    /// What tells it from others of its qualname: parameter types, a trait.
-    pub(crate) overload: &'s str,
-}
-
-impl<'a, 's> Declaration<'a, 's> {
-    /// A symbol that spans `node`, with the body in its `body` field if it has one.
-    pub(crate) fn new(kind: SymbolKind, name: Node<'a>, node: Node<'a>) -> Self
-    where
-        'a: 's,
-    {
-        let bytes = node.bytes();
-        let body = node.field("body").map_or(bytes.end, |body| body.bytes().start);
-        Self {
-            kind,
-            name: name.text(),
-            name_node: name,
-            head: bytes.start,
-            bytes,
-            body,
-            qualifier: None,
-            overload: "",
-        }
-    }
-}
 
 pub(crate) struct Recorder {
     pub(crate) record: FileRecord,
@@ -426,73 +389,5 @@ impl Recorder {
         let variable = self.expr(Expr::TypeVariable { bound: ExprId::UNKNOWN });
         self.bind(name, BindingKind::Hoisted, variable).space = Space::TYPE;
         variable
-    }
-
-    /// Adds a symbol under the current owner. It is neither bound nor made the owner.
-    pub(crate) fn declare(&mut self, declaration: Declaration<'_, '_>) -> SymbolId {
-        let Declaration { kind, name, name_node, bytes, head, body, qualifier, overload } =
-            declaration;
-        let qualname = match qualifier.unwrap_or(&self.record[self.owner].qualname) {
-            "" => name.to_owned(),
-            outer => format!("{}.{name}", summary::clip(outer, 400)),
-        };
-        self.record.symbols.push(Symbol {
-            kind,
-            name: name.into(),
-            key: [kind.scope().as_str(), ":", &qualname, overload].concat(),
-            qualname,
-            parent: Some(self.owner),
-            name_line: name_node.line(),
-            bytes,
-            signature: summary::signature(name_node.source(head..body)),
-            ..Symbol::default()
-        });
-        self.bodies.push(body);
-        SymbolId(self.record.symbols.len() as u32 - 1)
-    }
-
-    /// Stretches `symbol` over a further overload, whose signature becomes the one shown.
-    pub(crate) fn redeclare(&mut self, symbol: SymbolId, declaration: &Declaration<'_, '_>) {
-        let head = declaration.name_node.source(declaration.head..declaration.body);
-        self.bodies[symbol.0 as usize] = declaration.body;
-        let symbol = &mut self.record[symbol];
-        symbol.bytes.end = declaration.bytes.end;
-        symbol.name_line = declaration.name_node.line();
-        symbol.signature = summary::signature(head);
-    }
-
-    /// Makes a symbol start at `name`, and its signature end at `body`: for one link of a chain of calls.
-    pub(crate) fn narrow_symbol(&mut self, id: SymbolId, name: Node<'_>, body: Option<Node<'_>>) {
-        let symbol = &mut self.record[id];
-        let body = body.map_or(symbol.bytes.end, |body| body.bytes().start);
-        (symbol.bytes.start, symbol.name_line) = (name.bytes().start, name.line());
-        symbol.signature = summary::signature(name.source(symbol.bytes.start..body));
-        self.bodies[id.0 as usize] = body;
-    }
-
-    /// Adds the route `VERB /path`, declared by `node`, that runs `handler`.
-    pub(crate) fn route(
-        &mut self,
-        verb: &str,
-        path: &str,
-        node: Node<'_>,
-        handler: ExprId,
-    ) -> SymbolId {
-        let slash = if path.starts_with('/') { "" } else { "/" };
-        let name = format!("{} {slash}{path}", verb.to_ascii_uppercase());
-        let declaration = Declaration::new(SymbolKind::Route, node, node);
-        let route = self.declare(Declaration { name: &name, qualifier: Some(""), ..declaration });
-        let owner = std::mem::replace(&mut self.owner, route);
-        self.refer(ReferenceKind::Handler, handler, node);
-        self.owner = owner;
-        route
-    }
-}
-
-/// A route's path under the prefix of its controller or router.
-pub(crate) fn join_route(prefix: &str, path: &str) -> String {
-    match (prefix.trim_end_matches('/'), path) {
-        (prefix, "") => prefix.to_owned(),
-        (prefix, path) => format!("{prefix}/{}", path.trim_start_matches('/')),
     }
 }

@@ -67,13 +67,20 @@ impl<'a> Collector<'a, '_> {
     /// The value of `argument` if it is the keyword `wanted`, or its property of that name.
     fn named(&mut self, argument: ExprId, wanted: &'static str) -> Option<Value<'a>> {
         let record = self.home.record;
-        match (record[argument], self.evaluator.value(self.home, argument)) {
-            (Expr::Keyword { name, .. }, value) => (&record[name] == wanted).then_some(value),
-            (_, object @ (Value::Object(..) | Value::All(_))) => {
-                Some(self.evaluator.member(&object, wanted, Space::ANY)?.value)
-            }
-            _ => None,
+        let home = self.home;
+        if let Expr::Keyword { name, value } = record[argument] {
+            return (&record[name] == wanted).then(|| self.evaluator.value(home, value));
         }
+        // The edge must not rest on an argument that turns out to be the payload.
+        let object = self.evaluator.aside(|evaluator| evaluator.value(home, argument));
+        if !matches!(object, Value::Object(..) | Value::All(_)) {
+            return None;
+        }
+        let value =
+            self.evaluator.aside(|evaluator| evaluator.member(&object, wanted, Space::ANY))?.value;
+        texts(&value).first()?;
+        let object = self.evaluator.value(home, argument);
+        Some(self.evaluator.member(&object, wanted, Space::ANY)?.value)
     }
 
     /// `os.environ["KEY"]`, `process.env.KEY`.

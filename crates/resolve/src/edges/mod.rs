@@ -12,16 +12,7 @@ use crate::{Edge, Evidence, Relation, SymbolRef, Target, Unresolved};
 
 pub(crate) fn collect(evaluator: Evaluator<'_, '_>) -> (Vec<Edge>, Vec<Unresolved>) {
     let home = evaluator.home;
-    let record = home.record;
-    let handlers = record
-        .references
-        .iter()
-        .filter(|it| matches!(it.kind, ReferenceKind::Handler | ReferenceKind::Injects));
-    let objects = record.exprs.iter().filter_map(|expr| match *expr {
-        Expr::Member { object, name, .. } if &record[name] != "bind" => Some(object),
-        _ => None,
-    });
-    let handled = handlers.map(|it| it.expr).chain(objects).collect();
+    let handled = unresolved::not_passed(home.record);
     let mut collector =
         Collector { evaluator, home, handled, edges: Vec::new(), unresolved: Vec::new() };
     collector.inheritance();
@@ -35,7 +26,7 @@ pub(crate) fn collect(evaluator: Evaluator<'_, '_>) -> (Vec<Edge>, Vec<Unresolve
 struct Collector<'a, 'v> {
     evaluator: Evaluator<'a, 'v>,
     home: Source<'a>,
-    /// Expressions that are not simply passed on: handlers, providers, and those whose members are taken.
+    /// Expressions that do not pass a function on, even if they name one.
     handled: rustc_hash::FxHashSet<ExprId>,
     edges: Vec<Edge>,
     unresolved: Vec<Unresolved>,

@@ -377,11 +377,27 @@ class Settings(BaseSettings):
 #[test]
 fn a_function_that_is_passed_on_has_a_possible_caller_and_no_edge() {
     let project = Files::parse(
-        "=== a.py\nfrom b import work as job\nstart = lambda: print(job)\n=== b.py\ndef work(): ...",
+        "=== a.py\nfrom b import work as job\nstart = lambda: print(job, job.__name__)\njob.delay()\n=== b.py\ndef work(): ...",
     );
     let files = project.list();
     let resolution = Resolver::new(&files, &project).resolve(files.id("a.py").unwrap());
     let unresolved: Vec<_> =
         resolution.unresolved.iter().map(|it| (&*it.name, it.reason)).collect();
-    assert_eq!((resolution.edges.len(), unresolved), (0, vec![("work", Reason::Passed)]));
+    assert_eq!((resolution.edges.len(), unresolved), (0, vec![("work", Reason::Passed); 2]));
+}
+
+#[test]
+fn an_enum_member_has_its_methods_and_its_value() {
+    let files = Files::parse(
+        r#"
+=== a.py
+import enum, redis
+class Topic(str, enum.Enum):
+    PAID = "paid"
+    def label(self): ...
+def send(): redis.Redis().publish(Topic.PAID.value, Topic.PAID.label())
+"#,
+    );
+    files.assert_edges(Relation::Calls, "a.py::send -> a.py::Topic.label");
+    files.assert_edges(Relation::PublishesTo, "a.py::send -> #paid");
 }

@@ -41,6 +41,12 @@ impl<'a> Walker<'a, '_> {
             self.note_router(target, right);
         }
         if let Some(symbol) = declared {
+            let value = if is_enum_member(node) {
+                let member = self.out.wrap(Expr::Instance, self.out.subject());
+                self.out.all(&[member, value])
+            } else {
+                value
+            };
             let binding = self.out.bind_symbol(symbol, BindingKind::Assigned);
             (binding.value, binding.ty) = (value, ty);
         } else {
@@ -241,4 +247,15 @@ impl<'a> Walker<'a, '_> {
         }
         false
     }
+}
+
+fn is_enum_member(assignment: Node<'_>) -> bool {
+    let class = assignment.parent().and_then(Node::parent).and_then(Node::parent);
+    let mut bases = class
+        .and_then(|class| class.field("superclasses"))
+        .into_iter()
+        .flat_map(Node::named_children);
+    bases.any(|base| {
+        ["Enum", "Flag", "Choices"].iter().any(|kind| last_name_text(base).ends_with(kind))
+    })
 }
