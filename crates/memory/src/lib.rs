@@ -23,6 +23,7 @@ mod error;
 mod project;
 mod store_copy;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use error::{Code, Error, Result, quote};
@@ -49,6 +50,8 @@ pub struct Memory {
     pub deadline: Deadline,
     /// Whether credentials are masked before they are stored.
     pub redact: bool,
+    /// The server that holds the project's notes, if the caller is logged in to one.
+    pub team: Option<Arc<dyn notes::team::TeamServer>>,
 }
 
 impl Memory {

@@ -7,6 +7,7 @@ mod commands;
 mod environment;
 mod failure;
 mod http;
+mod logins;
 mod mcp;
 mod session;
 mod settings;

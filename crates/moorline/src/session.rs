@@ -13,6 +13,7 @@ use serde_json::Value;
 use crate::commands::Flags;
 use crate::environment;
 use crate::failure::Result;
+use crate::logins::Logins;
 use crate::settings::{self, Settings};
 use crate::terminal::{self, ProgressBar};
 
@@ -41,10 +42,13 @@ impl Session {
         let home = environment::data_home()?;
         let settings = Settings::load(&home)?;
         let settings_home = home.clone();
+        let checkout = environment::project(flags.project.as_deref())?;
+        let (logins, logged_in) = (Logins::in_home(&home), checkout.clone());
         let service = Service::new(Options {
             user_home: std::env::home_dir(),
             document_reader: Worker::new(environment::own_program(), &["read-document"]),
-            checkout: environment::project(flags.project.as_deref())?,
+            checkout,
+            login: Box::new(move || logins.current(logged_in.as_ref())),
             store: settings.main_store(),
             stores: settings.other_stores(),
             embedder: Embedder::new(settings.embedding()),

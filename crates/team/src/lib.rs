@@ -1,9 +1,10 @@
-//! Sharing memory: organisations and their tokens, and links between organisations.
+//! Sharing memory: organisations and their tokens, members' clients, and partner links.
 //!
 //! Nothing that matters is held in the process. Tokens, terms, budgets and leases are rows, read on
 //! every request and judged by the store's clock, so any number of servers may share one store.
 
 pub mod links;
+pub mod login;
 
 mod address;
 mod client;

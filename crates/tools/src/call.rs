@@ -45,13 +45,15 @@ impl Call {
             (Channel::Local, Some(checkout)) => Place::Checkout(checkout.clone()),
             (Channel::Local, None) => Place::Nowhere,
         };
+        let login = self.login()?;
         Ok(Memory {
             store: self.service.store(self.store_location())?,
             org: self.caller.org.clone(),
             place,
-            author: self.caller.author.clone(),
+            author: login.as_ref().map_or(&self.caller.author, |it| &it.author).clone(),
             deadline: self.deadline.clone(),
             redact: self.service.options.redact,
+            team: login.map(|login| Arc::new(login) as _),
         })
     }
 

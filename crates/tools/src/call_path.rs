@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 
 use crate::arguments::{self, CallOptions, Reader};
+use crate::team::Venue;
 use crate::tool::{Handler, Invocation};
 use crate::{Call, Code, Effect, Entry, Error, Result, Spec, catalog};
 
@@ -71,13 +72,24 @@ impl Call {
             );
         }
         let (fields, options) = self.parse(entry, arguments)?;
+        let call = self.with_options(&options)?;
+        let venue = call.venue(entry, &fields)?;
+        match &venue {
+            Venue::Server(login) => return call.forward(login, &spec, fields, dry_run),
+            Venue::Mirror if dry_run => call.check_team_role(&spec, &fields)?,
+            Venue::Mirror | Venue::Here => {}
+        }
         let invocation = bind(fields)?;
         self.authorise(&spec)?;
         self.pass_gate(&spec)?;
-        let call = self.with_options(&options)?;
-        match call.deadline.remaining() {
-            Some(limit) => call.run_within(limit, spec, invocation, dry_run),
+        let work = || match call.deadline.remaining() {
+            Some(limit) => call.clone().run_within(limit, spec, invocation, dry_run),
             None => call.run(&spec, invocation, dry_run),
+        };
+        if matches!(venue, Venue::Mirror) && !dry_run {
+            call.on_mirror(entry, work)
+        } else {
+            work()
         }
     }
 
@@ -94,7 +106,7 @@ impl Call {
         Ok((own, arguments::deserialize(options)?))
     }
 
-    fn authorise(&self, spec: &Spec) -> Result<()> {
+    pub(crate) fn authorise(&self, spec: &Spec) -> Result<()> {
         let (needed, held) = (spec.role(), self.caller.role);
         if held < needed {
             let (name, needed, held) = (spec.name, json!(needed), json!(held));

@@ -18,6 +18,7 @@ mod caller;
 mod reranking;
 mod service;
 mod suggest;
+mod team;
 mod tool;
 
 mod anchors;

@@ -122,7 +122,7 @@ impl Memory {
 }
 
 /// Indexes the last of `states`, and each other version that was ever believed.
-fn index_states(changes: &mut IndexChanges, indexed: Option<&Note>, states: &[&Note]) {
+pub(super) fn index_states(changes: &mut IndexChanges, indexed: Option<&Note>, states: &[&Note]) {
     let Some((present, past)) = states.split_last() else { return };
     let is_active = |note: &&Note| note.status == Status::Active;
     let mut versions: HashSet<u32> =

@@ -1,5 +1,7 @@
 //! Notes: what an agent learned, with every version and change of status.
 
+pub mod team;
+
 mod adopt;
 mod erase;
 pub(crate) mod indexing;

@@ -3,6 +3,7 @@
 use moorline_index::{Embed, Filter, Like};
 use moorline_store::links::{self, Link};
 use moorline_store::{Time, Tx, new_id, notes};
+use serde::{Deserialize, Serialize};
 
 use super::indexing::{self, IndexChanges, PreparedChanges};
 use super::revise::{Transition, retire};
@@ -38,12 +39,15 @@ impl Draft {
 }
 
 /// The outcome of a write.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Remembered {
     /// The note as stored.
     pub note: Note,
     /// Whether exactly this note was there already.
     pub is_repeat: bool,
+    /// Whether it waits here for the team's server.
+    #[serde(skip)]
+    pub is_queued: bool,
     /// The notes that it replaces.
     pub superseded: Vec<String>,
     /// Active notes that it may duplicate or contradict.
@@ -53,7 +57,7 @@ pub struct Remembered {
 }
 
 /// A note that is close in meaning to another.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Similar {
     /// The note.
     pub note: Note,
@@ -78,6 +82,10 @@ impl Memory {
         let project = project.map(|project| project.id).unwrap_or_default();
         let note =
             Note::new(new_id(), project, text, self.origin(provenance, user_id), Time::now());
+        if let Some(mut remembered) = self.remember_for_team(&note, &supersedes)? {
+            remembered.warnings.extend(warnings);
+            return Ok(remembered);
+        }
         loop {
             if let Some(remembered) = self.try_remember(&note, &supersedes)? {
                 return Ok(Remembered { warnings, ..remembered });
@@ -91,7 +99,11 @@ impl Memory {
     }
 
     /// Gives `None` if another writer got in between, so that the plan must be made again.
-    fn try_remember(&self, new: &Note, supersedes: &[String]) -> Result<Option<Remembered>> {
+    pub(super) fn try_remember(
+        &self,
+        new: &Note,
+        supersedes: &[String],
+    ) -> Result<Option<Remembered>> {
         let (repeat, replaced) = self.read(|tx| {
             let replaced: Result<Vec<_>> = supersedes.iter().map(|id| Self::load(tx, id)).collect();
             Ok((find_repeat(tx, new, supersedes)?, replaced?))
@@ -132,6 +144,7 @@ impl Memory {
             similar: self.similar_to(note, &changes).unwrap_or_default(),
             note: note.clone(),
             is_repeat: repeat.is_some(),
+            is_queued: false,
             superseded: replaced.into_iter().map(|old| old.id).collect(),
             warnings: Vec::new(),
         }))

@@ -78,6 +78,10 @@ impl Memory {
             let Some(transition) = self.transition(&before, &mut change)? else {
                 return Ok(Revised { note: before, changed: false, warnings: Vec::new() });
             };
+            if self.is_teams(&before)? {
+                let Some(note) = self.revise_for_team(transition)? else { continue };
+                return Ok(Revised { note, changed: true, warnings: Vec::new() });
+            }
             let mut changes = IndexChanges::default();
             changes.record(Some(&before), &transition.after);
             let changes = changes.prepare(self, Embed::Now);

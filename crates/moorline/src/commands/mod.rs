@@ -8,6 +8,7 @@ mod hook;
 mod impact;
 mod index;
 mod link;
+mod login;
 mod model;
 mod notes;
 mod serve;
@@ -82,6 +83,10 @@ enum Command {
     Call(call::CallTool),
     /// List the catalog's tools, or describe one
     Tools(call::Tools),
+    /// Keep this project's memory on a team's server
+    Login(login::Login),
+    /// Stop using the team's server in this project
+    Logout,
     /// Manage the organisations of a team's server
     #[command(subcommand)]
     Org(access::OrgCommand),
@@ -137,6 +142,8 @@ impl Cli {
                 let answered = moorline_formats::document::serve(stdin().lock(), stdout().lock());
                 return Ok(ExitCode::from(u8::from(answered.is_err())));
             }
+            Command::Login(command) => command.run(&session()?)?,
+            Command::Logout => login::logout(&session()?)?,
             Command::Org(command) => command.run(&session()?)?,
             Command::Token(command) => command.run(&session()?, flags)?,
             Command::Link(command) => command.run(&session()?)?,

@@ -29,6 +29,8 @@ impl Stale {
         }
         if self.check {
             session.call().require_workspace()?;
+            // Nor one of a copy that may lack the team's latest notes, or all of them.
+            session.call().memory()?.pull()?;
         }
         let tiers = if self.check { json!(["durable"]) } else { Value::Null };
         let (mut items, mut checked, mut unchecked, mut cursor) = (Vec::new(), 0, 0, Value::Null);

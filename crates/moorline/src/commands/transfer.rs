@@ -147,6 +147,11 @@ impl Import {
         // What cannot be imported, or is only tried, must not create a store.
         Source::of(&path)?;
         let call = session.call();
+        if call.login()?.is_some() {
+            let hint = "Run `moorline logout`, import, and then `moorline login --upload`.";
+            let message = "this project is logged in, and an import writes only to this machine";
+            return Err(Failure::unavailable(message, hint));
+        }
         let stand_in =
             (self.dry_run && !call.store_location().exists()).then(scratch).transpose()?;
         let memory = match &stand_in {
@@ -211,6 +216,7 @@ fn empty_memory(session: &Session, folder: &Path) -> moorline_memory::Result<Mem
         author: None,
         deadline: moorline_store::Deadline::none(),
         redact: options.redact,
+        team: None,
     })
 }
 

@@ -32,6 +32,7 @@ pub(super) async fn admit(
     let mut response = match project(&request) {
         Ok(project) => {
             request.extensions_mut().insert(caller(&token, project));
+            request.extensions_mut().insert(token.clone());
             next.run(request).await
         }
         Err(error) => Problem::from(error).into_response(),

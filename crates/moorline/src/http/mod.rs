@@ -9,6 +9,7 @@ mod body;
 mod listener;
 mod log;
 mod mcp;
+mod members;
 mod observe;
 mod openapi;
 mod origin;
@@ -71,6 +72,7 @@ impl App {
             // The address that the server prints is enough for a client too.
             .route("/", post(mcp::serve))
             .route("/v1/tools/{name}", post(tools::call))
+            .merge(members::routes())
             .route_layer(from_fn_with_state(Arc::clone(self), admission::admit))
             .route("/v1/openapi.json", get(openapi::document))
             .route(moorline_team::links::PATH, post(partner::answer))

@@ -21,6 +21,7 @@ mod impact;
 mod isolation;
 mod life_cycle;
 mod lint;
+mod login;
 mod namespaces;
 mod notes;
 mod partner_links;

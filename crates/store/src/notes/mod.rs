@@ -1,5 +1,8 @@
 //! Notes and their history.
 
+pub mod changes;
+pub mod mirror;
+
 mod anchor;
 mod listing;
 mod moorings;
@@ -84,6 +87,7 @@ pub fn put(tx: &Tx<'_>, notes: &[&Note]) -> Result<()> {
         })
         .collect();
     tx.execute_many(sql, &rows)?;
+    changes::record(tx, notes.iter().map(|note| (note.project.as_str(), note.id.as_str())))?;
     moorings::put(tx, notes)
 }
 
@@ -99,6 +103,8 @@ pub fn put_history(tx: &Tx<'_>, past: &Note, replaced_at: Time) -> Result<()> {
 
 /// Deletes notes with their history.
 pub fn delete(tx: &Tx<'_>, ids: &[String]) -> Result<u64> {
+    changes::record_erasure(tx, ids)?;
+    mirror::untie(tx, ids)?;
     moorings::delete(tx, ids)?;
     tx.execute("DELETE FROM note_history WHERE org = :org AND note = ANY(?1)", params![ids])?;
     tx.execute("DELETE FROM notes WHERE org = :org AND id = ANY(?1)", params![ids])

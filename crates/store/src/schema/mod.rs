@@ -13,6 +13,7 @@ const FORMAT_1: &[&str] = &[
     include_str!("files.sql"),
     include_str!("links.sql"),
     include_str!("marks.sql"),
+    include_str!("mirror.sql"),
     include_str!("notes.sql"),
     include_str!("projects.sql"),
     include_str!("teams.sql"),

@@ -19,7 +19,7 @@ pub use reader::{Read, Reader, Subscribed};
 
 use moorline_memory::{Code, Error, quote};
 
-fn no_such_link(id: &str) -> Error {
-    Error::new(Code::NotFound, format!("this organisation has no link {}", quote(id)))
+fn no_such_link(verb: &str, id: &str) -> Error {
+    Error::new(Code::NotFound, format!("this organisation {verb} no link {}", quote(id)))
         .with_hint("`moorline link list --org NAME` shows its links.")
 }

@@ -154,7 +154,7 @@ pub(super) fn selection(terms: &Terms) -> Selection {
 }
 
 pub(super) fn load(tx: &Tx<'_>, id: &str) -> Result<Grant> {
-    partners::grant(tx, id)?.ok_or_else(|| no_such_link(id))
+    partners::grant(tx, id)?.ok_or_else(|| no_such_link("provides", id))
 }
 
 /// Writes a link and the line of its audit that says why.

@@ -80,7 +80,7 @@ impl Reader<'_> {
     /// Agrees to the latest terms, or suspends, resumes or revokes the link.
     pub fn take(&self, id: &str, step: Step) -> Result<Subscribed> {
         let found = self.subscriptions()?.into_iter().find(|link| link.id == id);
-        let mut link = found.ok_or_else(|| no_such_link(id))?;
+        let mut link = found.ok_or_else(|| no_such_link("provides or reads", id))?;
         let ask = |action| standing(self.ask(&link, action, CALL_LIMIT));
         let outcome = match step {
             Step::Accept => ask(Action::Status)

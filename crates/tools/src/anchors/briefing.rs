@@ -20,6 +20,7 @@ impl Call {
     /// This worktree's last handoff, the pinned and newest notes, what went stale and what is
     /// waiting, a line for each.
     pub fn briefing(&self) -> Result<Vec<String>> {
+        self.pull_briefly();
         let surveyor = self.surveyor()?;
         let memory = &surveyor.memory;
         let mut notes = memory.recent_notes(ReadScope::Hybrid, &[], RECENT_NOTES)?;

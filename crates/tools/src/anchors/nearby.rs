@@ -99,7 +99,7 @@ impl Call {
 
     /// Whether there can be any note. Looking for notes in passing creates no store.
     pub fn has_store(&self) -> bool {
-        self.store_location().exists()
+        self.store_location().exists() || self.login().is_ok_and(|login| login.is_some())
     }
 }
 

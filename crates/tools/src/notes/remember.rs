@@ -103,10 +103,15 @@ pub(crate) fn store(call: &Call, mut draft: Draft) -> Result<Stored> {
     if draft.text.anchors.is_empty() {
         draft.text.anchors = surveyor.moor_mentions(&draft.text, draft.scope)?;
     }
-    let Remembered { note, is_repeat, superseded, similar, warnings } = memory.remember(draft)?;
+    let Remembered { note, is_repeat, is_queued, superseded, similar, warnings } =
+        memory.remember(draft)?;
     Ok(Stored {
         status: Success::Ok,
-        action: if is_repeat { "unchanged" } else { "stored" },
+        action: match (is_repeat, is_queued) {
+            (true, _) => "unchanged",
+            (_, true) => "queued",
+            _ => "stored",
+        },
         item: Item::detailed(&note).with_freshness(surveyor.freshness(&note, Detail::Full)),
         superseded,
         similar_notes: similar

@@ -50,7 +50,8 @@ impl Queue {
             let places = std::mem::take(&mut *self.places.lock());
             for mut call in places {
                 call.deadline = Deadline::after(TURN);
-                match call.catch_up() {
+                let is_sent = call.empty_outbox();
+                match call.catch_up().map(|is_done| is_done && is_sent) {
                     Ok(true) => continue,
                     Ok(false) => {}
                     Err(error) => tracing::debug!(%error, "background work will be retried"),

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use moorline_embed::{Embedder, Reranker};
 use moorline_store::Store;
+use moorline_team::login::Login;
 use moorline_tree::Checkout;
 use parking_lot::Mutex;
 pub use stores::StoreLocation;
@@ -43,6 +44,8 @@ pub struct Options {
     pub redact: bool,
     /// Whether destructive tools may run. Asked on each such call, so that no restart is needed.
     pub allow_destructive: Box<dyn Fn() -> bool + Send + Sync>,
+    /// The team's server of the project. Asked on each call, for the same reason.
+    pub login: Box<dyn Fn() -> crate::Result<Option<Login>> + Send + Sync>,
 }
 
 /// The stores, working trees and model of one process.

@@ -27,6 +27,7 @@ impl Site {
             author: None,
             deadline: Deadline::none(),
             redact: true,
+            team: None,
         };
         Self { memory, folder }
     }

@@ -1,0 +1,96 @@
+//! Notes that wait for the team's server. They are stored and found like any other meanwhile.
+
+use moorline_store::notes::mirror;
+
+use super::Delivery;
+use crate::notes::{Life, Note, Remembered};
+use crate::{Code, Error, Memory, Result, quote};
+
+const READ_AT_ONCE: usize = 100;
+
+impl Memory {
+    /// Stores a new note here, to be sent later. `away` says why it cannot be sent now.
+    pub(super) fn queue(
+        &self,
+        note: &Note,
+        supersedes: &[String],
+        away: Error,
+    ) -> Result<Remembered> {
+        // First, so that no kill can leave a note that would never be sent.
+        self.write(|tx| Ok(mirror::queue(tx, &note.project, &note.id, supersedes)?))?;
+        let mut stored = loop {
+            if let Some(stored) = self.try_remember(note, &[])? {
+                break stored;
+            }
+        };
+        if stored.is_repeat {
+            self.write(|tx| Ok(mirror::untie(tx, std::slice::from_ref(&note.id))?))?;
+            return if supersedes.is_empty() { Ok(stored) } else { Err(away) };
+        }
+        let then = if supersedes.is_empty() { "" } else { "; only then does it retire the others" };
+        stored
+            .warnings
+            .push(format!("{away}. The note is kept here, and sent when it is back{then}."));
+        Ok(Remembered { is_queued: true, ..stored })
+    }
+
+    /// How many of the project's notes are only on this machine, and in no outbox.
+    pub fn count_unshared(&self) -> Result<u64> {
+        let projects = self.projects()?;
+        self.read(|tx| projects.iter().map(|it| Ok(mirror::count_untied(tx, &it.id)?)).sum())
+    }
+
+    /// Puts those notes in the outbox, and counts them.
+    pub fn queue_unshared(&self) -> Result<u64> {
+        let (Some((_, home)), projects) = (self.mirror()?, self.projects()?) else { return Ok(0) };
+        self.write(|tx| {
+            projects.iter().map(|it| Ok(mirror::queue_untied(tx, &it.id, &home)?)).sum()
+        })
+    }
+
+    /// How many notes wait in the outbox.
+    pub fn count_waiting(&self) -> Result<u64> {
+        let Some((_, project)) = self.mirror()? else { return Ok(0) };
+        self.read(|tx| Ok(mirror::count_waiting(tx, &project)?))
+    }
+
+    /// Sends the outbox, oldest first, while `go_on` says so after each note. Gives a warning for
+    /// each note that the server will never take, which stays here.
+    pub fn send_outbox(&self, mut go_on: impl FnMut() -> bool) -> Result<Vec<String>> {
+        let mut refusals = Vec::new();
+        let Some((server, project)) = self.mirror()? else { return Ok(refusals) };
+        loop {
+            let waiting = self.read(|tx| Ok(mirror::waiting(tx, &project, READ_AT_ONCE)?))?;
+            if waiting.is_empty() {
+                return Ok(refusals);
+            }
+            for (note, supersedes) in waiting {
+                let life = self.read(|tx| Life::load(tx, note))?;
+                let delivery = Delivery { life, supersedes, late: true };
+                let sent = std::slice::from_ref(&delivery.life.note);
+                let id = &sent[0].id;
+                match server.add(&delivery, &self.deadline) {
+                    Ok(stored) if stored.note.id == *id => {
+                        self.write(|tx| Ok(mirror::mark(tx, &project, id, false)?))?;
+                    }
+                    // The server has the same note under another id.
+                    Ok(_) => drop(self.erase(|tx| self.erase_notes(tx, sent))?),
+                    Err(Error {
+                        code:
+                            Code::InvalidArgs | Code::LimitExceeded | Code::Conflict | Code::NotFound,
+                        message,
+                        ..
+                    }) => {
+                        self.write(|tx| Ok(mirror::untie(tx, std::slice::from_ref(id))?))?;
+                        refusals
+                            .push(format!("note {} stays on this machine: {message}", quote(id)));
+                    }
+                    Err(error) => return Err(error),
+                }
+                if !go_on() {
+                    return Ok(refusals);
+                }
+            }
+        }
+    }
+}
