@@ -97,6 +97,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="projects or languages (default: all)")
     parser.add_argument("--work", type=Path, required=True, help="folder for downloads")
+    parser.add_argument("--moorline", type=Path, help="score the build in this folder")
     parser.add_argument("--resolver", type=Path, help="score this `edges` example")
     parser.add_argument("--codegraph", action="store_true", help="score codegraph")
     parser.add_argument("--held-out", action="store_true", help="add held-out projects")
@@ -118,6 +119,8 @@ def main() -> None:
         folder = projects.fetch(project, work)
         sites = oracle_sites(project, folder, work)
         runs: dict[str, tools.Run] = {}
+        if options.moorline:
+            runs["Moorline"] = tools.moorline(options.moorline.resolve(), folder)
         if options.resolver:
             runs["resolver"] = tools.resolver(options.resolver.resolve(), folder)
         if options.codegraph:

@@ -46,15 +46,34 @@ def timed(command: list[str], settings: dict[str, str]) -> tuple[str, float]:
     return printed, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def resolver(program: Path, folder: Path) -> Run:
-    """Edges from the `edges` example of the resolve crate, which needs no index."""
-    printed, seconds = timed([str(program), str(folder)], {})
+def read_edges(printed: str) -> list[Edge]:
     rows = (line.split("\t") for line in printed.splitlines())
-    edges = [
+    return [
         Edge(r[0], int(r[1]), int(r[1]), r[2], int(r[3]), int(r[4]), r[5], r[6])
         for r in rows
     ]
-    return Run(edges, seconds)
+
+
+def resolver(program: Path, folder: Path) -> Run:
+    """Edges from the `edges` example of the resolve crate, which needs no index."""
+    printed, seconds = timed([str(program), str(folder)], {})
+    return Run(read_edges(printed), seconds)
+
+
+def moorline(build: Path, folder: Path) -> Run:
+    """Edges from the index that `moorline index` writes, read by the `indexed_edges` example."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(folder, Path(scratch, folder.name))
+        home = Path(scratch, "home")
+        settings = {"MOORLINE_HOME": str(home), "HF_HUB_OFFLINE": "1"}
+        index = [str(build / "moorline"), "--project", str(copy), "index", "--no-embed"]
+        _, seconds = timed(index, settings)
+        written = sorted(home.glob("**/*.db"))
+        reader = build / "examples" / "indexed_edges"
+        printed, _ = timed([str(reader), str(copy), str(home)], {})
+        if written != sorted(home.glob("**/*.db")):
+            raise RuntimeError("indexed_edges did not find the binary's index")
+        return Run(read_edges(printed), seconds)
 
 
 def codegraph(project: Project, folder: Path, work: Path) -> Run:

@@ -129,7 +129,12 @@ impl<'a> Collector<'a, '_> {
             self.home.record[written]
             && matches!(&callees[..], [Callee::Function(function)] if function.symbol.is_none())
         {
-            return self.mention(site, ReferenceKind::Read, written);
+            let sets = !parts(self.home, call).1.is_empty();
+            return self.mention(
+                site,
+                if sets { ReferenceKind::Write } else { ReferenceKind::Read },
+                written,
+            );
         }
         if !self.link_callees(site, &callees) {
             if callees.is_empty() {

@@ -43,7 +43,7 @@ package app;
 import home.*;
 import java.util.*;
 record Pair<A>(A first, Fan fan) {}
-@Getter class Lombok { private Oven oven; }
+@Data @Builder class Lombok { private Oven oven; }
 class Main {
   Oven device;
   void shadowed(Fan device) { device.start(); }
@@ -57,6 +57,7 @@ class Main {
   void pattern(Object any) { if (any instanceof Fan fan) fan.start(); }
   <T extends Oven> void bound(T item) { item.start(); }
   void getter(Lombok bean) { bean.getOven().start(); }
+  void built() { Lombok.builder().oven(null).build().setOven(null); }
   void full() { new home.Fan().start(); }
   void unknown(Oven oven) { oven.stop(); oven.toString(); }
 }",
@@ -83,6 +84,7 @@ class Main {
          Main.generic -> Pair.first
          Main.getter -> Lombok.oven",
     );
+    files.assert_named(Relation::Writes, "Main.built -> Lombok.oven");
     assert_eq!(files.gaps(), ["oven.stop: unknown_member"]);
 }
 
@@ -146,6 +148,8 @@ fn overloads_are_chosen_as_the_compiler_does() {
         ("f(this)", "B.f(A)"),
         ("f(1, 2)", "A.f(int[])"),
         ("f(new int[0])", "A.f(int[])"),
+        ("new R(1, 2)", "R"),
+        ("new R(1)", "R.R(int)"),
         ("f(x -> x)", "A.f(Function)"),
         ("new A(\"s\")", "A.A(String)"),
     ];
@@ -158,6 +162,7 @@ class A {{
   void f(Object o) {{}} void f(String s) {{}} void f(int n) {{}} void f(double n) {{}} void f(int... n) {{}}
   void f(Function<A, A> g) {{}}
 }}
+record R(int a, int b) {{ R(int a) {{}} }}
 class B extends A {{ void f(A a) {{}} void call() {{ {call}; }} }}"
         ));
         let files = project.list();
@@ -165,11 +170,11 @@ class B extends A {{ void f(A a) {{}} void call() {{ {call}; }} }}"
         let edges = resolver.resolve(file).edges;
         let keys = edges.iter().filter_map(|edge| match (edge.relation, &edge.target) {
             (Relation::Calls, Target::Symbol(to)) => {
-                Some(resolver.record(file)?[to.symbol].key.clone())
+                Some(resolver.record(file)?[to.symbol].key.split_once(':')?.1)
             }
             _ => None,
         });
-        assert_eq!(keys.collect::<Vec<_>>(), [format!("function:{expected}")], "{call}");
+        assert_eq!(keys.collect::<Vec<_>>(), [expected], "{call}");
     }
 }
 

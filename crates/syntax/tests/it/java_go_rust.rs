@@ -169,9 +169,9 @@ mod tests {\n  #[tokio::test]\n  async fn adds() {}\n}";
             "function:tests.adds 9-10",
         ]
     );
-    let (cart, test) = (&file.symbols[1], &file.symbols[5]);
+    let (cart, adds) = (&file.symbols[1], &file.symbols[5]);
     assert_eq!((&*cart.signature, &*cart.doc), ("pub struct Cart", "A cart."));
-    assert!(test.is_test && !file.symbols[4].is_test);
+    assert!(adds.is_test && !file.symbols[4].is_test);
 }
 
 #[test]
@@ -231,4 +231,10 @@ fn a_byte_order_mark_and_windows_line_ends_change_nothing() {
             (windows.fingerprint(), &windows.symbols[1].doc)
         );
     }
+}
+
+#[test]
+fn nested_annotations_are_each_read_once() {
+    let text = format!("class A {{ {}1{} void f() {{}} }}", "@Queue(".repeat(60), ")".repeat(60));
+    assert!(record("A.java", &text).references.len() < 200);
 }

@@ -41,6 +41,13 @@ interface Constructor<T> extends Executable { T newInstance(); }
 interface Field extends Member, AnnotatedElement { Class getType(); }
 interface Objects { static <T> T requireNonNull(T value); static <T> T requireNonNullElse(T value, T other); }
 
+interface Path {
+  static Path of(); Path resolve(); Path relativize(); Path normalize(); Path toAbsolutePath(); Path getParent(); Path getFileName();
+  File toFile();
+}
+interface Paths { static Path get(); }
+interface File { Path toPath(); File getParentFile(); String getName(); String getPath(); String getAbsolutePath(); }
+
 interface Runnable { void run(); }
 interface Callable<T> { T call(); }
 interface Supplier<T> { T get(); }
@@ -156,6 +163,7 @@ interface Reference<T> { T get(); }
 interface WeakReference<T> extends Reference<T> {}
 interface SoftReference<T> extends Reference<T> {}
 interface ThreadLocal<T> { T get(); }
+interface InheritableThreadLocal<T> extends ThreadLocal<T> {}
 interface AtomicReference<T> { T get(); T getAndSet(T value); T updateAndGet(UnaryOperator<T> change); }
 interface AtomicReferenceArray<T> { T get(int i); int length(); }
 interface Future<T> { T get(); }

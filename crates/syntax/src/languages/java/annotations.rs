@@ -57,6 +57,12 @@ impl Walker<'_> {
         self.framework_annotation(annotation);
     }
 
+    /// Reads an element's value once more. One with annotations inside is no string, and would be read over and over.
+    pub(super) fn constant(&mut self, element: Node<'_>) -> ExprId {
+        let is_plain = element.descendants().all(|part| part.kind() != "annotation");
+        if is_plain { self.visit(element) } else { ExprId::UNKNOWN }
+    }
+
     /// Each `${db.host:default}` in an annotation's string reads a key, or a variable if it is in capitals.
     fn placeholders(&mut self, text: ExprId, node: Node<'_>) {
         let Some(text) =

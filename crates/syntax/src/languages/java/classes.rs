@@ -1,5 +1,6 @@
 //! Classes, interfaces, enums, records and anonymous classes.
 
+use super::members::{overload_key, parameter_name};
 use super::types::simple_name;
 use super::{CONSTRUCTOR, Walker};
 use crate::parse::Node;
@@ -50,6 +51,7 @@ impl Walker<'_> {
             "record_declaration" => self.record_components(node),
             _ => {}
         }
+        self.lombok_methods(node);
         (self.out.scope, self.out.owner) = (scope, owner);
     }
 
@@ -79,17 +81,32 @@ impl Walker<'_> {
     }
 
     fn record_components(&mut self, record: Node<'_>) {
+        let mut parameters = Vec::new();
         for component in record.field("parameters").into_iter().flat_map(Node::named_children) {
-            let Some(name) = super::members::parameter_name(component) else { continue };
+            let Some(name) = parameter_name(component) else { continue };
             let symbol =
                 self.declare(Declaration::new(SymbolKind::Variable, name, component), component);
             let owner = std::mem::replace(&mut self.out.owner, symbol);
-            let (_, ty) = self.parameter(component);
+            let (parameter, ty) = self.parameter(component);
+            parameters.push(parameter);
             self.out.owner = owner;
             self.implicit_method(name.text(), ty, Some(symbol));
             let binding = self.out.bind_symbol(symbol, BindingKind::Hoisted);
             (binding.ty, binding.space) = (ty, Space::VALUE);
             self.injected_component(record, component, ty);
+        }
+        // Beside the constructors that are written, there is always one that takes the components.
+        let components = record.field("parameters").map(overload_key);
+        let mut members = record.field("body").into_iter().flat_map(Node::named_children);
+        let is_canonical = |member: Node<'_>| match member.kind() {
+            "constructor_declaration" => member.field("parameters").map(overload_key) == components,
+            kind => kind == "compact_constructor_declaration",
+        };
+        if !members.any(is_canonical) {
+            let callable = self.out.new_callable();
+            self.out.record[callable].parameters = parameters;
+            let constructor = self.out.expr(Expr::Lambda(callable));
+            self.out.bind(CONSTRUCTOR, BindingKind::Hoisted, constructor).space = Space::METHOD;
         }
     }
 

@@ -114,19 +114,6 @@ impl Walker<'_> {
         let owner = std::mem::replace(&mut self.out.owner, symbol);
         self.bound_property(class, declarator.field("name"));
         self.out.owner = owner;
-        if annotated(class, &["Data", "Getter", "Value"])
-            .or(annotated(field, &["Getter"]))
-            .is_some()
-        {
-            let mut letters = declarator.field_text("name").chars();
-            let verb = if field.field_text("type") == "boolean" { "is" } else { "get" };
-            let capital = letters.next().into_iter().flat_map(char::to_uppercase);
-            let getter: String = verb.chars().chain(capital).chain(letters).collect();
-            let mut members = field.parent().into_iter().flat_map(Node::named_children);
-            if members.all(|member| member.field_text("name") != getter) {
-                self.implicit_method(&getter, ty, Some(symbol));
-            }
-        }
     }
 
     /// A member of a `@ConfigurationProperties` class is filled from the key of its name, in either spelling.
@@ -204,7 +191,7 @@ impl Walker<'_> {
             _ => return,
         };
         for element in elements(annotation, keys) {
-            let name = self.visit(element);
+            let name = self.constant(element);
             self.out.refer(kind, name, element);
         }
     }
@@ -252,7 +239,7 @@ impl Walker<'_> {
         let own_class = self.out.record.last_name(self.out.subject());
         let own_constant =
             node.field("field").filter(|_| Some(node.field_text("object")) == own_class);
-        let value = self.visit(own_constant.unwrap_or(node));
+        let value = self.constant(own_constant.unwrap_or(node));
         self.out.known_text(value).map_or_else(|| format!("{{{}}}", node.text()), str::to_owned)
     }
 

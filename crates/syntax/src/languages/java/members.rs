@@ -24,10 +24,7 @@ impl Walker<'_> {
             .flat_map(Node::named_children)
             .filter(|&p| parameter_name(p).is_some())
             .collect();
-        let overload = format!(
-            "({})",
-            nodes.iter().map(|&node| erased_type(node)).collect::<Vec<_>>().join(",")
-        );
+        let overload = list.map_or_else(|| "()".to_owned(), overload_key);
         let kind = if is_constructor { SymbolKind::Constructor } else { SymbolKind::Function };
         let symbol = self.declare(
             Declaration { overload: &overload, ..Declaration::new(kind, name, node) },
@@ -147,6 +144,13 @@ pub(super) fn parameter_type(parameter: Node<'_>) -> Option<Node<'_>> {
     parameter
         .field("type")
         .or_else(|| parameter.named_children().find(|child| child.kind() != "modifiers"))
+}
+
+/// What tells a method from its overloads: `(List,int[])`.
+pub(super) fn overload_key(parameters: Node<'_>) -> String {
+    let named =
+        parameters.named_children().filter(|&parameter| parameter_name(parameter).is_some());
+    format!("({})", named.map(erased_type).collect::<Vec<_>>().join(","))
 }
 
 /// What tells one overload's parameter from another's: `List` for `java.util.List<T>`, `int[]` for `int...`.

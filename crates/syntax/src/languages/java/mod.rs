@@ -6,6 +6,7 @@ mod annotations;
 mod classes;
 mod expressions;
 mod frameworks;
+mod lombok;
 mod members;
 mod statements;
 mod tokens;
