@@ -91,13 +91,13 @@ def codegraph(project: Project, folder: Path, work: Path) -> Run:
         with closing(sqlite3.connect(copy / ".codegraph" / "codegraph.db")) as database:
             # It gives the line where a chain of calls starts, so the name may be on
             # any later line of the caller. Its guesses at dynamic dispatch
-            # (provenance "heuristic") are not about call sites, and are left out.
+            # (provenance "heuristic") and its routes are not call sites, and are left out.
             rows = database.execute(
                 """SELECT a.file_path, e.line, max(e.line, a.end_line), b.file_path,
                           b.start_line, b.end_line, b.name, ''
                    FROM edges e JOIN nodes a ON a.id = e.source JOIN nodes b ON b.id = e.target
                    WHERE e.kind IN ('calls', ?) AND e.line IS NOT NULL
-                     AND e.provenance IS NOT 'heuristic'""",
+                     AND e.provenance IS NOT 'heuristic' AND a.kind != 'route'""",
                 (construction,),
             )
             return Run([Edge(*row) for row in rows], seconds)

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use moorline_db::Deadline;
 use moorline_embed::{Config, Embedder, Hub};
-use moorline_graph::{Graph, Relation};
+use moorline_graph::{ClaimScope, Graph, Relation};
 use moorline_tree::{Checkout, Options, Tree};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -26,9 +26,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let calls = graph.read(&Deadline::none(), |reader| {
             let calls =
                 reader.edges_in(path)?.into_iter().filter(|edge| edge.relation == Relation::Calls);
-            calls.map(|edge| Ok((reader.claim(edge.target)?, edge))).collect::<Result<Vec<_>, _>>()
+            calls
+                .map(|edge| Ok((reader.claim(edge.source)?, reader.claim(edge.target)?, edge)))
+                .collect::<Result<Vec<_>, _>>()
         })?;
-        for (callee, edge) in calls {
+        for (from, callee, edge) in calls {
+            // A route leads to its handler without a call site.
+            if from.is_some_and(|from| from.scope == ClaimScope::Api) {
+                continue;
+            }
             let callee = callee.ok_or("an edge leads to no claim")?;
             let target = format!(
                 "{}\t{}\t{}\t{}",
