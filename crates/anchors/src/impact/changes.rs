@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use moorline_graph::Claim;
 use moorline_syntax::{ClaimScope, Symbol};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -56,6 +57,11 @@ impl Survey {
     /// only if none of its symbols does.
     pub fn changes(&self, before: &Self, paths: &[String]) -> Result<Vec<Change>> {
         let (mut changes, mut gone, mut new) = (Vec::new(), Vec::new(), Vec::new());
+        let sides: Vec<_> = paths.iter().flat_map(|path| [(before, path), (self, path)]).collect();
+        sides.par_iter().try_for_each(|(side, path)| {
+            let _parsed = side.document(path).map(|it| it.record().is_some());
+            self.deadline.check()
+        })?;
         for path in paths {
             self.deadline.check()?;
             let (old, today) = (before.document(path), self.document(path));
@@ -117,6 +123,9 @@ fn by_key(document: Option<&Arc<Document>>) -> FxHashMap<&str, &Symbol> {
 
 fn only_in(document: Option<&Arc<Document>>, other: Option<&Arc<Document>>) -> Vec<Loose> {
     let (Some(document), others) = (document, by_key(other)) else { return Vec::new() };
+    if document.declared().iter().all(|it| others.contains_key(it.key.as_str())) {
+        return Vec::new();
+    }
     let symbols =
         document.symbols_with_words().filter(|(it, _)| !others.contains_key(it.key.as_str()));
     symbols.map(|(it, words)| Loose { claim: document.claim(it), words: words.clone() }).collect()

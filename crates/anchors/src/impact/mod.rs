@@ -218,6 +218,9 @@ impl Walk {
         if depth == 1 || used.scope != ClaimScope::Class {
             edges.extend(reader.incoming(used.id, &OTHER_USES)?);
         }
+        if let Some(variable) = used.variable() {
+            edges.extend(reader.incoming(variable, &[Relation::ReadsEnv])?);
+        }
         for edge in edges {
             let is_news = edge.source != used.id && !self.seen.contains(&edge.source);
             if is_news

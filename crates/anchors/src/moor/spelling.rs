@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use moorline_graph::ClaimId;
 use moorline_store::notes::AnchorKind;
-use moorline_syntax::{Language, SymbolKind};
+use moorline_syntax::{ClaimScope, Language, SymbolKind};
 
 use super::Target;
 use super::names::{dotted, named_in, nearest};
@@ -163,6 +163,18 @@ fn split_lines(spelling: &str) -> Option<(&str, (u32, u32))> {
 }
 
 fn only(mut found: Vec<Spot>) -> Result<Target> {
+    // A getter may bear its field's name. The field can still be named by its id.
+    let is = |spot: &Spot, scope| {
+        spot.document.symbol_by_key(&spot.key).is_some_and(|it| it.scope() == scope)
+    };
+    let functions: Vec<String> = found
+        .iter()
+        .filter(|it| is(it, ClaimScope::Function))
+        .map(|it| it.reference(AnchorKind::Symbol))
+        .collect();
+    found.retain(|it| {
+        !(is(it, ClaimScope::Declaration) && functions.contains(&it.reference(AnchorKind::Symbol)))
+    });
     if found.len() == 1 {
         return Ok(Target::Code(AnchorKind::Symbol, found.remove(0)));
     }

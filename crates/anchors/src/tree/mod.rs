@@ -9,6 +9,7 @@ pub(crate) mod words;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use moorline_db::Deadline;
 use moorline_resolve::{
@@ -25,6 +26,8 @@ pub(crate) use self::paths::{file_name, may_hold_secrets};
 pub use self::revision::Revision;
 pub(crate) use self::vocabulary::Vocabularies;
 use crate::{Moorings, Result};
+
+const QUICK_BYTES: usize = 24 << 10;
 
 /// One look at a working tree. Each file is read at most once, so an answer agrees with itself.
 pub struct Survey {
@@ -80,9 +83,16 @@ impl Survey {
         }
     }
 
-    /// The text of a file of the tree.
-    pub fn text(&self, path: &str) -> Option<String> {
-        self.document(path)?.text().map(str::to_owned)
+    /// The same look, given up after `limit`.
+    pub fn hurried(&self, limit: Duration) -> Self {
+        let seen = Mutex::new(self.seen.lock().clone());
+        Self { seen, ..Self::new(Arc::clone(&self.moorings), self.deadline.within(limit)) }
+    }
+
+    /// Whether a file's symbols can be had in a few milliseconds.
+    pub fn is_quick_to_parse(&self, path: &str) -> bool {
+        let size = || self.document(path).and_then(|it| it.text().map(str::len)).unwrap_or(0);
+        self.moorings.graph.exists() || size() <= QUICK_BYTES
     }
 
     /// The hashes of the bodies in a file, by which notes on code that has moved here are found.
@@ -171,7 +181,7 @@ impl Project for Survey {
     }
 
     fn manifest(&self, path: &str) -> Option<String> {
-        self.text(path)
+        self.document(path)?.text().map(str::to_owned)
     }
 }
 

@@ -9,6 +9,10 @@ fn shop() -> Project {
         ("src/shop/cart.py", CART),
         ("src/shop/order.py", "class Order:\n    def clear(self):\n        pass\n"),
         ("src/Oven.java", "class Oven { Oven() {} }\n"),
+        (
+            "src/till.rs",
+            "struct Till { cash: u8 }\nimpl Till { fn cash(&self) -> u8 { self.cash } }\n",
+        ),
         ("odd name é.txt", "text\n\n"),
         ("dist/out.js", "let a = 1;\n"),
         (".gitignore", "dist/\n"),
@@ -45,6 +49,7 @@ fn each_spelling_names_its_one_thing_with_or_without_an_index() {
         }
         project.index();
     }
+    assert_eq!(project.moor("Till.cash").written.key, "function:Till.cash");
     project.write("src/new.py", "def total():\n    pass\n");
     assert_eq!(project.refusal("total").1, ["src/new.py::total", total]);
 }

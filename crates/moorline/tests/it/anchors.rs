@@ -203,6 +203,8 @@ fn each_worktree_judges_for_itself_and_another_project_not_at_all() {
     server.call("promote_note", json!({ "note_id": id }));
     let mut stranger = sandbox.serve_in(&sandbox.repository("blog"));
     assert_eq!(freshness(&mut stranger, &id)["state"], "unchecked");
+    let confirmed = stranger.call("confirm_note", json!({ "note_id": id }));
+    assert!(confirmed["warnings"][0].as_str().unwrap().contains("accepts no code"));
     assert!(stranger.titles("stale_notes", json!({})).is_empty());
     assert_eq!(freshness(&mut server, &id)["state"], "fresh");
 }

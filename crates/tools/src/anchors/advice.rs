@@ -71,9 +71,7 @@ impl Call {
             );
         }
         // A failure to find callers must not take the notes with it.
-        let hurried =
-            self.require_workspace()?.moorings.survey(&self.deadline.within(TIME_FOR_CALLERS));
-        let then = hurried.supposing([(path.to_owned(), then.text(path).map(String::into_bytes))]);
+        let (hurried, then) = (survey.hurried(TIME_FOR_CALLERS), then.hurried(TIME_FOR_CALLERS));
         let changes = hurried.changes(&then, &paths).unwrap_or_default();
         let is_risky =
             |it: &&Change| it.kind <= ChangeKind::Signature && it.claim.scope != ClaimScope::File;
@@ -92,7 +90,10 @@ impl Call {
         if !self.has_store() {
             return Ok(Vec::new());
         }
-        let mut notes = self.surveyor()?.notes_in(&[path.to_owned()])?;
+        let surveyor = self.surveyor()?;
+        let arrivals =
+            surveyor.tree.as_ref().is_some_and(|(_, survey)| survey.is_quick_to_parse(path));
+        let mut notes = surveyor.notes_in(&[path.to_owned()], arrivals)?;
         notes.retain(|it| it.note.text.kind != Kind::Handoff);
         Ok(notes)
     }

@@ -15,7 +15,8 @@ const NOTES_ON_CLAIMS: usize = 8;
 
 impl Surveyor {
     /// The notes moored in these files and folders, or to a folder around them, newest first.
-    pub(crate) fn notes_in(&self, paths: &[String]) -> Result<Vec<Judged>> {
+    /// With `arrivals` the files are parsed, to find the notes on code that has moved into them.
+    pub(crate) fn notes_in(&self, paths: &[String], arrivals: bool) -> Result<Vec<Judged>> {
         let mut vicinity = Vicinity::default();
         let mut wanted = Vec::new();
         for given in paths {
@@ -25,7 +26,9 @@ impl Surveyor {
                 }
                 None => given.trim_end_matches('/').to_owned(),
             };
-            vicinity.bodies.extend(self.tree.iter().flat_map(|(_, survey)| survey.bodies(&path)));
+            vicinity.bodies.extend(
+                self.tree.iter().filter(|_| arrivals).flat_map(|(_, survey)| survey.bodies(&path)),
+            );
             vicinity.paths.extend(folders_around(&path).chain([path.clone()]));
             vicinity.folders.push(if path.is_empty() { String::new() } else { format!("{path}/") });
             wanted.push(path);

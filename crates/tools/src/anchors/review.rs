@@ -154,14 +154,20 @@ impl Tool for ConfirmNote {
 
     fn run(self, call: &Call) -> Result<Changed> {
         let surveyor = call.surveyor()?;
-        let revised = surveyor.memory.confirm_note(&self.note_id, |note| {
-            let accept = |anchor| match surveyor.survey_for(note) {
-                Ok(survey) => accept(survey, note, anchor),
-                Err(reason) => Err(cannot_confirm(anchor, reason)
-                    .with_hint("Confirm it in a checkout of its project.")),
-            };
-            note.text.anchors.iter().map(accept).collect()
+        let mut warning = None;
+        let mut revised = surveyor.memory.confirm_note(&self.note_id, |note| {
+            let anchors = &note.text.anchors;
+            match surveyor.survey_for(note) {
+                Ok(survey) => anchors.iter().map(|anchor| accept(survey, note, anchor)).collect(),
+                Err(reason) => {
+                    warning = anchors.first().map(|_| {
+                        format!("The confirmation is recorded, but accepts no code: {reason}.")
+                    });
+                    Ok(anchors.clone())
+                }
+            }
         })?;
+        revised.warnings.extend(warning);
         Ok(Changed::new(&surveyor, revised))
     }
 }

@@ -124,7 +124,7 @@ fn moored_in(
     limit: usize,
 ) -> Result<Vec<Judged>> {
     let is_wanted = |it: &Judged| tiers.is_empty() || tiers.contains(&it.note.text.tier);
-    Ok(surveyor.notes_in(paths)?.into_iter().filter(is_wanted).take(limit).collect())
+    Ok(surveyor.notes_in(paths, true)?.into_iter().filter(is_wanted).take(limit).collect())
 }
 
 fn as_text(items: &[Item], agenda: &Agenda) -> String {
