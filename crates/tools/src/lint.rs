@@ -11,6 +11,7 @@ use moorline_tree::{Checkout, ContentHash, Files, MARKDOWN_BYTES, Selection, Sna
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::anchors::{Detail, Freshness, Judged};
 use crate::arguments::{Count, LocalPath};
 use crate::notes::view::{Success, rounded};
 use crate::{Call, Entry, Error, Result, Spec, Tool};
@@ -63,6 +64,7 @@ struct Summary {
     duplicate_title_count: usize,
     stale_episodic_note_count: usize,
     near_duplicate_note_count: usize,
+    stale_note_count: usize,
 }
 
 #[derive(Serialize)]
@@ -84,6 +86,7 @@ struct RootName {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Severity {
+    High,
     Medium,
     Low,
 }
@@ -91,6 +94,11 @@ enum Severity {
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 enum Finding {
+    StaleNote {
+        note_id: String,
+        title: String,
+        freshness: Option<Freshness>,
+    },
     NearDuplicateNotes {
         note_ids: [String; 2],
         titles: [String; 2],
@@ -119,6 +127,9 @@ enum Finding {
 impl Finding {
     fn into_issue(self, roots: &[Root]) -> Issue {
         let (severity, message, path) = match &self {
+            Self::StaleNote { .. } => {
+                (Severity::High, "The code that it is about has changed.".to_owned(), None)
+            }
             Self::NearDuplicateNotes { .. } => {
                 let message =
                     "These repeat or contradict each other; retire one with deprecate_note.";
@@ -160,7 +171,8 @@ impl Tool for LintKnowledgeBase {
         let (mut roots, mut faults, mut file_count) = (Vec::new(), Faults::default(), 0);
         if let Some(checkout) = call.checkout() {
             let starts = self.starts(call)?;
-            let files = markdown_files(call, checkout, &starts)?;
+            let files =
+                markdown_files(call, checkout, if self.paths.is_empty() { &[] } else { &starts })?;
             let wanted = |path: &str| starts.iter().any(|start| holds(start, path));
             faults = lint(checkout.root(), &files, wanted, &call.deadline)?;
             file_count = files.keys().filter(|path| wanted(path)).count();
@@ -171,7 +183,7 @@ impl Tool for LintKnowledgeBase {
             }));
         }
         let memory = call.memory()?;
-        let doubts = memory.doubt_notes()?;
+        let (doubts, stale) = (memory.doubt_notes()?, stale_notes(call)?);
         let mut summary = Summary {
             root_count: roots.len(),
             markdown_configured: !roots.is_empty(),
@@ -182,8 +194,9 @@ impl Tool for LintKnowledgeBase {
             duplicate_title_count: faults.duplicate_titles.len(),
             stale_episodic_note_count: doubts.old_episodes.len(),
             near_duplicate_note_count: doubts.twins.len(),
+            stale_note_count: stale.len(),
         };
-        let findings = of_notes(doubts).chain(of_markdown(faults));
+        let findings = stale.into_iter().chain(of_notes(doubts)).chain(of_markdown(faults));
         let mut issues: Vec<Issue> = findings.map(|it| it.into_issue(&roots)).collect();
         issues.sort_by_key(|issue| issue.severity);
         summary.issue_count = issues.len();
@@ -240,7 +253,8 @@ fn markdown_files(call: &Call, checkout: &Checkout, starts: &[String]) -> Result
     let options = &call.service.options;
     let unwatched = moorline_tree::Options { watch: false, ..options.tree.clone() };
     let selection = Selection { wants: is_markdown, max_bytes: MARKDOWN_BYTES };
-    for start in starts.iter().filter(|start| *start != ".") {
+    for start in starts {
+        let start = if start == "." { "" } else { start };
         let walker = Files::new(checkout, start, selection, &options.home, &unwatched);
         files.extend((*walker.snapshot(&call.deadline)?).clone());
     }
@@ -249,6 +263,17 @@ fn markdown_files(call: &Call, checkout: &Checkout, starts: &[String]) -> Result
 
 fn holds(start: &str, path: &str) -> bool {
     start == "." || Path::new(path).starts_with(start)
+}
+
+fn stale_notes(call: &Call) -> Result<Vec<Finding>> {
+    let surveyor = call.surveyor()?;
+    let (stale, _) = surveyor.stale((usize::MAX, None), &[], |_| Ok(true))?;
+    let finding = |Judged { note, verdicts }| Finding::StaleNote {
+        freshness: surveyor.present(&note, verdicts, Detail::Brief),
+        note_id: note.id,
+        title: note.text.title,
+    };
+    Ok(stale.items.into_iter().map(finding).collect())
 }
 
 fn of_notes(doubts: Doubts) -> impl Iterator<Item = Finding> {

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, fact};
+use crate::support::{Sandbox, fact, with};
 
 /// One key of each issue of a kind.
 fn issues(report: &Value, kind: &str, key: &str) -> Vec<Value> {
@@ -60,4 +60,21 @@ fn notes_are_checked_for_twins_age_and_broken_links() {
     assert_eq!(issues(&report, "near_duplicate_notes", "titles"), [twins], "{report}");
     assert_eq!(issues(&report, "stale_episodic_note", "title"), ["Halfway"]);
     assert_eq!(issues(&report, "broken_link", "target_path"), ["note://absent"]);
+}
+
+#[test]
+fn a_note_whose_code_changed_comes_first() {
+    let sandbox = Sandbox::offline();
+    sandbox.write("README.md", "[gone](gone.md)");
+    sandbox.write("cart.py", "def total():\n    return 1\n");
+    let mut server = sandbox.serve();
+    let id = server
+        .remember(with(fact("Total", "It is one."), json!({ "anchors": ["cart.py::total"] })));
+    assert_eq!(server.call("lint_knowledge_base", json!({}))["summary"]["stale_note_count"], 0);
+    sandbox.write("cart.py", "def total():\n    return 22\n");
+    let first = &server.call("lint_knowledge_base", json!({}))["issues"][0];
+    assert_eq!(
+        [&first["kind"], &first["note_id"], &first["freshness"]["state"]],
+        ["stale_note", &id, "changed"]
+    );
 }

@@ -3,7 +3,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, column, eventually, fact};
+use crate::support::{Sandbox, column, eventually, fact, with};
 
 fn name(sandbox: &Sandbox, file: &str) -> String {
     sandbox.path(file).display().to_string()
@@ -17,7 +17,9 @@ fn a_store_moves_to_another_clone_and_is_found_there() {
     }
     old.write("manual/oven.txt", "Preheat for ten minutes.");
     let mut server = old.serve();
-    let id = server.remember(fact("Orders", "Stored in MySQL."));
+    old.write("db.py", "def connect():\n    return 1\n");
+    let id = server
+        .remember(with(fact("Orders", "Stored in MySQL."), json!({ "anchors": "db.py::connect" })));
     let then = server.call("hydrate", json!({ "item_id": id }))["item"]["updated_at"].clone();
     server.call("update_note", json!({ "note_id": id, "content": "Stored in PostgreSQL." }));
     server.call("files_ingest", json!({ "path": old.project.join("manual") }));
@@ -37,6 +39,8 @@ fn a_store_moves_to_another_clone_and_is_found_there() {
         server.titles("semantic_search", json!({ "query": "mysql", "as_of": then })),
         ["Orders"]
     );
+    new.write("db.py", "def connect():\n    return 2\n");
+    assert_eq!(server.titles("stale_notes", json!({})), ["Orders"]);
     let found = server.call("files_search", json!({ "query": "preheat" }));
     assert_eq!(column(&found["results"], "text"), ["Preheat for ten minutes."]);
 }

@@ -41,7 +41,7 @@ pub(super) struct Stale {
 
 /// The anchored notes that a page covers.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     checked: u64,
     /// Those that could not be judged, which are not among the checked.
     unchecked: u64,
@@ -74,7 +74,7 @@ impl Tool for StaleNotes {
 
 impl Surveyor {
     /// A page of the stale notes of these tiers (none: all) that `keep` accepts, newest first.
-    pub(super) fn stale(
+    pub(crate) fn stale(
         &self,
         page: (usize, Option<&str>),
         tiers: &[Tier],

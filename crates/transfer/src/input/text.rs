@@ -121,17 +121,19 @@ impl Text<'_> {
         Ok(())
     }
 
-    /// After the last line end, or else after the last mark that is part of no other character.
+    /// After the last line end, or else after the last character that is plain ASCII.
     fn boundary(&self) -> usize {
         let width = self.mark.len().max(1);
         let low = if self.mark.last() == Some(&0xFF) { width - 1 } else { 0 };
-        let last = |wanted: &[u8]| {
+        let last = |is_wanted: fn(&u8) -> bool| {
             self.raw.chunks_exact(width).rposition(|unit| {
-                wanted.contains(&unit[low])
+                is_wanted(&unit[low])
                     && unit.iter().enumerate().all(|(at, byte)| at == low || *byte == 0)
             })
         };
-        last(b"\n").or_else(|| last(b" \",")).map_or(0, |unit| (unit + 1) * width)
+        last(|byte| *byte == b'\n')
+            .or_else(|| last(|byte| (b' '..=b'~').contains(byte)))
+            .map_or(0, |unit| (unit + 1) * width)
     }
 }
 
@@ -144,7 +146,7 @@ impl BufRead for Text<'_> {
                 break;
             }
             if self.raw.len() as u64 > 64 * CHUNK_BYTES {
-                return Err(io::Error::other("it has 16 MiB without a space or a line end"));
+                return Err(io::Error::other("it has 16 MiB without any ASCII"));
             }
         }
         Ok(&self.decoded[self.consumed..])

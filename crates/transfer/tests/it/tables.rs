@@ -51,7 +51,7 @@ fn a_bad_row_is_reported_with_its_line() {
 
 #[test]
 fn no_character_is_split_between_chunks() {
-    let text = "é🙂語 ".repeat(30_000);
+    let text = "é🙂語a".repeat(30_000);
     let rows = json!([{ "id": "a", "text": text }, { "id": "b", "text": text }]).to_string();
     let wide: Vec<u8> = rows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [wide, rows.into()] {
