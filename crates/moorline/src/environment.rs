@@ -12,7 +12,7 @@ pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
-fn path_variable(name: &str) -> Option<PathBuf> {
+pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(|value| expand(Path::new(&value)))
 }
 
@@ -22,6 +22,16 @@ pub(crate) fn expand(path: &Path) -> PathBuf {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),
     }
+}
+
+/// Where a shell would find a program.
+pub(crate) fn on_path(program: &str) -> Option<PathBuf> {
+    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+    let folders: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH")?).collect();
+    let mut places = folders
+        .iter()
+        .flat_map(|it| endings.iter().map(move |end| it.join(format!("{program}{end}"))));
+    places.find(|place| place.is_absolute() && place.is_file())
 }
 
 /// This program, to run again. Linux still finds it after an upgrade has replaced the file.

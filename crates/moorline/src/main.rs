@@ -4,6 +4,8 @@
 //! settings file. It reaches everything else through the catalog of `moorline-tools`.
 
 mod commands;
+mod console;
+mod doctor;
 mod environment;
 mod failure;
 mod http;
@@ -11,6 +13,7 @@ mod logins;
 mod mcp;
 mod session;
 mod settings;
+mod setup;
 mod terminal;
 
 use std::io::IsTerminal;

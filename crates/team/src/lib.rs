@@ -10,7 +10,7 @@ mod address;
 mod client;
 mod directory;
 mod expiry;
-mod secret;
+pub mod secret;
 
 pub use address::Address;
 pub use directory::Directory;

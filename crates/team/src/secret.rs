@@ -9,7 +9,7 @@ pub(crate) const TOKEN_PREFIX: &str = "mlt_";
 pub(crate) const LINK_PREFIX: &str = "mli_";
 
 /// 256 random bits after `prefix`.
-pub(crate) fn generate(prefix: &str) -> Result<String> {
+pub fn generate(prefix: &str) -> Result<String> {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes).map_err(|error| {
         Error::new(Code::Unavailable, format!("the system gives no random numbers: {error}"))
@@ -19,6 +19,6 @@ pub(crate) fn generate(prefix: &str) -> Result<String> {
 
 /// Secrets are random, so a fast hash is enough, and the time that a comparison of two digests
 /// takes tells nothing about either secret.
-pub(crate) fn digest(secret: &str) -> String {
+pub fn digest(secret: &str) -> String {
     blake3::hash(secret.as_bytes()).to_hex().to_string()
 }

@@ -47,7 +47,8 @@ impl Index {
         unpack_all(tx)?;
         for mut collection in Collection::all(tx)? {
             for first in (0..i64::from(collection.next_document)).step_by(REPACK_STEP as usize) {
-                let documents = read(tx, &collection, &Vec::from_iter(first..first + REPACK_STEP))?;
+                let documents =
+                    read(tx, &collection, &(first..first + REPACK_STEP).collect::<Vec<_>>())?;
                 let documents: Vec<_> =
                     documents.iter().map(|(id, vectors)| (*id, vectors)).collect();
                 pack(tx, &collection, &documents)?;

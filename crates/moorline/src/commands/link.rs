@@ -160,7 +160,7 @@ fn take(memory: &Memory, link: &Id, step: Step) -> Result<View> {
 
 /// A link from either side.
 #[derive(Serialize)]
-struct View {
+pub(crate) struct View {
     link_id: String,
     side: Side,
     state: State,

@@ -4,14 +4,17 @@ mod access;
 mod call;
 mod callers;
 mod config;
+mod console;
 mod hook;
 mod impact;
 mod index;
 mod link;
 mod login;
+mod manual;
 mod model;
 mod notes;
 mod serve;
+mod setup;
 mod stale;
 mod store;
 mod transfer;
@@ -23,6 +26,7 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand};
 pub(crate) use hook::is_hook;
 
+pub(crate) use self::link::View as LinkView;
 use crate::failure::Result;
 use crate::session::{Lifetime, Session};
 use crate::terminal;
@@ -77,6 +81,12 @@ enum Command {
     /// Answer one of Claude Code's hooks, whose JSON is on standard input
     #[command(subcommand)]
     Hook(hook::Hook),
+    /// Register Moorline with the MCP clients on this machine
+    Setup(setup::Setup),
+    /// Check the installation, and give the fix for each fault
+    Doctor,
+    /// Open a web page that shows what the agents remember
+    Console(console::Console),
     /// Serve MCP to an agent, or to a team
     Serve(serve::Serve),
     /// Call any tool of the catalog and print its result
@@ -111,6 +121,10 @@ enum Command {
     /// Manage the embedding model
     #[command(subcommand)]
     Model(model::Model),
+    /// Print a shell's completion script
+    Completions(manual::Completions),
+    /// Print the manual page
+    Man(manual::Man),
     /// Read one document for `files_ingest`, in a process that it may crash
     #[command(hide = true)]
     ReadDocument,
@@ -150,6 +164,11 @@ impl Cli {
             Command::Export(command) => command.run(&session()?)?,
             Command::Import(command) => return command.run(&session()?),
             Command::Backup(command) => command.run(&session()?)?,
+            Command::Setup(command) => return command.run(flags.json),
+            Command::Doctor => return crate::doctor::run(flags),
+            Command::Console(command) => command.run(flags.session(Lifetime::Server)?)?,
+            Command::Completions(command) => command.run(flags.json)?,
+            Command::Man(command) => command.run(flags.json)?,
             Command::Config(command) => command.run(flags)?,
             Command::Store(command) => command.run(&session()?)?,
             Command::Model(command) => command.run(&session()?)?,

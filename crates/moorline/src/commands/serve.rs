@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use axum::Router;
 use clap::Args;
 use moorline_tools::catalog;
 
@@ -51,6 +50,6 @@ impl Serve {
         let app =
             App::new(session.service, listed, origins, RateLimit::per_minute(self.rate_limit));
         app.start_background()?;
-        listener.serve(app.router(Router::new()))
+        listener.serve(app.router(crate::console::routes()))
     }
 }

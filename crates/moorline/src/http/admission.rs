@@ -22,6 +22,14 @@ pub(super) async fn admit(
     next: Next,
 ) -> Result<Response, Problem> {
     let secret = bearer(request.headers())?;
+    if let Some(access) = app.local_access() {
+        let user = access.admit(&secret).ok_or_else(|| {
+            unauthorised("this console does not know the token")
+                .with_hint("Open the address that `moorline console` prints.")
+        })?;
+        request.extensions_mut().insert(user);
+        return Ok(next.run(request).await);
+    }
     let token = blocking(move || {
         let token = (app.directory()?.authenticate(&secret)?)
             .ok_or_else(|| unauthorised("the token is wrong, expired or revoked"))?;

@@ -16,6 +16,7 @@ mod origin;
 mod partner;
 mod probes;
 mod problem;
+mod provided_links;
 mod rate_limit;
 mod tools;
 
@@ -35,6 +36,8 @@ pub(crate) use origin::Origins;
 use problem::Problem;
 pub(crate) use rate_limit::RateLimit;
 
+use crate::console::LocalAccess;
+
 const DEFAULT_PROJECT: &str = "default";
 /// How long a look-up in the directory may take.
 const DIRECTORY_LIMIT: Duration = Duration::from_secs(5);
@@ -46,6 +49,8 @@ pub(crate) struct App {
     origins: Origins,
     rate_limit: RateLimit,
     metrics: observe::Metrics,
+    /// Set for `moorline console`, which admits this machine's user and no token.
+    local_access: Option<Arc<LocalAccess>>,
 }
 
 impl App {
@@ -61,7 +66,24 @@ impl App {
             origins,
             rate_limit,
             metrics: observe::Metrics::default(),
+            local_access: None,
         })
+    }
+
+    /// The server behind `moorline console`.
+    pub(crate) fn for_this_user(service: Arc<Service>, access: Arc<LocalAccess>) -> Arc<Self> {
+        Arc::new(Self {
+            service,
+            listed: Vec::new(),
+            origins: Origins { hosts: Some(Vec::new()), pages: Vec::new() },
+            rate_limit: RateLimit::per_minute(0),
+            metrics: observe::Metrics::default(),
+            local_access: Some(access),
+        })
+    }
+
+    pub(crate) fn local_access(&self) -> Option<&LocalAccess> {
+        self.local_access.as_deref()
     }
 
     /// The server's routes, with `more` beside them. Those pass the same checks of `Host` and
@@ -73,6 +95,7 @@ impl App {
             .route("/", post(mcp::serve))
             .route("/v1/tools/{name}", post(tools::call))
             .merge(members::routes())
+            .route("/v1/provided-links", get(provided_links::list))
             .route_layer(from_fn_with_state(Arc::clone(self), admission::admit))
             .route("/v1/openapi.json", get(openapi::document))
             .route(moorline_team::links::PATH, post(partner::answer))

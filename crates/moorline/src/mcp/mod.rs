@@ -2,6 +2,8 @@
 
 mod incoming;
 mod progress;
+mod prompts;
+mod resources;
 mod server;
 mod stdio;
 

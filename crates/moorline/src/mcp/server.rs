@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use moorline_tools::arguments::Field;
-use moorline_tools::{Call, Caller, Effect, Entry, Reply, Service, VERSION, catalog};
+use moorline_tools::{Call, Caller, Code, Effect, Entry, Reply, Service, VERSION, catalog};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+    GetPromptResponse, Implementation, ListPromptsResult, ListResourceTemplatesResult,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig, Tool,
     ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::progress;
+use super::{progress, prompts, resources};
 
 const INSTRUCTIONS: &str = "\
 Moorline is this project's memory, shared with other agents and later sessions.
@@ -37,13 +39,35 @@ impl Server {
     pub(crate) fn new(service: Arc<Service>, caller: Caller, listed: Vec<&'static Entry>) -> Self {
         Self { service, caller, listed: listed.into() }
     }
+
+    /// Uses the catalog for a request whose failures are the protocol's, and not a tool's.
+    async fn consult<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Call) -> moorline_tools::Result<T> + Send + 'static,
+    ) -> Result<T, ErrorData> {
+        let call = Call::new(Arc::clone(&self.service), self.caller.clone());
+        match tokio::task::spawn_blocking(move || work(&call)).await {
+            Ok(Ok(value)) => Ok(value),
+            Ok(Err(error)) if matches!(error.code, Code::NotFound | Code::InvalidArgs) => {
+                Err(ErrorData::resource_not_found(error.message, None))
+            }
+            Ok(Err(error)) => Err(ErrorData::internal_error(error.message, None)),
+            Err(error) => Err(ErrorData::internal_error(error.to_string(), None)),
+        }
+    }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("moorline", VERSION))
-            .with_instructions(INSTRUCTIONS)
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_prompts()
+                .enable_resources()
+                .enable_tools()
+                .build(),
+        )
+        .with_server_info(Implementation::new("moorline", VERSION))
+        .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -54,6 +78,50 @@ impl ServerHandler for Server {
         let local = self.caller.is_local();
         let offered = self.listed.iter().filter(|entry| local || !entry.spec.local_only);
         Ok(ListToolsResult::with_all_items(offered.map(|entry| describe(entry, local)).collect()))
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::all()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let prompt = prompts::get(&request.name, request.arguments.as_ref());
+        prompt
+            .map(Into::into)
+            .ok_or_else(|| ErrorData::invalid_params("no prompt has that name", None))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult::with_all_items(resources::templates()))
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        self.consult(|call| Ok(resources::all(call))).await.map(ListResourcesResult::with_all_items)
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let contents = self.consult(move |call| resources::read(call, &request.uri)).await?;
+        Ok(ReadResourceResult::new(vec![contents]).into())
     }
 
     async fn call_tool(

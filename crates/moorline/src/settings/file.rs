@@ -42,11 +42,14 @@ pub(super) fn edit(home: &Path, change: impl FnOnce(&mut DocumentMut) -> Result<
     replace(&path(home), document.to_string().as_bytes()).map_err(unwritable)
 }
 
-/// Writes a file that only its owner can read. A symbolic link to it stays one.
+/// Writes a file in one step. A new one is private; an old one keeps its permissions and links.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
     draft.write_all(bytes)?;
+    if let Ok(old) = fs::metadata(&path) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
     draft.as_file().sync_all()?;
     draft.persist(path).map(drop).map_err(|failure| failure.error)
 }

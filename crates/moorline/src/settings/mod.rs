@@ -6,6 +6,7 @@ mod keys;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub(crate) use file::replace as replace_file;
 pub(crate) use keys::*;
 use moorline_embed::{Config, Endpoint, Hub};
 use moorline_memory::quote;
@@ -155,7 +156,7 @@ pub(crate) fn server_at(url: String) -> StoreLocation {
 pub(crate) fn store(home: &Path, name: &str, words: &[String]) -> Result<()> {
     let kind = key(name)?.kind;
     let item = (!words.is_empty()).then(|| parse_words(name, kind, words)).transpose()?;
-    file::edit(home, |document| place(document, name, item))
+    file::edit(home, |document| Ok(place(document, name, item)?))
 }
 
 fn key(name: &str) -> Result<&'static Key> {
@@ -230,16 +231,19 @@ fn parse_words(name: &str, kind: Kind, words: &[String]) -> Result<Item> {
     })
 }
 
-fn place(document: &mut DocumentMut, name: &str, item: Option<Item>) -> Result<()> {
+/// Sets or removes the value at a dotted name, keeping the comments around it.
+pub(crate) fn place(
+    document: &mut DocumentMut,
+    name: &str,
+    item: Option<Item>,
+) -> Result<(), Error> {
     let (parents, leaf) = name.rsplit_once('.').unwrap_or(("", name));
     let mut table: &mut dyn TableLike = document.as_table_mut();
     for part in parents.split('.').filter(|part| !part.is_empty()) {
         let mut implicit = toml_edit::Table::new();
         implicit.set_implicit(true);
         table = (table.entry(part).or_insert(Item::Table(implicit)).as_table_like_mut())
-            .ok_or_else(|| {
-                Error::invalid(format!("`{part}` in the settings file is not a table"))
-            })?;
+            .ok_or_else(|| Error::invalid(format!("`{part}` in the file is not a table")))?;
     }
     match (item, table.get_mut(leaf)) {
         (Some(mut new), Some(old)) => {

@@ -69,6 +69,14 @@ pub(crate) fn tell(label: &str, message: &str) {
     let _ = writeln!(std::io::stderr().lock(), "{label}: {}", plain(message));
 }
 
+/// Asks a person at the terminal. Anything but a yes is a no.
+pub(crate) fn confirm(question: &str) -> bool {
+    let _ = write!(std::io::stderr(), "{} [y/N] ", plain(question));
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer).is_ok()
+        && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
 /// Standard input as text, however it was encoded.
 pub(crate) fn read_input() -> Result<String> {
     let unreadable = |cause: &dyn std::fmt::Display| {

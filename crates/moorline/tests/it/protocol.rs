@@ -144,3 +144,34 @@ fn the_handshake_and_keyword_search_do_not_wait_for_the_model() {
     let found = server.call("semantic_search", json!({ "query": "walnut" }));
     assert!(found["result_count"] == 1 && found["degraded"].is_array(), "{found}");
 }
+
+#[test]
+fn a_note_and_the_brief_are_resources_and_the_chores_are_prompts() {
+    let sandbox = Sandbox::offline();
+    let mut server = sandbox.serve();
+    server.remember(fact("Nut", "a walnut"));
+    let listed = server.request("resources/list", json!({}))["result"]["resources"].clone();
+    assert_eq!(listed.as_array().map(Vec::len), Some(2));
+    for resource in listed.as_array().unwrap() {
+        let read = server.request("resources/read", json!({ "uri": resource["uri"] }));
+        assert!(
+            read["result"]["contents"][0]["text"].as_str().unwrap().contains("a walnut"),
+            "{read}"
+        );
+    }
+    assert_eq!(
+        server.request("resources/read", json!({ "uri": "moorline://notes/none" }))["error"]["code"],
+        -32002
+    );
+    let prompt = server.request(
+        "prompts/get",
+        json!({ "name": "write_handoff", "arguments": { "focus": "the cart" } }),
+    );
+    assert!(
+        prompt["result"]["messages"][0]["content"]["text"].as_str().unwrap().ends_with("the cart")
+    );
+    assert_eq!(
+        server.request("prompts/list", json!({}))["result"]["prompts"][1]["name"],
+        "review_stale_notes"
+    );
+}

@@ -1,0 +1,132 @@
+#![cfg(target_os = "linux")]
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, column};
+
+const CURSOR: &str = "\u{feff}{\r\n  // mine\r\n  \"mcpServers\": {\r\n    \"other\": { \"command\": \"other\" }\r\n  }\r\n}\r\n";
+const CODEX: &str = "# mine\nmodel = \"any\"\n\n[mcp_servers.other]\ncommand = \"other\"\n";
+const HOOKS: &str = "{\n  \"hooks\": {\n    \"SessionStart\": [\n      { \"hooks\": [{ \"type\": \"command\", \"command\": \"date\" }] }\n    ]\n  }\n}\n";
+const OWN_FILES: [(&str, &str); 4] = [
+    (".cursor/mcp.json", CURSOR),
+    (".codex/config.toml", CODEX),
+    (".claude/settings.json", HOOKS),
+    (".claude/CLAUDE.md", "# Mine\n"),
+];
+
+/// A home with every client, and a PATH on which no real one can be found.
+fn home_with_clients() -> Sandbox {
+    let mut sandbox = Sandbox::offline();
+    sandbox.variables.push(("PATH", sandbox.path("bin").display().to_string()));
+    for folder in [".claude", ".cursor", ".codex", ".gemini", ".config/Claude", ".config/Code/User"]
+    {
+        fs::create_dir_all(sandbox.path("user").join(folder)).unwrap();
+    }
+    for (file, text) in OWN_FILES {
+        fs::write(sandbox.path("user").join(file), text).unwrap();
+    }
+    sandbox
+}
+
+fn read(sandbox: &Sandbox, file: &str) -> String {
+    fs::read_to_string(sandbox.path("user").join(file)).unwrap()
+}
+
+fn doctor(sandbox: &Sandbox, check: &str) -> (Option<i32>, Value) {
+    let output = sandbox.run(&["doctor", "--json"]);
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    (
+        output.status.code(),
+        report["checks"].as_array().unwrap().iter().find(|it| it["name"] == check).unwrap().clone(),
+    )
+}
+
+#[test]
+fn setup_adds_its_part_once_and_removal_gives_the_files_back() {
+    let sandbox = home_with_clients();
+    assert!(sandbox.text(&["setup", "--dry-run"]).contains("${workspaceFolder}"));
+    assert_eq!(sandbox.run(&["setup"]).status.code(), Some(2));
+    assert_eq!(read(&sandbox, ".cursor/mcp.json"), CURSOR);
+
+    let first = sandbox.json(&["setup", "--yes", "--instructions"]);
+    assert_eq!(column(&first["files"], "action"), ["changed"; 12]);
+    let cursor = read(&sandbox, ".cursor/mcp.json");
+    assert!(
+        cursor.starts_with("\u{feff}{\r\n  // mine\r\n")
+            && cursor.contains("\"other\"")
+            && cursor.contains("${workspaceFolder}")
+    );
+    assert_eq!(read(&sandbox, ".cursor/mcp.json.moorline-backup"), CURSOR);
+    assert!(read(&sandbox, ".codex/config.toml").starts_with(CODEX));
+    let vscode: Value =
+        serde_json::from_str(&read(&sandbox, ".config/Code/User/mcp.json")).unwrap();
+    let entry = json!({ "type": "stdio", "command": env!("CARGO_BIN_EXE_moorline"), "args": ["serve"], "env": { "MOORLINE_HOME": sandbox.home } });
+    assert_eq!(vscode, json!({ "servers": { "moorline": entry } }));
+    let hooks: Value = serde_json::from_str(&read(&sandbox, ".claude/settings.json")).unwrap();
+    assert!(
+        hooks["hooks"]["SessionStart"][1]["hooks"][0]["command"]
+            .as_str()
+            .unwrap()
+            .ends_with("moorline hook session-start")
+    );
+    assert_eq!(
+        column(&sandbox.json(&["setup", "--yes", "--instructions"])["files"], "action"),
+        ["unchanged"; 12]
+    );
+
+    sandbox.json(&["setup", "--yes", "--remove"]);
+    for (file, text) in OWN_FILES {
+        assert_eq!(read(&sandbox, file), text);
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_parsed_is_left_alone_with_a_snippet() {
+    let sandbox = home_with_clients();
+    fs::write(sandbox.path("user/.gemini/settings.json"), "{ \"theme\": ").unwrap();
+    fs::create_dir(sandbox.path("user/.turbo-quant-memory")).unwrap();
+    let output = sandbox.run(&["setup", "--yes"]);
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.code() == Some(1) && said.contains("Add this by hand"), "{said}");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("moorline import"));
+    assert_eq!(read(&sandbox, ".gemini/settings.json"), "{ \"theme\": ");
+    assert!(read(&sandbox, ".claude.json").contains("moorline"));
+}
+
+#[test]
+fn doctor_gives_a_fix_for_each_fault_and_setup_mends_a_moved_program() {
+    let sandbox = home_with_clients().on_sqlite();
+    let moved = json!({ "mcpServers": { "moorline": { "command": "/gone/moorline", "args": ["serve", "--org", "acme"] } } });
+    fs::write(sandbox.path("user/.claude.json"), moved.to_string()).unwrap();
+    let (status, check) = doctor(&sandbox, "Claude Code");
+    assert_eq!(
+        (status, &check["status"], &check["fix"]),
+        (Some(1), &json!("fault"), &json!("Run `moorline setup`."))
+    );
+
+    sandbox.json(&["setup", "--yes"]);
+    assert!(read(&sandbox, ".claude.json").contains("acme"));
+    let (status, check) = doctor(&sandbox, "round trip");
+    assert!(
+        status == Some(0) && check["detail"].as_str().unwrap().ends_with("by word only"),
+        "{check}"
+    );
+
+    for suffix in ["-wal", "-shm"] {
+        let _ = fs::remove_file(sandbox.home.join(format!("store.db{suffix}")));
+    }
+    fs::write(sandbox.home.join("store.db"), "damaged ".repeat(999)).unwrap();
+    assert_eq!(doctor(&sandbox, "store").1["status"], "fault");
+    fs::write(sandbox.home.join("config.toml"), "[broken").unwrap();
+    assert_eq!(doctor(&sandbox, "settings").1["status"], "fault");
+}
+
+#[test]
+fn completions_and_the_man_page_know_the_commands() {
+    let sandbox = Sandbox::offline();
+    for arguments in [&["completions", "bash"][..], &["completions", "fish"], &["man"]] {
+        assert!(sandbox.text(arguments).contains("doctor"), "{arguments:?}");
+    }
+}
