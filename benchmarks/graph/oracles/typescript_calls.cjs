@@ -9,7 +9,11 @@ const OUTSIDE = "-\t0";
 const UNKNOWN = "?\t0";
 
 const root = path.resolve(process.argv[2]);
-const files = ts.sys.readDirectory(root, [".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs"], ["**/node_modules"]);
+const files = ts.sys.readDirectory(
+  root,
+  [".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs"],
+  ["**/node_modules"],
+);
 const program = ts.createProgram(files, {
   allowJs: true,
   allowImportingTsExtensions: true,
@@ -43,7 +47,8 @@ function calleeOf(call) {
 
 /** @param {ts.Node} callee @returns {ts.Node} its last name */
 function nameOf(callee) {
-  if (ts.isNonNullExpression(callee) || ts.isParenthesizedExpression(callee)) return nameOf(callee.expression);
+  if (ts.isNonNullExpression(callee) || ts.isParenthesizedExpression(callee))
+    return nameOf(callee.expression);
   return ts.isPropertyAccessExpression(callee) ? callee.name : callee;
 }
 
@@ -54,7 +59,9 @@ function nameOf(callee) {
  */
 function functionName(declaration) {
   if (ts.isConstructorDeclaration(declaration)) {
-    return declaration.getChildren().find((child) => child.kind === ts.SyntaxKind.ConstructorKeyword);
+    return declaration
+      .getChildren()
+      .find((child) => child.kind === ts.SyntaxKind.ConstructorKeyword);
   }
   const isFunction =
     ts.isFunctionDeclaration(declaration) ||
@@ -62,9 +69,14 @@ function functionName(declaration) {
     ts.isMethodSignature(declaration) ||
     ts.isFunctionExpression(declaration) ||
     ts.isArrowFunction(declaration) ||
-    (ts.isPropertySignature(declaration) && !!declaration.type && ts.isFunctionTypeNode(declaration.type));
+    (ts.isPropertySignature(declaration) &&
+      !!declaration.type &&
+      ts.isFunctionTypeNode(declaration.type));
   if (isFunction) return ts.getNameOfDeclaration(declaration);
-  const value = ts.isVariableDeclaration(declaration) || ts.isPropertyDeclaration(declaration) ? declaration.initializer : undefined;
+  const value =
+    ts.isVariableDeclaration(declaration) || ts.isPropertyDeclaration(declaration)
+      ? declaration.initializer
+      : undefined;
   return value && ts.isFunctionLike(value) ? ts.getNameOfDeclaration(declaration) : undefined;
 }
 
@@ -82,7 +94,8 @@ function targets(call, name) {
   // A class without a constructor in the project stands for it.
   const constructed = checker.getTypeAtLocation(name).getSymbol()?.valueDeclaration;
   if (constructed && ts.isClassLike(constructed)) return [place(constructed.name ?? constructed)];
-  const isOutside = declarations.length > 0 && declarations.every((declaration) => place(declaration) === OUTSIDE);
+  const isOutside =
+    declarations.length > 0 && declarations.every((declaration) => place(declaration) === OUTSIDE);
   return [isOutside || chosen ? OUTSIDE : UNKNOWN];
 }
 
@@ -95,11 +108,18 @@ function visit(node) {
     const call = /** @type {ts.CallLikeExpression} */ (node);
     let found = isNamed ? targets(call, name) : [UNKNOWN];
     // `f.call(x)` and `f.apply(x)` run `f`.
-    if (found[0] === OUTSIDE && ts.isPropertyAccessExpression(callee) && ["call", "apply"].includes(callee.name.text)) {
-      found = targets(call, nameOf(callee.expression)).map((target) => (target === OUTSIDE ? UNKNOWN : target));
+    if (
+      found[0] === OUTSIDE &&
+      ts.isPropertyAccessExpression(callee) &&
+      ["call", "apply"].includes(callee.name.text)
+    ) {
+      found = targets(call, nameOf(callee.expression)).map((target) =>
+        target === OUTSIDE ? UNKNOWN : target,
+      );
     }
     const site = place(isNamed ? name : (callee.getLastToken() ?? callee));
-    for (const target of new Set(found)) console.log(`${site}\t${isNamed ? name.getText() : ""}\t${target}`);
+    for (const target of new Set(found))
+      console.log(`${site}\t${isNamed ? name.getText() : ""}\t${target}`);
   }
   ts.forEachChild(node, visit);
 }

@@ -14,7 +14,10 @@ function spell(node) {
   if (ts.isEmptyStatement(node) && "statements" in node.parent) return "";
   if (ts.isUnionTypeNode(node) && node.types.length === 1) return spell(node.types[0]);
   if (ts.isMemberName(node) || ts.isLiteralExpression(node) || ts.isTemplateLiteralToken(node)) {
-    const isKey = !ts.isPropertyAccessExpression(node.parent) && "name" in node.parent && node.parent.name === node;
+    const isKey =
+      !ts.isPropertyAccessExpression(node.parent) &&
+      "name" in node.parent &&
+      node.parent.name === node;
     return `${isKey ? "" : node.kind}${JSON.stringify(node.text)}`;
   }
   const marks = /** @type {{operator?: number, token?: number, isTypeOnly?: boolean}} */ (node);
@@ -27,7 +30,15 @@ function spell(node) {
 }
 
 for (const path of process.argv.slice(2)) {
-  const file = ts.createSourceFile(path, fs.readFileSync(path, "utf8"), ts.ScriptTarget.Latest, true);
-  const errors = /** @type {ts.SourceFile & {parseDiagnostics: unknown[]}} */ (file).parseDiagnostics;
-  console.log(errors.length > 0 ? "invalid" : crypto.createHash("sha256").update(spell(file)).digest("hex"));
+  const file = ts.createSourceFile(
+    path,
+    fs.readFileSync(path, "utf8"),
+    ts.ScriptTarget.Latest,
+    true,
+  );
+  const errors = /** @type {ts.SourceFile & {parseDiagnostics: unknown[]}} */ (file)
+    .parseDiagnostics;
+  console.log(
+    errors.length > 0 ? "invalid" : crypto.createHash("sha256").update(spell(file)).digest("hex"),
+  );
 }

@@ -1,0 +1,1 @@
+"""Benchmarks, one topic a folder."""

@@ -1,0 +1,1 @@
+"""Benchmarks of the store: bulk writes, and PostgreSQL."""
