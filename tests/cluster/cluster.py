@@ -130,10 +130,12 @@ class Cluster:
         servers = " ".join(
             f"server 127.0.0.1:{it} fail_timeout=1s;" for it in replica_ports
         )
+        # Run as root, nginx looks for a group that not every system has.
+        user = "user root;" if self.owner else ""
         kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
         scratch = " ".join(f"{kind}_temp_path {self.folder}/{kind};" for kind in kinds)
         (self.folder / "nginx.conf").write_text(f"""
-            daemon off; master_process off; pid {self.folder}/nginx.pid; events {{}}
+            {user} daemon off; master_process off; pid {self.folder}/nginx.pid; events {{}}
             http {{
                 access_log off; {scratch}
                 upstream moorline {{ {servers} }}
