@@ -56,13 +56,8 @@ fn document(note: &Note, key: String) -> Document {
     facets.extend(text.tags.iter().map(|tag| facet("tag", tag)));
     Document {
         key,
-        title: [&text.title]
-            .into_iter()
-            .chain(&text.tags)
-            .chain(&text.source_refs)
-            .cloned()
-            .collect::<Vec<_>>()
-            .join("\n"),
+        title: text.title.clone(),
+        keywords: [text.tags.as_slice(), &text.source_refs].concat().join("\n"),
         text: text.content.clone(),
         facets,
         time: note.updated_at.0,

@@ -54,7 +54,7 @@ impl Search {
             "query": self.query.join(" "), "limit": self.limit, "scope": self.scope,
             "source_filter": self.source, "tier_filter": unless_empty(self.tier), "kinds": self.kind,
             "tags": self.tag, "since": self.since, "until": self.until, "as_of": self.as_of,
-            "explain": self.explain,
+            "explain": self.explain, "summary_chars": summary_chars(session),
         });
         session.show(&session.run("semantic_search", arguments)?, |result| {
             let mut text = render_list(&result["items"], "Nothing found.");
@@ -176,7 +176,10 @@ pub(super) struct Recent {
 impl Recent {
     pub(super) fn run(self, session: &Session) -> Result<()> {
         let paths: Vec<_> = self.path.into_iter().map(|path| from_here(path, session)).collect();
-        let arguments = json!({ "limit": self.limit, "scope": self.scope, "tier_filter": unless_empty(self.tier), "paths": paths });
+        let arguments = json!({
+            "limit": self.limit, "scope": self.scope, "tier_filter": unless_empty(self.tier), "paths": paths,
+            "summary_chars": summary_chars(session),
+        });
         session.show(&session.run("recent_context", arguments)?, |result| {
             render_list(&result["items"], "No notes yet. Save one with `moorline remember`.")
         })
@@ -194,6 +197,11 @@ impl Show {
         let result = session.run("hydrate", json!({ "item_id": self.id }))?;
         session.show(&result, |result| render_item(&result["item"]))
     }
+}
+
+/// A person pays nothing for a longer passage; `--json` gives what an agent would get.
+fn summary_chars(session: &Session) -> Option<u32> {
+    (!session.json).then_some(280)
 }
 
 fn unless_empty(words: Vec<String>) -> Option<Vec<String>> {

@@ -45,7 +45,8 @@ fn step(server: &mut Client, model: &mut Model, random: &mut Rng, text: &str) {
             note.versions.extend(edit.map(|_| text.to_owned()));
         }
         4 | 5 => {
-            note.active &= attempt("deprecate_note", json!({ "note_id": id }), was_active).is_none()
+            note.active &=
+                attempt("deprecate_note", json!({ "note_id": id }), was_active).is_none();
         }
         6 | 7 => {
             attempt("restore_note", json!({ "note_id": id, "version": version }), true);

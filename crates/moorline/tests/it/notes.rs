@@ -117,6 +117,12 @@ fn five_hits_fit_their_budget_and_show_the_passage_that_matched() {
     assert!(result.to_string().len() <= 2500, "{}", result.to_string().len());
     assert!(column(&result["items"], "compressed_summary").iter().all(|it| it.contains("walnut")));
     assert_eq!(result["result_count"], 5);
+    let roomy = server.call("semantic_search", json!({ "query": "walnut", "summary_chars": 600 }));
+    assert!(
+        column(&roomy["items"], "compressed_summary")
+            .iter()
+            .all(|it| (400..=600).contains(&it.chars().count()))
+    );
 }
 
 #[test]

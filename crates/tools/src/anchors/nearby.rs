@@ -57,11 +57,20 @@ impl Surveyor {
 
     /// Judged notes as a list shows them.
     pub(crate) fn list(&self, judged: impl IntoIterator<Item = Judged>) -> Vec<Item> {
+        self.list_within(judged, view::Room::default())
+    }
+
+    /// The same, with the room that the caller asked for.
+    pub(crate) fn list_within(
+        &self,
+        judged: impl IntoIterator<Item = Judged>,
+        room: view::Room,
+    ) -> Vec<Item> {
         let listed = judged.into_iter().map(|Judged { note, verdicts }| {
             let freshness = self.present(&note, verdicts, Detail::Brief);
             (Item::of_note(&note).with_freshness(freshness), note.text.content)
         });
-        view::summarise(listed.collect(), "")
+        view::summarise(listed.collect(), "", room)
     }
 }
 

@@ -95,6 +95,8 @@ pub(super) struct ListNotes {
     status: Vec<StatusFilter>,
     #[serde(flatten)]
     filters: Filters,
+    #[serde(flatten)]
+    room: super::view::Room,
     /// Not needed: only notes are listed
     #[serde(rename = "source_filter")]
     #[schemars(extend("x-unlisted" = true))]
@@ -147,7 +149,8 @@ impl Tool for ListNotes {
             (self.limit.0, self.cursor.as_deref()),
         )?;
         let surveyor = call.surveyor()?;
-        let items = surveyor.list(page.items.into_iter().map(|note| surveyor.judge(note)));
+        let items = surveyor
+            .list_within(page.items.into_iter().map(|note| surveyor.judge(note)), self.room);
         Ok(Notes { status: Success::Ok, items, next_cursor: page.next_cursor })
     }
 }

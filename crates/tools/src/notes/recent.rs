@@ -33,6 +33,8 @@ pub(super) struct RecentContext {
     paths: Labels<Phrase>,
     /// Default json
     format: Option<Format>,
+    #[serde(flatten)]
+    room: view::Room,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -94,7 +96,7 @@ impl Tool for RecentContext {
             }
             (item, note.text.content.clone())
         });
-        let mut items = view::summarise(listed.collect(), "");
+        let mut items = view::summarise(listed.collect(), "", self.room);
         if let (Some(item), Some(Judged { note, .. })) = (items.first_mut(), notes.first())
             && note.text.kind == Kind::Handoff
             && !memory.is_anothers_handoff(note)

@@ -31,6 +31,8 @@ pub(super) struct SemanticSearch {
     source_filter: Option<SourceFilter>,
     #[serde(flatten)]
     filters: Filters,
+    #[serde(flatten)]
+    room: view::Room,
     /// Show each lane's rank
     #[serde(default)]
     explain: bool,
@@ -95,7 +97,7 @@ impl Tool for SemanticSearch {
             .collect();
         // After the cut-off, so that being stale moves a note down and never out.
         listed.sort_by(|a, b| b.0.score.unwrap_or(0.0).total_cmp(&a.0.score.unwrap_or(0.0)));
-        let items = view::summarise(listed, &self.query);
+        let items = view::summarise(listed, &self.query, self.room);
         Ok(Results {
             status: Success::Ok,
             query: self.query.into(),

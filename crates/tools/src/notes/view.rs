@@ -6,7 +6,10 @@ use moorline_memory::namespaces::Metadata;
 use moorline_memory::notes::{Kind, Note, Provenance, Scope, Status, Tier, shorten};
 use moorline_store::Time;
 use moorline_tree::Block;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::arguments::Count;
 
 use crate::anchors::Freshness;
 
@@ -258,8 +261,23 @@ impl Item {
     }
 }
 
+/// How much of each text a list shows.
+#[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema)]
+pub(crate) struct Room {
+    /// Characters of each summary, up to 2,000; by default as many as keep five items in 2.5 KB
+    #[schemars(extend("x-unlisted" = true))]
+    summary_chars: Option<Count<0, 2000>>,
+}
+
 /// Gives each item the part of its text that matches `query`, as much as the list has room for.
-pub(crate) fn summarise(listed: Vec<(Item, String)>, query: &str) -> Vec<Item> {
+pub(crate) fn summarise(listed: Vec<(Item, String)>, query: &str, room: Room) -> Vec<Item> {
+    if let Some(Count(chars)) = room.summary_chars {
+        let roomy = |(item, text): (Item, String)| Item {
+            compressed_summary: Some(snippet(&text, query, chars)),
+            ..item
+        };
+        return listed.into_iter().map(roomy).collect();
+    }
     let budget = BYTES_PER_ITEM * listed.len().max(5);
     let (mut items, mut texts): (Vec<Item>, Vec<String>) = listed.into_iter().unzip();
     for (step, &(summary_chars, title_chars)) in CUTS.iter().enumerate() {
@@ -282,7 +300,7 @@ pub(crate) fn summarise(listed: Vec<(Item, String)>, query: &str) -> Vec<Item> {
                 }
             }
         }
-        if size_without_extras(&items, summary_chars <= 70) <= budget {
+        if size_without_extras(&items, summary_chars <= 100) <= budget {
             break;
         }
     }

@@ -26,6 +26,8 @@ import { action, badge, box, choice, faint, fields, html, moment, route, toast }
  * @property {{keyword_rank?: number, dense_rank?: number, similarity?: number}} [explain]
  */
 
+export const SUMMARY_CHARS = 280;
+
 export const KINDS = Object.fromEntries(
   ["decision", "lesson", "pattern", "fact", "preference", "handoff"].map((kind) => [kind, kind]),
 );

@@ -13,7 +13,8 @@ pub(crate) fn server() -> Option<String> {
             "no PostgreSQL server was given"
         );
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "SKIPPED {test}: it needs scripts/with-postgres").unwrap();
+        let notice = format!("SKIPPED {test}: it needs scripts/with-postgres\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     url
 }

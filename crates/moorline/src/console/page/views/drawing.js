@@ -98,7 +98,12 @@ export function draw(entry, verified, doubts, address) {
   const arrow = svg("marker", marker, svg("path", { d: "M0 0L8 4L0 8z" }));
   return svg(
     "svg",
-    { class: "drawing", width, height, "aria-label": `The graph around ${entry.qualname}` },
+    {
+      class: "drawing",
+      width,
+      viewBox: `0 0 ${width} ${height}`,
+      "aria-label": `The graph around ${entry.qualname}`,
+    },
     arrow,
     edges,
     boxes,

@@ -84,7 +84,7 @@ export async function note(parameters) {
   return [
     head,
     box("row", actions),
-    box("columns", text, item.freshness && moorings(item)),
+    box(item.freshness ? "beside" : "stack", text, item.freshness && moorings(item)),
     box("card", html("h2", {}, "History"), history),
   ];
 }

@@ -1,6 +1,6 @@
 import { call } from "../api.js";
 import { choice, filters, html, paged } from "../dom.js";
-import { card, KINDS } from "../items.js";
+import { card, KINDS, SUMMARY_CHARS } from "../items.js";
 
 /** @param {URLSearchParams} parameters */
 export async function notes(parameters) {
@@ -9,6 +9,7 @@ export async function notes(parameters) {
     /** @type {{items: import("../items.js").Item[], next_cursor?: string}} */
     const page = await call("list_notes", {
       status,
+      summary_chars: SUMMARY_CHARS,
       kinds: kind,
       scope: scope ?? "hybrid",
       tags: tag,

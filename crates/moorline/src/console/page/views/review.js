@@ -71,7 +71,7 @@ export async function review() {
         canUndo,
         faint(`${at + 1} of ${items.length}${next_cursor ? "+" : ""}`),
       ),
-      box("columns", text, moorings(note)),
+      box("beside", text, moorings(note)),
       box("queue", queue),
     ];
     desk.replaceChildren(...nodes(content));

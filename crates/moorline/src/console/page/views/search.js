@@ -1,6 +1,6 @@
 import { call } from "../api.js";
 import { box, choice, faint, filters, html, notices, searchField } from "../dom.js";
-import { card } from "../items.js";
+import { card, SUMMARY_CHARS } from "../items.js";
 
 /** @typedef {import("../items.js").Item} Item */
 
@@ -34,7 +34,11 @@ export async function search(parameters) {
   ];
   if (!query) {
     /** @type {{items: Item[]}} */
-    const { items } = await call("recent_context", { scope: "hybrid", limit: 6 });
+    const { items } = await call("recent_context", {
+      scope: "hybrid",
+      limit: 6,
+      summary_chars: SUMMARY_CHARS,
+    });
     const recent = [
       faint("What an agent is told when it resumes"),
       items.map((item) => card(item)),
@@ -51,6 +55,7 @@ export async function search(parameters) {
   /** @type {{items: Item[], degraded?: string[], confidence_state: string}} */
   const found = await call("semantic_search", {
     query,
+    summary_chars: SUMMARY_CHARS,
     scope: "hybrid",
     limit: 15,
     explain: true,
