@@ -33,14 +33,14 @@ def draw_quality(axes: Axes, sets: list[Json]) -> None:
 
 def draw_scale(axes: Axes, sizes: list[Json]) -> None:
     entries = [figures["entries"] for figures in sizes]
-    searches = [it["search_mean_cpu_ms"] or it["search_ms"] for it in sizes]
+    searches = [figures["search_ms"] for figures in sizes]
     passes = [figures["exact"]["one_pass_ms"] for figures in sizes]
-    axes.loglog(entries, searches, "o-", color="#1769aa", label="Hybrid search (CPU)")
+    axes.loglog(entries, searches, "o-", color="#1769aa", label="Hybrid search")
     axes.loglog(entries, passes, "o--", color="#8a8a8a", label="Reading every vector")
     axes.set_xticks(entries, [f"{count:,}" for count in entries])
     axes.yaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
-    axes.set(title="Time, query already embedded", xlabel="entries", ylabel="ms")
+    axes.set(title="Median wall time, query embedded", xlabel="entries", ylabel="ms")
     axes.legend(frameon=False)
 
 
