@@ -12,9 +12,10 @@ use crate::links::is_uri;
 use crate::{Memory, Place, Result};
 
 const MOST_SIMILAR: usize = 4;
-/// The cosines from which two notes are about related things, and about the same thing.
-const RELATED: f32 = 0.78;
-const SAME_SUBJECT: f32 = 0.88;
+/// How close two notes must be to have one subject, and to say nearly the same. Closeness runs
+/// from 0 for unrelated texts to 1, whatever the model.
+const SAME_SUBJECT: f32 = 0.6;
+const NEARLY_THE_SAME: f32 = 0.8;
 
 /// A note that is yet to be written.
 #[derive(Debug, Clone)]
@@ -61,8 +62,8 @@ pub struct Remembered {
 pub struct Similar {
     /// The note.
     pub note: Note,
-    /// The cosine between the two.
-    pub cosine: f32,
+    /// From 0 for unrelated notes to 1.
+    pub closeness: f32,
     /// Whether it is so close that the new note probably replaces it.
     pub likely_replaced: bool,
 }
@@ -160,13 +161,13 @@ impl Memory {
             let mut similar = Vec::new();
             let (all, like) = (Filter::default(), Like::Prepared(prepared));
             for near in self.store.index.similar(tx, &collections, &all, like, MOST_SIMILAR)? {
-                if near.similarity < RELATED {
+                if near.similarity < SAME_SUBJECT {
                     continue;
                 }
                 let other = Self::load(tx, &near.key)?;
                 let likely_replaced =
-                    near.similarity >= SAME_SUBJECT && other.text.kind == note.text.kind;
-                similar.push(Similar { note: other, cosine: near.similarity, likely_replaced });
+                    near.similarity >= NEARLY_THE_SAME && other.text.kind == note.text.kind;
+                similar.push(Similar { note: other, closeness: near.similarity, likely_replaced });
             }
             Ok(similar)
         })

@@ -102,6 +102,10 @@ fn a_similar_note_is_offered_and_never_merged() {
     let second = server.call("remember_note", fact("Queue retries", "queue alpha retries 8 times"));
     assert_eq!(column(&second["similar_notes"], "item_id"), [first]);
     assert_eq!(server.titles("list_notes", json!({})).len(), 3);
+
+    let old = server.remember(fact("Cache TTL", "The session cache expires after 30 minutes."));
+    let reworded = fact("Session expiry", "Sessions are cached for two hours before expiring.");
+    assert_eq!(column(&server.call("remember_note", reworded)["similar_notes"], "item_id"), [old]);
 }
 
 #[test]

@@ -125,7 +125,7 @@ pub(crate) fn store(call: &Call, mut draft: Draft) -> Result<Stored> {
 
 impl SimilarNote {
     fn new(
-        Similar { note, cosine, likely_replaced }: Similar,
+        Similar { note, closeness, likely_replaced }: Similar,
         new_id: &str,
         surveyor: &Surveyor,
     ) -> Self {
@@ -138,7 +138,7 @@ impl SimilarNote {
             item_id: note.id,
             title: note.text.title,
             note_kind: note.text.kind,
-            score: rounded(cosine.clamp(0.0, 1.0)),
+            score: rounded(closeness.clamp(0.0, 1.0)),
             suggestion: if likely_replaced { "supersede_candidate" } else { "review_for_conflict" },
         }
     }
