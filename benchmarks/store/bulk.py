@@ -1,6 +1,6 @@
 """How fast chat turns are stored, and unchanged files passed over.
 
-Usage: python3 -m benchmarks.store.bulk MOORLINE
+Usage: python3 benchmarks/store/bulk.py MOORLINE
 """
 
 import os
@@ -9,8 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.quality.moorline import Moorline, Session
-from benchmarks.store.sentences import sentences
+sys.path.append(str(Path(__file__).parents[1] / "quality"))
+from moorline import Moorline, Session
+from sentences import sentences
 
 TURNS, FILES, BATCH = 100_000, 10_000, 1000
 

@@ -1,6 +1,6 @@
 """Search on PostgreSQL as a collection grows, and calls a second with one replica and with two.
 
-Usage: scripts/with-postgres python3 -m benchmarks.store.postgres MOORLINE [SIZE ...]
+Usage: scripts/with-postgres python3 benchmarks/store/postgres.py MOORLINE [SIZE ...]
 """
 
 import http.client
@@ -15,8 +15,9 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.quality.moorline import Moorline, Session
-from benchmarks.store.sentences import sentences
+sys.path.append(str(Path(__file__).parents[1] / "quality"))
+from moorline import Moorline, Session
+from sentences import sentences
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 QUERIES, BATCH, CLIENTS, SECONDS = 60, 1000, 8, 8

@@ -3,11 +3,12 @@
 //! The copy costs one pass. In return parents, siblings and fields are array reads, and the much larger
 //! tree is freed before extraction starts.
 
+mod allowance;
 mod graft;
 
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
@@ -109,13 +110,9 @@ impl<'a> Parsed<'a> {
         stand_in: &str,
         limit: Duration,
     ) -> Result<Self, Skip> {
-        let started = Instant::now();
+        let allowance = allowance::Allowance::new(limit);
         let mut progress = |_: &ParseState| {
-            if started.elapsed() > limit {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            if allowance.is_spent() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let tree = PARSER.with_borrow_mut(|parser| {
             // Without this, a parse that ran out of time would be resumed on the new text.
@@ -127,9 +124,8 @@ impl<'a> Parsed<'a> {
         })?;
         let (mut entries, mut depth) = flatten(&tree, grammar.kinds.len() as u16 - 1)?;
         if let Some(rule) = grammar.graft {
-            let deadline = started.checked_add(limit);
             (entries, depth) = PARSER.with_borrow_mut(|parser| {
-                Grafter { rule, grammar, text, parser, deadline }.apply(&entries)
+                Grafter { rule, grammar, text, parser, allowance }.apply(&entries)
             })?;
         }
         let has_errors = tree.root_node().has_error();

@@ -2,7 +2,6 @@
 //! their place. Calls are then found there, and formatting is ignored there, as anywhere else.
 
 use std::ops::{ControlFlow, Range};
-use std::time::Instant;
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
@@ -30,7 +29,7 @@ pub(super) struct Grafter<'a> {
     pub(super) grammar: &'a Grammar,
     pub(super) text: &'a str,
     pub(super) parser: &'a mut Parser,
-    pub(super) deadline: Option<Instant>,
+    pub(super) allowance: super::allowance::Allowance,
 }
 
 impl Grafter<'_> {
@@ -87,7 +86,7 @@ impl Grafter<'_> {
             return Ok(None);
         };
         let inside = (self.rule.disguise)(inside);
-        let is_late = || self.deadline.is_some_and(|deadline| Instant::now() > deadline);
+        let is_late = || self.allowance.is_spent();
         for (opening, closing) in (self.rule.readings)(whole.as_bytes()[0]) {
             let text = [opening, inside.as_str(), closing].concat();
             let mut progress = |state: &ParseState| {

@@ -1,1 +1,0 @@
-"""Benchmarks of the store: bulk writes, and PostgreSQL."""
