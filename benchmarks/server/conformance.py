@@ -20,6 +20,8 @@ SCENARIOS = {
         "server-initialize",
         "ping",
         "tools-list",
+        "resources-list",
+        "prompts-list",
         "dns-rebinding-protection",
     ],
     "2026-07-28": [
@@ -27,14 +29,12 @@ SCENARIOS = {
         "http-header-validation",
         "caching",
         "tools-list",
+        "resources-list",
+        "prompts-list",
         "dns-rebinding-protection",
     ],
 }
 NOT_APPLICABLE = {
-    # There are no prompts and no resources.
-    "sep-2549-prompts-list-caching-hints",
-    "sep-2549-resources-list-caching-hints",
-    "sep-2549-resources-templates-list-caching-hints",
     # These call fixture tools.
     "sep-2575-server-rejects-undeclared-capability",
     "sep-2575-missing-capability-http-400",
