@@ -9,27 +9,45 @@ function dump(node, name) {
   if (node === name) return "";
   if (ts.isParenthesizedExpression(node)) return dump(node.expression, name);
   if (ts.isParenthesizedTypeNode(node)) return dump(node.type, name);
-  if (ts.isIdentifier(node) || ts.isPrivateIdentifier(node) || ts.isLiteralExpression(node) || ts.isTemplateLiteralToken(node)) {
+  if (
+    ts.isIdentifier(node) ||
+    ts.isPrivateIdentifier(node) ||
+    ts.isLiteralExpression(node) ||
+    ts.isTemplateLiteralToken(node)
+  ) {
     return `${node.kind}${JSON.stringify(node.text)}`;
   }
   /** @type {string[]} */
   const parts = [];
   ts.forEachChild(node, (child) => void parts.push(dump(child, name)));
-  const declaration = ts.isVariableDeclarationList(node) ? node.flags & ts.NodeFlags.BlockScoped : "";
+  const declaration = ts.isVariableDeclarationList(node)
+    ? node.flags & ts.NodeFlags.BlockScoped
+    : "";
   return `(${node.kind} ${"operator" in node ? node.operator : ""}${declaration} ${parts.join(" ")})`;
 }
 
 /** @param {ts.Node} node @returns {ts.Node | undefined} what declares the function, if `node` names one */
 function functionOf(node) {
-  if (ts.isFunctionDeclaration(node) || ts.isMethodDeclaration(node) || ts.isAccessor(node) || ts.isConstructorDeclaration(node)) {
+  if (
+    ts.isFunctionDeclaration(node) ||
+    ts.isMethodDeclaration(node) ||
+    ts.isAccessor(node) ||
+    ts.isConstructorDeclaration(node)
+  ) {
     return node;
   }
-  const value = (ts.isVariableDeclaration(node) || ts.isPropertyDeclaration(node)) && node.initializer;
+  const value =
+    (ts.isVariableDeclaration(node) || ts.isPropertyDeclaration(node)) && node.initializer;
   return value && (ts.isArrowFunction(value) || ts.isFunctionExpression(value)) ? node : undefined;
 }
 
 for (const path of process.argv.slice(2)) {
-  const file = ts.createSourceFile(path, fs.readFileSync(path, "utf8"), ts.ScriptTarget.Latest, true);
+  const file = ts.createSourceFile(
+    path,
+    fs.readFileSync(path, "utf8"),
+    ts.ScriptTarget.Latest,
+    true,
+  );
   /** @param {readonly ts.Node[]} nodes @param {string} prefix */
   const list = (nodes, prefix) => {
     let overloads = "";
