@@ -1,5 +1,6 @@
 //! Reranking, and changing the model.
 
+use moorline_db::Dialect;
 use moorline_embed::MINILM;
 use serde_json::{Value, json};
 
@@ -36,6 +37,14 @@ fn a_changed_model_is_adopted_once_it_loads_and_an_older_server_steps_back() {
 
     sandbox.text(&["config", "set", "embedding.model", MINILM]);
     sandbox.text(&["index"]);
+    if sandbox.database().dialect() == Dialect::Postgres {
+        // One replica's setting must not move a shared store: it steps back until a person does.
+        let mut odd_one_out = sandbox.serve();
+        odd_one_out.settle();
+        assert!(search(&mut odd_one_out, "dog", json!({}))["degraded"].is_array());
+        assert!(search(&mut old, "dog", json!({}))["degraded"].is_null());
+        assert_eq!(sandbox.json(&["model", "adopt"])["changed"], true);
+    }
     let stale = search(&mut old, "dog", json!({}));
     assert!(stale["degraded"][0].as_str().unwrap().contains(MINILM), "{stale}");
     assert_eq!(column(&stale["matches"], "id"), ["pet"]);
