@@ -3,7 +3,7 @@
 use moorline_store::notes::{self, Anchor, Vicinity};
 
 use super::revise::require_active;
-use super::{Event, Listing, Note, NoteText, ReadScope, Revised, Status};
+use super::{Event, Listing, Note, NoteText, ReadScope, Revised};
 use crate::paging::Page;
 use crate::{Memory, Result};
 
@@ -22,10 +22,8 @@ impl Memory {
         mut pick: impl FnMut(Note) -> Result<Option<T>>,
     ) -> Result<Page<T>> {
         let after = cursor.map(super::recall::read_position).transpose()?;
-        let listing = Listing { statuses: vec![Status::Active], after, ..Listing::default() };
-        self.scan_notes(ReadScope::Hybrid, listing, limit, |_, note| {
-            if note.text.anchors.is_empty() { Ok(None) } else { pick(note) }
-        })
+        let listing = Listing { anchored_only: true, after, ..Listing::default() };
+        self.scan_notes(ReadScope::Hybrid, listing, limit, |_, note| pick(note))
     }
 
     /// Records that a note is still true. `accept` gives its anchors with today's code added.

@@ -28,6 +28,8 @@ pub struct Listing {
     pub tiers: Vec<Tier>,
     /// Only pinned notes.
     pub pinned_only: bool,
+    /// Only active notes that have anchors.
+    pub anchored_only: bool,
     /// Updated at or after.
     pub since: Option<Time>,
     /// Updated at or before.
@@ -36,11 +38,15 @@ pub struct Listing {
     pub after: Option<(Time, String)>,
 }
 
+const HAS_ANCHORS: &str =
+    "AND EXISTS (SELECT 1 FROM note_anchors a WHERE a.org = :org AND a.note = notes.id)";
+
 /// Up to `limit` notes, most recently updated first.
 pub fn list(tx: &Tx<'_>, reach: &Reach, listing: &Listing, limit: usize) -> Result<Vec<Note>> {
     // Literal conditions let the planner use the partial indexes.
     let pinned = if listing.pinned_only { "AND pinned = 1" } else { "" };
     let handoffs = if listing.kinds == [Kind::Handoff] { "AND kind = 'handoff'" } else { "" };
+    let anchored = if listing.anchored_only { HAS_ANCHORS } else { "" };
     let statuses = or_all(&listing.statuses, Status::ALL);
     let (kinds, tiers) = (or_all(&listing.kinds, Kind::ALL), or_all(&listing.tiers, Tier::ALL));
     let since = listing.since.unwrap_or(Time(i64::MIN));
@@ -52,7 +58,7 @@ pub fn list(tx: &Tx<'_>, reach: &Reach, listing: &Listing, limit: usize) -> Resu
     let mut notes = Vec::new();
     for (owner, project) in projects.chain(global) {
         let sql = format!(
-            "SELECT body FROM notes WHERE org = :org AND {owner} {pinned} {handoffs}
+            "SELECT body FROM notes WHERE org = :org AND {owner} {pinned} {handoffs} {anchored}
              AND status = ANY(?2) AND kind = ANY(?3) AND tier = ANY(?4)
              AND updated_at BETWEEN ?5 AND ?6 AND (updated_at < ?7 OR id < ?8)
              ORDER BY updated_at DESC, id DESC LIMIT ?9"
