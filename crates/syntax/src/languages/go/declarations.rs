@@ -1,6 +1,7 @@
 //! Functions, methods, types, variables and constants.
 
 use super::Walker;
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{
     BindingKind, CallableId, Expr, ExprId, Extension, ScopeId, ScopeKind, Space, SymbolId,

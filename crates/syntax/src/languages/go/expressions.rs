@@ -1,6 +1,7 @@
 //! Expressions.
 
 use super::{Walker, string_contents};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{BindingKind, Expr, ExprId, ReferenceKind, Space};
 

@@ -1,6 +1,7 @@
 //! Types and signatures.
 
 use super::Walker;
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{
     CallableId, Expr, ExprId, List, Parameter, ParameterKind, ReferenceKind, ScopeKind, Space,

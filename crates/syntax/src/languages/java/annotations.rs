@@ -2,6 +2,7 @@
 
 use super::Walker;
 use super::types::simple_name;
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{ExprId, ReferenceKind};
 

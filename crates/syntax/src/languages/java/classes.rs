@@ -3,6 +3,7 @@
 use super::members::{overload_key, parameter_name};
 use super::types::simple_name;
 use super::{CONSTRUCTOR, Walker};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{
     BindingKind, Expr, ExprId, ReferenceKind, ScopeKind, Space, SymbolId, SymbolKind,

@@ -1,6 +1,7 @@
 //! Expressions. Their types are followed closely enough to choose among overloads.
 
 use super::{Walker, is_capitalised, string_contents};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{Expected, Expr, ExprId, ReferenceKind, Space};
 

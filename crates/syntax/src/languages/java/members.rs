@@ -2,6 +2,7 @@
 
 use super::types::simple_name;
 use super::{Walker, has_modifier};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{
     BindingKind, Expected, Expr, ExprId, Parameter, ParameterKind, ScopeKind, Space, SymbolKind,

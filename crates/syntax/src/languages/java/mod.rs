@@ -15,6 +15,7 @@ mod types;
 use std::sync::LazyLock;
 
 use super::Frontend;
+use crate::languages::walk::Walk;
 use crate::parse::{Grammar, Node};
 use crate::record::{BindingKind, ExprId, Space};
 use crate::recorder::Recorder;
@@ -44,18 +45,8 @@ struct Walker<'r> {
 }
 
 impl Walker<'_> {
-    fn children(&mut self, node: Node<'_>) {
-        for child in node.named_children() {
-            self.visit(child);
-        }
-    }
-
     fn values(&mut self, list: Option<Node<'_>>) -> Vec<ExprId> {
         list.into_iter().flat_map(Node::named_children).map(|value| self.visit(value)).collect()
-    }
-
-    fn field(&mut self, node: Node<'_>, role: &str) -> ExprId {
-        node.field(role).map_or(ExprId::UNKNOWN, |child| self.visit(child))
     }
 
     fn import(&mut self, node: Node<'_>) {

@@ -1,11 +1,12 @@
 //! Statements, and the local names that they bind.
 
 use super::Walker;
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{BindingKind, Expected, ExprId, ReferenceKind, ScopeKind, Space};
 
-impl Walker<'_> {
-    pub(super) fn visit(&mut self, node: Node<'_>) -> ExprId {
+impl Walk<'_> for Walker<'_> {
+    fn visit(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "package_declaration"
             | "module_declaration"
@@ -68,7 +69,9 @@ impl Walker<'_> {
         }
         ExprId::UNKNOWN
     }
+}
 
+impl Walker<'_> {
     pub(super) fn bind_local(&mut self, name: &str, ty: ExprId, value: ExprId) {
         let binding = self.out.bind(name, BindingKind::Sequential, value);
         (binding.ty, binding.space) = (ty, Space::VALUE);

@@ -1,6 +1,7 @@
 //! Type annotations and aliases.
 
 use super::{Walker, last_name, last_name_text, string_contents};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{
     BindingKind, Callable, Expr, ExprId, List, Parameter, ReferenceKind, ScopeKind, SymbolKind,

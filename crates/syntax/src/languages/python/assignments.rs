@@ -1,6 +1,7 @@
 //! Assignments, and the variables and fields that they declare.
 
 use super::{Walker, last_name_text, without_parentheses};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{
     Binding, BindingKind, Expr, ExprId, ReferenceKind, ScopeId, ScopeKind, Space, SymbolId,

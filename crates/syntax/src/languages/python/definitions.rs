@@ -1,6 +1,7 @@
 //! Functions, lambdas and classes.
 
 use super::{Body, Walker, docstring, last_name, last_name_text};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{
     BindingKind, CallableId, Expr, ExprId, Parameter, ParameterKind, ReferenceKind, ScopeKind,

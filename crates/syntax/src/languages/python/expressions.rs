@@ -1,6 +1,7 @@
 //! Expressions.
 
 use super::{Walker, last_name, positional, string_contents};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, ReferenceKind, ScopeKind, Space};
 

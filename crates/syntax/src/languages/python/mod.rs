@@ -13,6 +13,7 @@ use std::sync::LazyLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Frontend;
+use crate::languages::walk::Walk;
 use crate::parse::{Grammar, Node};
 use crate::record::{ExprId, ScopeId, SymbolId};
 use crate::recorder::Recorder;
@@ -56,18 +57,6 @@ struct Body<'a> {
     outer_names: Vec<(&'a str, ScopeId)>,
     returned: Vec<ExprId>,
     yielded: Vec<ExprId>,
-}
-
-impl<'a> Walker<'a, '_> {
-    fn children(&mut self, node: Node<'a>) {
-        for child in node.named_children() {
-            self.visit(child);
-        }
-    }
-
-    fn field(&mut self, node: Node<'a>, role: &str) -> ExprId {
-        node.field(role).map_or(ExprId::UNKNOWN, |child| self.visit(child))
-    }
 }
 
 fn without_parentheses(mut node: Node<'_>) -> Node<'_> {

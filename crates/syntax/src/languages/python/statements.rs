@@ -2,12 +2,13 @@
 
 use super::assignments::Given;
 use super::{Walker, positional, without_parentheses};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{BindingKind, ExprId, ReferenceKind, ScopeId, Space};
 
-impl<'a> Walker<'a, '_> {
+impl<'a> Walk<'a> for Walker<'a, '_> {
     /// Walks any node, and gives its value if it is an expression.
-    pub(super) fn visit(&mut self, node: Node<'a>) -> ExprId {
+    fn visit(&mut self, node: Node<'a>) -> ExprId {
         match node.kind() {
             "function_definition" | "class_definition" | "decorated_definition" => {
                 self.definition(node);
@@ -41,7 +42,9 @@ impl<'a> Walker<'a, '_> {
         }
         ExprId::UNKNOWN
     }
+}
 
+impl<'a> Walker<'a, '_> {
     pub(super) fn branch(&mut self, walk: impl FnOnce(&mut Self)) {
         let branch = self.out.open_branch();
         walk(self);

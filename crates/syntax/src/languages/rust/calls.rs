@@ -2,6 +2,7 @@
 
 use super::expressions::CALLABLE;
 use super::{Walker, identifier, is_capitalised, last_name};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, ReferenceKind, Space};
 

@@ -1,14 +1,15 @@
 //! Statements and expressions.
 
 use super::{Walker, identifier, last_name, string_contents};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{Expected, Expr, ExprId, ReferenceKind, ScopeKind, Space};
 
 /// A path in an expression may end in a constant, a function or an associated function.
 pub(super) const CALLABLE: Space = Space::VALUE.or(Space::METHOD);
 
-impl Walker<'_> {
-    pub(super) fn visit(&mut self, node: Node<'_>) -> ExprId {
+impl Walk<'_> for Walker<'_> {
+    fn visit(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "attribute_item"
             | "inner_attribute_item"
@@ -43,7 +44,9 @@ impl Walker<'_> {
         }
         ExprId::UNKNOWN
     }
+}
 
+impl Walker<'_> {
     fn expression(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "identifier" | "scoped_identifier" | "self" | "generic_function" => {

@@ -3,6 +3,7 @@
 use super::attributes::attributes;
 use super::items::trait_key;
 use super::{Walker, identifier};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{
     BindingKind, CallableId, Expected, Expr, ExprId, Parameter, ParameterKind, ScopeKind, Space,

@@ -4,6 +4,7 @@
 
 use super::attributes::attributes;
 use super::{Walker, identifier, is_capitalised, string_contents};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{BindingKind, Expr, ExprId, ScopeKind, Space};
 

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::expressions::CALLABLE;
 use super::{Walker, identifier, is_capitalised, last_name, string_contents};
+use crate::languages::walk::Walk;
 use crate::parse::{Graft, Node};
 use crate::record::{BindingKind, Expr, ExprId, ReferenceKind, Space, SymbolKind};
 

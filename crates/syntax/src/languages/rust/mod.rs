@@ -19,6 +19,7 @@ mod types;
 use std::sync::LazyLock;
 
 use super::Frontend;
+use crate::languages::walk::Walk;
 use crate::parse::{Grammar, Node};
 use crate::record::{ExprId, SymbolId};
 use crate::recorder::Recorder;
@@ -45,22 +46,12 @@ struct Walker<'r> {
 }
 
 impl Walker<'_> {
-    fn children(&mut self, node: Node<'_>) {
-        for child in node.named_children() {
-            self.visit(child);
-        }
-    }
-
     fn values(&mut self, list: Option<Node<'_>>) -> Vec<ExprId> {
         let values = list
             .into_iter()
             .flat_map(Node::named_children)
             .filter(|value| value.kind() != "attribute_item");
         values.map(|value| self.visit(value)).collect()
-    }
-
-    fn field(&mut self, node: Node<'_>, role: &str) -> ExprId {
-        node.field(role).map_or(ExprId::UNKNOWN, |child| self.visit(child))
     }
 
     /// Runs `walk` for what is inside `name`, then returns to the current scope and owner.

@@ -1,6 +1,7 @@
 //! Patterns, and the statements and expressions that bind through them.
 
 use super::{Walker, identifier, is_capitalised, last_name};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{BindingKind, Expected, Expr, ExprId, ReferenceKind, ScopeKind, Space};
 

@@ -1,6 +1,7 @@
 //! Types, paths and generics.
 
 use super::{Walker, identifier, last_name};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, List, Parameter, ReferenceKind, Space};
 

@@ -4,6 +4,7 @@ use super::functions::Place;
 use super::modules::{WHOLE, required_within};
 use super::{INDEX, This, Walker, declaration, property_name, unwrapped};
 use crate::Language;
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{
     BindingKind, Expr, ExprId, ReferenceKind, ScopeId, ScopeKind, Space, SymbolId, SymbolKind,

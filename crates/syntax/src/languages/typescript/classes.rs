@@ -2,6 +2,7 @@
 
 use super::functions::Place;
 use super::{CALL, INDEX, This, Walker, declaration, decorators, jsdoc, property_name, unwrapped};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{
     BindingKind, Callable, Expected, Expr, ExprId, ReferenceKind, ScopeId, ScopeKind, Space,

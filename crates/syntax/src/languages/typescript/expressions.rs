@@ -3,6 +3,7 @@
 use super::functions::Place;
 use super::modules::required;
 use super::{INDEX, Walker, arguments, last_name, string_contents, unwrapped};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, ReferenceKind, ScopeId, Space};
 

@@ -2,6 +2,7 @@
 
 use super::functions::Place;
 use super::{Walker, arguments, is_function, last_name, property_name, string_contents, unwrapped};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, ReferenceKind, SymbolId, SymbolKind};
 use crate::recorder::{Declaration, join_route};

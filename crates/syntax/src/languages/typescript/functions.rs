@@ -5,6 +5,7 @@ use super::{
     Body, This, Walker, arguments, declaration, decorators, is_function, jsdoc, last_name,
     unwrapped,
 };
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{
     BindingKind, CallableId, Expected, Expr, ExprId, Parameter, ParameterKind, ScopeKind, Space,

@@ -16,6 +16,7 @@ use std::sync::LazyLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Frontend;
+use crate::languages::walk::Walk;
 use crate::parse::{Grammar, Node};
 use crate::record::{ExprId, ScopeId, ScopeKind, SymbolId, SymbolKind};
 use crate::recorder::{Declaration, Recorder};
@@ -96,16 +97,6 @@ struct This {
 }
 
 impl<'a> Walker<'a, '_> {
-    fn children(&mut self, node: Node<'a>) {
-        for child in node.named_children() {
-            self.visit(child);
-        }
-    }
-
-    fn field(&mut self, node: Node<'a>, role: &str) -> ExprId {
-        node.field(role).map_or(ExprId::UNKNOWN, |child| self.visit(child))
-    }
-
     fn first(&mut self, node: Node<'a>) -> ExprId {
         node.first_named().map_or(ExprId::UNKNOWN, |child| self.visit(child))
     }

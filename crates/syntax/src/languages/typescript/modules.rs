@@ -1,6 +1,7 @@
 //! Imports and exports, of ES modules and CommonJS, and namespaces.
 
 use super::{Walker, arguments, is_function, property_name, string_contents, unwrapped};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{BindingKind, Expr, ExprId, ImportId, ScopeId, ScopeKind, Space};
 

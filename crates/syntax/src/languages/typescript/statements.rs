@@ -2,12 +2,13 @@
 
 use super::assignments::Binder;
 use super::{INDEX, Walker, unwrapped};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{ExprId, ScopeKind, Space};
 
-impl<'a> Walker<'a, '_> {
+impl<'a> Walk<'a> for Walker<'a, '_> {
     /// Walks any node, and gives its value if it is an expression.
-    pub(super) fn visit(&mut self, node: Node<'a>) -> ExprId {
+    fn visit(&mut self, node: Node<'a>) -> ExprId {
         match node.kind() {
             "import_statement" => self.import(node),
             "import_alias" => self.import_alias(node),
@@ -38,7 +39,9 @@ impl<'a> Walker<'a, '_> {
         }
         ExprId::UNKNOWN
     }
+}
 
+impl<'a> Walker<'a, '_> {
     fn block(&mut self, walk: impl FnOnce(&mut Self)) {
         self.out.open_scope(ScopeKind::Block);
         walk(self);

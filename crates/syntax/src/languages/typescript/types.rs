@@ -1,6 +1,7 @@
 //! TypeScript's types, as far as they tell which class or members a value has.
 
 use super::{INDEX, Walker, string_contents};
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, List, ReferenceKind, ScopeKind, Space};
 
