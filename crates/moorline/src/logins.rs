@@ -1,14 +1,15 @@
 //! Which projects are logged in to which servers, in a file that only the user can read.
 
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use moorline_disk::{Access, Draft};
 use moorline_team::login::Login;
 use moorline_tools::{Code, Error, Result};
 use moorline_tree::Checkout;
 use serde::{Deserialize, Serialize};
 
 use crate::environment;
+use crate::text_file::TextFile;
 
 pub(crate) const URL_VARIABLE: &str = "MOORLINE_URL";
 pub(crate) const TOKEN_VARIABLE: &str = "MOORLINE_TOKEN";
@@ -55,34 +56,23 @@ impl Logins {
 
     /// Replaces a project's login, or removes it.
     pub(crate) fn save(&self, checkout: &Checkout, login: Option<Login>) -> Result<()> {
-        let home = self.0.parent().unwrap_or(Path::new("."));
-        let lock = std::fs::create_dir_all(home)
-            .and_then(|()| std::fs::File::create(self.0.with_extension("lock")))
-            .and_then(|file| file.lock().map(|()| file));
-        let _lock = lock.map_err(|error| self.unusable(&error))?;
+        let _lock = moorline_disk::lock(&self.0).map_err(|error| self.unusable(&error))?;
         let mut records = self.read()?;
         records.retain(|record| !record.covers(checkout));
         let folder = main_folder(checkout).to_string_lossy().into_owned();
         records.extend(login.map(|login| Record { folder, origin: checkout.origin(), login }));
-        // A temporary file is made readable by its owner alone.
-        let written = tempfile::NamedTempFile::new_in(home).and_then(|mut file| {
-            writeln!(file, "{:#}", serde_json::json!(records))?;
-            file.as_file().sync_all()?;
-            Ok(file.persist(&self.0)?)
-        });
-        written.map(drop).map_err(|error| self.unusable(&error))
+        let text = format!("{:#}\n", serde_json::json!(records));
+        Draft::holding(&self.0, Access::Private, text.as_bytes())
+            .and_then(Draft::commit)
+            .map_err(|error| self.unusable(&error))
     }
 
     fn read(&self) -> Result<Vec<Record>> {
-        match std::fs::read(&self.0) {
-            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|error| self.unusable(&error)),
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                Ok(Vec::new())
-            }
-            Err(error) => Err(self.unusable(&error)),
+        let text = TextFile::read(&self.0).map_err(|error| self.unusable(&error))?.text;
+        if text.is_empty() {
+            return Ok(Vec::new());
         }
+        serde_json::from_str(&text).map_err(|error| self.unusable(&error))
     }
 
     fn unusable(&self, cause: &dyn std::fmt::Display) -> Error {

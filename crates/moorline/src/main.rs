@@ -15,6 +15,7 @@ mod session;
 mod settings;
 mod setup;
 mod terminal;
+mod text_file;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;

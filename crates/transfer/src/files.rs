@@ -1,33 +1,39 @@
-//! Files that appear whole or not at all, and the errors of files.
+//! Which files may be written, and the errors of files.
 
 use std::fmt::Display;
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use moorline_memory::{Code, Error, Result};
+use moorline_memory::{Code, Error, Memory, Result};
 
-/// Writes `target` through a file beside it, which takes its place once it is complete and synced.
-/// Only its owner can read it.
-pub fn write_atomically<T>(
-    target: &Path,
-    write: impl FnOnce(&mut dyn Write) -> Result<T>,
-) -> Result<T> {
-    let fail = |error: std::io::Error| unwritable(target, error);
-    let file = tempfile::NamedTempFile::new_in(folder_of(target)?).map_err(fail)?;
-    let mut out = BufWriter::with_capacity(1 << 16, file.as_file());
-    let value = write(&mut out)?;
-    out.flush().map_err(fail)?;
-    drop(out);
-    file.as_file().sync_all().map_err(fail)?;
-    file.persist(target).map_err(|error| fail(error.error))?;
-    Ok(value)
+/// Refuses to write over the store, over anything but a file, or unasked over a file with content.
+pub(crate) fn check_target(memory: &Memory, target: &Path, may_replace: bool) -> Result<()> {
+    let refuse = |what: &str, hint| {
+        Err(Error::invalid(format!("{} {what}", target.display())).with_hint(hint))
+    };
+    let (Ok(found), Ok(real)) = (target.metadata(), target.canonicalize()) else { return Ok(()) };
+    let store = memory.store.db.location();
+    let is_store = |ending: &&str| {
+        Path::new(&format!("{store}{ending}")).canonicalize().is_ok_and(|part| part == real)
+    };
+    if ["", "-wal", "-shm"].iter().any(is_store) {
+        refuse("is the store itself", "Name another file.")
+    } else if !found.is_file() {
+        refuse("is not a file", "Name a file.")
+    } else if found.len() > 0 && !may_replace {
+        refuse("exists", "Name another file, or add --force to replace it.")
+    } else if beside(&real, "-wal").metadata().is_ok_and(|log| log.len() > 0) {
+        // SQLite would apply the old file's log to the new one.
+        refuse("is a database that is in use, or was not closed", "Name another file.")
+    } else {
+        Ok(())
+    }
 }
 
-/// The folder that holds `target`, made if need be.
-pub(crate) fn folder_of(target: &Path) -> Result<&Path> {
-    let folder = target.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder).map_err(|error| unwritable(target, error))?;
-    Ok(folder)
+/// The file whose name is that of `file` and then `ending`, as SQLite's log is.
+pub(crate) fn beside(file: &Path, ending: &str) -> PathBuf {
+    let mut name = file.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
 }
 
 pub(crate) fn unwritable(path: &Path, cause: impl Display) -> Error {

@@ -14,8 +14,7 @@ mod record;
 mod sources;
 
 pub use backup::backup;
-pub use export::{Exported, Selection, export_lines, export_markdown, is_export};
-pub use files::write_atomically;
+pub use export::{Exported, Selection, export_file, export_lines, export_markdown};
 pub use import::{Destination, Options, Problem, Report, Tally};
 pub use record::{FORMAT_VERSION, Record};
 pub use sources::{Source, import};

@@ -190,7 +190,7 @@ fn check_client(client: &Client) -> Check {
         );
     }
     let launch = Launch::of_this_program();
-    let mut hooks = client.files.iter().filter(|(_, part)| part.what() == "hooks");
+    let mut hooks = client.files.iter().filter(|(_, part)| part.is_hooks());
     if hooks.any(|(path, part)| {
         Edit { client, path, part: *part, launch: Some(&launch) }.preview() != Ok(None)
     }) {

@@ -1,55 +1,70 @@
 //! The settings file on disk.
 
-use std::fs;
-use std::io::{self, Write};
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use toml_edit::DocumentMut;
+use moorline_tools::Error;
+use toml_edit::{DocumentMut, Item, TableLike};
 
 use crate::failure::{Failure, Result};
+use crate::text_file::TextFile;
 
 pub(super) fn path(home: &Path) -> PathBuf {
     home.join("config.toml")
 }
 
-/// A missing file is an empty one.
 pub(super) fn read(home: &Path) -> Result<DocumentMut> {
-    let path = path(home);
-    let unreadable = |cause: &dyn std::fmt::Display| {
-        let message =
-            format!("{} cannot be read: {}", path.display(), cause.to_string().trim_end());
-        Failure::unavailable(message, "Correct the file, or move it away to use the defaults.")
-    };
-    let bytes = match fs::read(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-        other => other.map_err(|error| unreadable(&error))?,
-    };
-    let text = moorline_formats::decode(&bytes).map_err(|error| unreadable(&error))?;
-    text.parse().map_err(|error| unreadable(&error))
+    Ok(open(&path(home))?.1)
 }
 
 /// Changes the file under a lock and replaces it in one step, so that no reader sees half of it.
 pub(super) fn edit(home: &Path, change: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<()> {
-    let unwritable = |error: io::Error| {
-        let message = format!("{} cannot be written: {error}", path(home).display());
-        Failure::unavailable(message, "Check the folder's permissions and free space.")
+    let path = path(home);
+    let unwritable = |error: std::io::Error| {
+        let message = format!("{} cannot be written: {error}", path.display());
+        Failure::unavailable(message, "Check its permissions and the free space.")
     };
-    fs::create_dir_all(home).map_err(unwritable)?;
-    let lock = fs::File::create(home.join("config.toml.lock")).map_err(unwritable)?;
-    lock.lock().map_err(unwritable)?;
-    let mut document = read(home)?;
+    let _lock = moorline_disk::lock(&path).map_err(unwritable)?;
+    let (file, mut document) = open(&path)?;
     change(&mut document)?;
-    replace(&path(home), document.to_string().as_bytes()).map_err(unwritable)
+    file.replace_with(&document.to_string()).map_err(unwritable)
 }
 
-/// Writes a file in one step. A new one is private; an old one keeps its permissions and links.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-    draft.write_all(bytes)?;
-    if let Ok(old) = fs::metadata(&path) {
-        draft.as_file().set_permissions(old.permissions())?;
+fn open(path: &Path) -> Result<(TextFile, DocumentMut)> {
+    let unreadable = |cause: &dyn Display| {
+        let message =
+            format!("{} cannot be read: {}", path.display(), cause.to_string().trim_end());
+        Failure::unavailable(message, "Correct the file, or move it away to use the defaults.")
+    };
+    let file = TextFile::read(path).map_err(|error| unreadable(&error))?;
+    let document = file.text.parse().map_err(|error| unreadable(&error))?;
+    Ok((file, document))
+}
+
+/// Sets or removes the value at a dotted name, keeping the comments around it.
+pub(crate) fn place(
+    document: &mut DocumentMut,
+    name: &str,
+    item: Option<Item>,
+) -> Result<(), Error> {
+    let (parents, leaf) = name.rsplit_once('.').unwrap_or(("", name));
+    let mut table: &mut dyn TableLike = document.as_table_mut();
+    for part in parents.split('.').filter(|part| !part.is_empty()) {
+        let mut implicit = toml_edit::Table::new();
+        implicit.set_implicit(true);
+        table = (table.entry(part).or_insert(Item::Table(implicit)).as_table_like_mut())
+            .ok_or_else(|| Error::invalid(format!("`{part}` in the file is not a table")))?;
     }
-    draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
+    match (item, table.get_mut(leaf)) {
+        (Some(mut new), Some(old)) => {
+            // The comment at the end of the line belongs to the value.
+            if let (Some(new), Some(old)) = (new.as_value_mut(), old.as_value()) {
+                *new.decor_mut() = old.decor().clone();
+            }
+            *old = new;
+        }
+        (Some(new), None) => drop(table.insert(leaf, new)),
+        (None, _) => drop(table.remove(leaf)),
+    }
+    Ok(())
 }

@@ -2,19 +2,21 @@
 
 mod file;
 mod keys;
+mod values;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub(crate) use file::replace as replace_file;
+pub(crate) use file::place;
 pub(crate) use keys::*;
 use moorline_embed::{Config, Endpoint, Hub};
 use moorline_memory::quote;
 use moorline_store::PostgresAddress;
-use moorline_tools::{Error, StoreLocation, nearest};
+use moorline_tools::{StoreLocation, nearest};
 use serde_json::{Value, json};
-use toml_edit::{DocumentMut, Item, TableLike};
+use toml_edit::TableLike;
 
+use self::values::{expectation, parse_words, read_item};
 use crate::environment;
 use crate::failure::{Failure, Result};
 
@@ -168,93 +170,4 @@ fn unknown(name: &str) -> String {
     let guess = nearest(name, ALL.iter().map(|key| key.name));
     let guess = guess.first().map(|near| format!("; did you mean `{near}`?"));
     format!("there is no setting {}{}", quote(name), guess.unwrap_or_default())
-}
-
-fn expectation(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Flag(_) => "true or false",
-        Kind::Text(_) | Kind::Secret | Kind::Url => "one text",
-        Kind::List(_) => "a list of texts",
-    }
-}
-
-fn read_item(kind: Kind, item: &Item) -> Option<Value> {
-    match (kind, item.as_str()) {
-        (Kind::Flag(_), Some(word)) => read_flag(word).map(Value::from),
-        (Kind::Flag(_), None) => item.as_bool().map(Value::from),
-        (Kind::Text(_) | Kind::Secret | Kind::Url, text) => text.map(Value::from),
-        (Kind::List(_), Some(text)) => Some(json!(split_list(text))),
-        (Kind::List(_), None) => {
-            item.as_array()?.iter().map(|it| it.as_str().map(Value::from)).collect()
-        }
-    }
-}
-
-fn read_flag(word: &str) -> Option<bool> {
-    match word.trim().to_lowercase().as_str() {
-        "true" | "yes" | "on" | "1" => Some(true),
-        "false" | "no" | "off" | "0" => Some(false),
-        _ => None,
-    }
-}
-
-/// A TOML or JSON array, or items between commas. The commas of a glob's `{a,b}` stay.
-fn split_list(text: &str) -> Vec<String> {
-    if let Ok(toml_edit::Value::Array(items)) = text.trim().parse() {
-        return items.iter().filter_map(toml_edit::Value::as_str).map(str::to_owned).collect();
-    }
-    let mut depth = 0;
-    let items = text.split(|letter| {
-        depth += i32::from(letter == '{') - i32::from(letter == '}');
-        letter == ',' && depth == 0
-    });
-    items.map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
-}
-
-fn parse_words(name: &str, kind: Kind, words: &[String]) -> Result<Item> {
-    let value: Option<toml_edit::Value> = match (kind, words) {
-        (Kind::Flag(_), [word]) => read_flag(word).map(Into::into),
-        (Kind::Text(_) | Kind::Secret | Kind::Url, [text]) => Some(text.into()),
-        (Kind::List(_), _) => {
-            let items: Vec<String> = words.iter().flat_map(|word| split_list(word)).collect();
-            if name == TOOLS_LIST.name {
-                moorline_tools::catalog::select(&items).map_err(Failure::Usage)?;
-            }
-            Some(items.iter().collect())
-        }
-        _ => None,
-    };
-    value.map(Item::Value).ok_or_else(|| {
-        let message =
-            format!("`{name}` must be {}, not {}", expectation(kind), quote(&words.join(" ")));
-        Failure::usage(message, "Nothing was changed.")
-    })
-}
-
-/// Sets or removes the value at a dotted name, keeping the comments around it.
-pub(crate) fn place(
-    document: &mut DocumentMut,
-    name: &str,
-    item: Option<Item>,
-) -> Result<(), Error> {
-    let (parents, leaf) = name.rsplit_once('.').unwrap_or(("", name));
-    let mut table: &mut dyn TableLike = document.as_table_mut();
-    for part in parents.split('.').filter(|part| !part.is_empty()) {
-        let mut implicit = toml_edit::Table::new();
-        implicit.set_implicit(true);
-        table = (table.entry(part).or_insert(Item::Table(implicit)).as_table_like_mut())
-            .ok_or_else(|| Error::invalid(format!("`{part}` in the file is not a table")))?;
-    }
-    match (item, table.get_mut(leaf)) {
-        (Some(mut new), Some(old)) => {
-            // The comment at the end of the line belongs to the value.
-            if let (Some(new), Some(old)) = (new.as_value_mut(), old.as_value()) {
-                *new.decor_mut() = old.decor().clone();
-            }
-            *old = new;
-        }
-        (Some(new), None) => drop(table.insert(leaf, new)),
-        (None, _) => drop(table.remove(leaf)),
-    }
-    Ok(())
 }

@@ -137,6 +137,10 @@ pub(crate) fn all(home: &Path) -> Vec<Client> {
 }
 
 impl Part {
+    pub(crate) fn is_hooks(self) -> bool {
+        matches!(self, Self::GroupedHooks(_) | Self::FlatHooks(_))
+    }
+
     pub(crate) fn what(self) -> &'static str {
         match self {
             Self::JsonServer(_) | Self::TomlServer => "server",

@@ -31,6 +31,11 @@ fn open(text: &str) -> Result<(CstRootNode, CstObject), String> {
 }
 
 fn member(parent: &CstObject, name: &str) -> Result<CstObject, String> {
+    // An edit would go to the first, and the client reads the last.
+    let names = parent.properties().into_iter().filter_map(|it| it.name()?.decoded_value().ok());
+    if names.filter(|other| other == name).count() > 1 {
+        return Err(format!("it has `{name}` twice"));
+    }
     parent.object_value_or_create(name).ok_or_else(|| format!("its `{name}` is not an object"))
 }
 

@@ -83,11 +83,15 @@ impl Server {
     }
 }
 
-/// Whether a hook's command is one of Moorline's, wherever the program then was.
+/// Whether a hook's command is one of Moorline's, wherever the program then was. It may have been
+/// installed under another name.
 pub(super) fn is_our_hook(command: &str) -> bool {
-    command.rsplit_once(" hook ").is_some_and(|(program, _)| {
-        program.trim_end_matches(['\'', '"']).trim_end_matches(".exe").ends_with("moorline")
-    })
+    let Some((program, _)) = command.rsplit_once(" hook ") else { return false };
+    let program = program.trim_end_matches(['\'', '"']);
+    let own = std::env::current_exe().unwrap_or_default();
+    let is_own_name = |name: &str| own.file_name().is_some_and(|own| own == name);
+    program.trim_end_matches(".exe").ends_with("moorline")
+        || program.rsplit_once('/').is_some_and(|(_, name)| is_own_name(name))
 }
 
 fn quoted(word: &str) -> String {

@@ -11,8 +11,9 @@ const LINES: &str = "\
 
 pub(super) fn set_instructions(text: &str, wanted: bool) -> String {
     let block = format!("{START}\n{LINES}\n{END}");
+    // An earlier mark has lost its end, and what follows that one is the user's.
     let around =
-        text.split_once(START).and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)));
+        text.rsplit_once(START).and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)));
     match (around, wanted) {
         (Some((before, after)), true) => format!("{before}{block}{after}"),
         (Some((before, after)), false) => {

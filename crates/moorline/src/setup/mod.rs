@@ -4,17 +4,22 @@ mod clients;
 mod json;
 mod launch;
 mod markdown;
+mod other_stores;
+mod outcome;
 mod toml;
 
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub(crate) use clients::{Client, ClientName, Part, all as clients};
 pub(crate) use launch::Launch;
+use moorline_disk::{Access, Draft};
+pub(crate) use other_stores::{OtherStore, other_stores};
+pub(crate) use outcome::{Action, Outcome};
 
-use crate::{environment, settings};
+use crate::environment;
+use crate::text_file::TextFile;
 
 /// The name of the server in every client.
 const NAME: &str = "moorline";
@@ -26,13 +31,6 @@ pub(crate) struct Edit<'a> {
     pub(crate) part: Part,
     /// `None` removes.
     pub(crate) launch: Option<&'a Launch>,
-}
-
-/// A file's text, and how to write it back as it was saved.
-struct Saved {
-    text: String,
-    has_bom: bool,
-    has_crlf: bool,
 }
 
 impl Edit<'_> {
@@ -53,19 +51,10 @@ impl Edit<'_> {
         let backup =
             back_up(self.path).map_err(|error| format!("no back-up could be made: {error}"))?;
         self.ask_claude();
-        let saved = read(self.path)?;
-        let mut text = self.rewrite(&saved.text)?;
-        if text != saved.text {
-            if saved.has_crlf {
-                text = text.replace('\n', "\r\n");
-            }
-            if saved.has_bom {
-                text.insert(0, '\u{feff}');
-            }
-            let folder = self.path.parent().map_or(Ok(()), fs::create_dir_all);
-            folder
-                .and_then(|()| settings::replace_file(self.path, text.as_bytes()))
-                .map_err(|it| it.to_string())?;
+        let file = read(self.path)?;
+        let text = self.rewrite(&file.text)?;
+        if text != file.text {
+            file.replace_with(&text).map_err(|error| format!("it cannot be written: {error}"))?;
         }
         Ok(backup)
     }
@@ -85,7 +74,7 @@ impl Edit<'_> {
     /// Whatever that leaves undone is then done directly.
     fn ask_claude(&self) {
         let is_its_server =
-            self.client.name == ClientName::ClaudeCode && self.part.what() == "server";
+            self.client.name == ClientName::ClaudeCode && matches!(self.part, Part::JsonServer(_));
         let Some(claude) = environment::on_path("claude").filter(|_| is_its_server) else { return };
         let mut command = Command::new(claude);
         match self.launch {
@@ -108,25 +97,25 @@ pub(crate) fn registered(client: &Client) -> Result<Option<String>, String> {
     }
 }
 
-/// A missing file is an empty one.
-fn read(path: &Path) -> Result<Saved, String> {
-    let bytes = match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-        other => other.map_err(|error| error.to_string())?,
-    };
-    Ok(Saved {
-        text: moorline_formats::decode(&bytes).map_err(|error| error.to_string())?.into_owned(),
-        has_bom: bytes.starts_with("\u{feff}".as_bytes()),
-        has_crlf: bytes.contains(&b'\r'),
-    })
+fn read(path: &Path) -> Result<TextFile, String> {
+    TextFile::read(path).map_err(|error| error.to_string())
 }
 
-/// Copies a file beside itself, never over an earlier back-up.
+/// Copies a file beside itself, never over an earlier back-up, even one made this instant.
 fn back_up(path: &Path) -> io::Result<Option<PathBuf>> {
+    let content = match std::fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        other => other?,
+    };
     let named = |number: u32| {
         let suffix = if number == 1 { String::new() } else { format!("-{number}") };
         path.with_added_extension(format!("moorline-backup{suffix}"))
     };
-    let free = (1..u32::MAX).map(named).find(|backup| !backup.exists()).filter(|_| path.exists());
-    free.map(|backup| fs::copy(path, &backup).map(|_| backup)).transpose()
+    for backup in (1..u32::MAX).map(named).filter(|backup| !backup.exists()) {
+        match Draft::holding(&backup, Access::Private, &content)?.commit_new() {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            outcome => return outcome.map(|()| Some(backup)),
+        }
+    }
+    Err(io::ErrorKind::AlreadyExists.into())
 }

@@ -66,10 +66,13 @@ fn settings_keep_their_comments_however_the_file_was_saved() {
     let text = "\u{feff}# mine\r\nredact = true # for now\r\n";
     std::fs::write(&file, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
         .unwrap();
+    assert_eq!(sandbox.run(&["config", "set", "store.url", "db.example"]).status.code(), Some(2));
     sandbox.text(&["config", "set", "redact", "false"]);
     sandbox.text(&["config", "set", "tools.list", "health,m3_call"]);
     assert!(
-        std::fs::read_to_string(&file).unwrap().starts_with("# mine\nredact = false # for now\n")
+        std::fs::read_to_string(&file)
+            .unwrap()
+            .starts_with("# mine\r\nredact = false # for now\r\n")
     );
     assert_eq!(sandbox.text(&["config", "get", "redact"]), "false\n");
     let listing = sandbox.serve().request("tools/list", json!({}));

@@ -1,9 +1,11 @@
 #![cfg(target_os = "linux")]
 
 use std::fs;
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
+use crate::support::disk::{files_under, run_short_of_space};
 use crate::support::{Sandbox, column};
 
 const CURSOR: &str = "\u{feff}{\r\n  // mine\r\n  \"mcpServers\": {\r\n    \"other\": { \"command\": \"other\" }\r\n  }\r\n}\r\n";
@@ -93,6 +95,83 @@ fn a_file_that_cannot_be_parsed_is_left_alone_with_a_snippet() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("moorline import"));
     assert_eq!(read(&sandbox, ".gemini/settings.json"), "{ \"theme\": ");
     assert!(read(&sandbox, ".claude.json").contains("moorline"));
+}
+
+#[test]
+fn odd_files_lose_nothing() {
+    let sandbox = home_with_clients();
+    let unclosed = "<!-- moorline:start -->\nMy own rules.\n";
+    let twice = r#"{ "mcpServers": {}, "mcpServers": { "other": { "command": "other" } } }"#;
+    let wide: Vec<u8> = CURSOR.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::write(sandbox.path("user/.claude/CLAUDE.md"), unclosed).unwrap();
+    fs::write(sandbox.path("user/.gemini/settings.json"), twice).unwrap();
+    fs::write(sandbox.path("user/.cursor/mcp.json"), wide).unwrap();
+    for _ in 0..2 {
+        assert_eq!(sandbox.run(&["setup", "--yes", "--instructions"]).status.code(), Some(1));
+    }
+    assert_eq!(read(&sandbox, ".gemini/settings.json"), twice);
+    assert!(read(&sandbox, ".cursor/mcp.json").contains("moorline"));
+    sandbox.text(&["setup", "--yes", "--remove"]);
+    assert_eq!(read(&sandbox, ".claude/CLAUDE.md"), unclosed);
+    assert_eq!(read(&sandbox, ".cursor/mcp.json"), CURSOR.trim_start_matches('\u{feff}'));
+}
+
+#[test]
+fn a_full_disk_leaves_settings_and_clients_files_as_they_were() {
+    let sandbox = home_with_clients();
+    let long = "# mine\n".repeat(30_000);
+    sandbox.text(&["config", "set", "redact", "true"]);
+    fs::write(sandbox.home.join("config.toml"), &long).unwrap();
+    fs::write(sandbox.path("user/.codex/config.toml"), &long).unwrap();
+    let files = || [files_under(&sandbox.home), files_under(&sandbox.path("user"))];
+    let before = files();
+    let setup = ["setup", "--yes", "--client", "codex", "--no-hooks"];
+    for command in [&["config", "set", "redact", "false"][..], &setup] {
+        assert_eq!(run_short_of_space(&sandbox, command, false).status.code(), Some(1));
+    }
+    assert!(files() == before);
+}
+
+#[test]
+fn commands_at_once_keep_every_change_and_the_first_back_up() {
+    let sandbox = home_with_clients();
+    sandbox.text(&["config", "set", "redact", "true"]);
+    fs::write(sandbox.home.join("config.toml"), "\u{feff}# mine\r\nredact = true\r\n").unwrap();
+    let start = |words: &[&str]| sandbox.command(words).stdout(Stdio::null()).spawn().unwrap();
+    let keys: Vec<String> = (0..8).map(|number| format!("stores.s{number}.path")).collect();
+    let both = |key: &String| [start(&["config", "set", key, "a.db"]), start(&["setup", "--yes"])];
+    for mut command in keys.iter().flat_map(both).collect::<Vec<_>>() {
+        assert!(command.wait().unwrap().success());
+    }
+    let settings = sandbox.json(&["config", "list"]);
+    assert!(keys.iter().all(|key| settings[key] == "a.db"), "{settings}");
+    let saved = fs::read_to_string(sandbox.home.join("config.toml")).unwrap();
+    assert!(saved.starts_with("\u{feff}# mine\r\nredact = true\r\n"), "{saved:?}");
+    assert_eq!(read(&sandbox, ".cursor/mcp.json.moorline-backup"), CURSOR);
+    assert_eq!(read(&sandbox, ".claude/settings.json").matches("hook session-start").count(), 1);
+}
+
+#[test]
+fn a_program_under_another_name_knows_its_own_hooks() {
+    let sandbox = home_with_clients();
+    let program = std::path::Path::new(env!("CARGO_BIN_EXE_moorline"));
+    let folder = tempfile::tempdir_in(program.parent().unwrap()).unwrap();
+    let renamed = folder.path().join("moorline-0.1");
+    fs::hard_link(program, &renamed).unwrap();
+    for words in [&["setup", "--yes"][..], &["setup", "--yes"], &["setup", "--yes", "--remove"]] {
+        let output = sandbox.program(renamed.to_str().unwrap()).args(words).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+    assert_eq!(read(&sandbox, ".claude/settings.json"), HOOKS);
+}
+
+#[test]
+fn the_offer_for_m3_names_the_folder_that_also_holds_its_chat() {
+    let sandbox = home_with_clients();
+    let engine = sandbox.path("user/.m3/engine");
+    fs::create_dir_all(&engine).unwrap();
+    fs::write(engine.join("agent_memory.db"), "").unwrap();
+    assert_eq!(sandbox.json(&["setup", "--dry-run"])["importable"][0]["path"], json!(engine));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 use std::path::{Component, Path};
 
+use moorline_disk::{Access, Draft};
 use moorline_memory::links::Link;
 use moorline_memory::notes::Note;
 use moorline_memory::{Error, Memory, Result};
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 use super::walk::{all_notes, all_projects};
 use super::{Exported, Selection};
 use crate::Progress;
-use crate::files::{folder_of, unwritable, write_atomically};
+use crate::files::unwritable;
 use crate::record::{Project, derived_id};
 
 /// Lists the files that the last export wrote, so that the next removes those alone.
@@ -38,10 +39,10 @@ pub fn export_markdown(
     }
     if earlier.is_none() {
         // An export that is killed can then be run again.
-        write_atomically(&manifest, |_| Ok(()))?;
+        write_file(&manifest, "")?;
     }
 
-    let mut written = BTreeSet::new();
+    let mut written = BTreeSet::<String>::new();
     memory.read(|tx| {
         let projects = all_projects(tx)?;
         let by_id: HashMap<&str, &Project> = projects.iter().map(|it| (&*it.id, it)).collect();
@@ -53,10 +54,7 @@ pub fn export_markdown(
             let mut links = links::touching(tx, &owners, std::slice::from_ref(&uri))?;
             links.retain(|link| link.source == uri);
             let name = file_name(note, project);
-            let path = folder.join(&name);
-            folder_of(&path)?;
-            std::fs::write(&path, render(note, project, &links))
-                .map_err(|error| unwritable(&path, error))?;
+            write_file(&folder.join(&name), &render(note, project, &links))?;
             written.insert(name);
             progress(written.len() as u64, total);
             Ok(())
@@ -66,14 +64,21 @@ pub fn export_markdown(
     for name in earlier.iter().flat_map(|it| it.lines()).filter(|it| !written.contains(*it)) {
         remove_stale(folder, Path::new(name))?;
     }
-    write_atomically(&manifest, |out| {
-        (written.iter().try_for_each(|name| writeln!(out, "{name}")))
-            .map_err(|error| unwritable(&manifest, error))
-    })?;
+    write_file(&manifest, &written.iter().flat_map(|name| [name, "\n"]).collect::<String>())?;
     let warning =
         "Markdown holds notes as they stand. JSON Lines holds their history and all else.";
     let counts = [("notes", written.len() as u64)].into();
     Ok(Exported { counts, warnings: vec![warning.to_owned()] })
+}
+
+/// A file that is right already keeps its time, so that editors and sync tools see no change.
+fn write_file(path: &Path, text: &str) -> Result<()> {
+    if std::fs::read(path).is_ok_and(|now| now == text.as_bytes()) {
+        return Ok(());
+    }
+    Draft::holding(path, Access::Usual, text.as_bytes())
+        .and_then(Draft::commit_unsynced)
+        .map_err(|error| unwritable(path, error))
 }
 
 /// The list may have been edited or merged, so it is trusted only with notes inside the folder.

@@ -4,15 +4,17 @@ mod markdown;
 mod walk;
 
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 pub use markdown::export_markdown;
+use moorline_disk::{Access, Draft};
 use moorline_memory::{Code, Error, Memory, Result};
 use serde::Serialize;
 pub use walk::Selection;
 pub(crate) use walk::walk;
 
+use crate::files::{check_target, unwritable};
 use crate::input::Input;
 use crate::record::{FORMAT_NAME, FORMAT_VERSION, Record};
 use crate::{Progress, Source};
@@ -25,6 +27,25 @@ pub struct Exported {
     /// What the user should know.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+}
+
+/// Writes JSON Lines to a file that only its owner can read, whole or not at all. Unless `force`,
+/// it replaces nothing but an earlier export.
+pub fn export_file(
+    memory: &Memory,
+    selection: &Selection,
+    target: &Path,
+    force: bool,
+    progress: Progress<'_>,
+) -> Result<Exported> {
+    check_target(memory, target, force || is_export(target))?;
+    let fail = |error: std::io::Error| unwritable(target, error);
+    let draft = Draft::of(target, Access::Private).map_err(fail)?;
+    let mut out = BufWriter::with_capacity(1 << 16, draft.file());
+    let exported = export_lines(memory, selection, &mut out, progress)?;
+    out.into_inner().map_err(|error| fail(error.into_error()))?;
+    draft.commit().map_err(fail)?;
+    Ok(exported)
 }
 
 /// Writes JSON Lines. The same data always gives the same bytes.
@@ -56,7 +77,6 @@ pub fn export_lines(
     Ok(exported)
 }
 
-/// Whether a file is an export, which a newer one may replace.
-pub fn is_export(path: &Path) -> bool {
+fn is_export(path: &Path) -> bool {
     Input::open(path).and_then(|it| Source::of_text(&it)).is_ok_and(|it| it == Source::Export)
 }

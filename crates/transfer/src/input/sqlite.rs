@@ -7,7 +7,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use serde_json::Value;
 
-use crate::files::unreadable;
+use crate::files::{beside, unreadable};
 
 pub(crate) const MAGIC: &[u8] = b"SQLite format 3\0";
 
@@ -21,11 +21,6 @@ impl Foreign {
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let fail = |error: std::io::Error| unreadable(path, error);
         let mut file = moorline_tree::canonical(path).map_err(fail)?;
-        let beside = |file: &Path, ending: &str| {
-            let mut name = file.as_os_str().to_owned();
-            name.push(ending);
-            PathBuf::from(name)
-        };
         // Even a read-only connection creates the log and its index if they are missing.
         let mut copy = None;
         let options = match (beside(&file, "-wal").exists(), beside(&file, "-shm").exists()) {

@@ -1,6 +1,8 @@
 //! A scratch home and project, and ways to run the binary in them.
 
 mod client;
+#[cfg(unix)]
+pub(crate) mod disk;
 pub(crate) mod postgres;
 mod server;
 
