@@ -79,7 +79,10 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
 /// Whether this is UTF-8 into which a few bytes of another encoding were pasted.
 fn is_mostly_utf8(bytes: &[u8]) -> bool {
     let (mut good, mut bad) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
+    // A stretch of rubbish is no evidence of an encoding, and must not spoil the other lines.
+    let lines =
+        bytes.split(|byte| *byte == b'\n').filter(|line| !line.iter().copied().any(is_control));
+    for chunk in lines.flat_map(<[u8]>::utf8_chunks) {
         good += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
         bad += chunk.invalid().len();
     }
@@ -125,9 +128,13 @@ fn likeliest_encoding(bytes: &[u8]) -> &'static Encoding {
 
 fn is_binary(text: &str) -> bool {
     let sample = &text.as_bytes()[..text.len().min(SAMPLE_BYTES)];
-    let is_control = |byte: &&u8| matches!(**byte, 0..=8 | 14..=25 | 28..=31);
-    let controls = sample.iter().filter(is_control).count();
+    let controls = sample.iter().filter(|byte| is_control(**byte)).count();
     controls > 1 && controls * 50 > sample.len()
+}
+
+/// Whether no text has a use for it, as it has for tabs, form feeds and escapes.
+fn is_control(byte: u8) -> bool {
+    matches!(byte, 0..=8 | 14..=25 | 28..=31)
 }
 
 fn normalise(text: Cow<'_, str>) -> Cow<'_, str> {

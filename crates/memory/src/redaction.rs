@@ -76,6 +76,16 @@ fn looks_generated(value: &str) -> bool {
     is_literal(value) && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic)
 }
 
+/// A text less the marks that stand in place of credentials.
+pub fn without_masks(text: &str) -> String {
+    if !text.contains("[REDACTED:") {
+        return text.to_owned();
+    }
+    let remove =
+        |text: String, shape: &Shape| text.replace(&format!("[REDACTED:{}]", shape.name), "");
+    SHAPES.iter().fold(text.to_owned(), remove)
+}
+
 /// Masks credentials, and remembers which kinds it found.
 #[derive(Debug)]
 pub struct Redactor {

@@ -27,6 +27,8 @@ pub struct Document {
     pub title: Option<String>,
     /// The YAML or TOML block at the top. Its text is also the first section.
     pub front_matter: Option<FrontMatter>,
+    /// The offset at which the text below the front matter starts.
+    pub body_start: usize,
     /// All of the text in order, less the headings that only introduce a deeper one.
     pub sections: Vec<Section>,
     /// Links and images, outside code.
@@ -103,6 +105,7 @@ pub fn parse(text: &str) -> Document {
     let mut titles = declared.into_iter().chain(headings.into_iter().map(|heading| heading.text));
     Document {
         title: titles.find(|title| !title.is_empty()),
+        body_start: if top.front_matter.is_some() { top.body_start } else { 0 },
         front_matter: top.front_matter,
         sections,
         links,

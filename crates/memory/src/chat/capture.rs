@@ -42,7 +42,7 @@ impl Memory {
             {
                 match transcript.next().transpose().map_err(unreadable)? {
                     Some(Said::Turn(turn, _)) => turns.push(*turn),
-                    Some(Said::Nothing | Said::Unreadable(_)) => {}
+                    Some(Said::Nothing | Said::Unreadable(_) | Said::TooLong) => {}
                     Some(Said::Unfinished) | None => ended = true,
                 }
             }

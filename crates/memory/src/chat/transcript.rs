@@ -39,6 +39,8 @@ pub enum Said {
     Nothing,
     /// No JSON record, and why.
     Unreadable(String),
+    /// A line of over 32 MiB, which was not looked at.
+    TooLong,
     /// A last line that is still being written.
     Unfinished,
 }
@@ -97,7 +99,7 @@ impl<R: BufRead> Transcript<R> {
         let finished = line.ends_with(b"\n");
         if length == MOST_LINE_BYTES && !finished {
             self.bytes_read += length + self.input.skip_until(b'\n')? as u64;
-            return Ok(Some(Said::Nothing));
+            return Ok(Some(Said::TooLong));
         }
         Ok(match interpret(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim()) {
             _ if length == 0 => None,
@@ -143,8 +145,11 @@ fn turn(record: Record<'_>, line: &str) -> Option<Turn> {
             remove_element(&mut content, tag);
         }
     }
+    let mut content = content.trim().replace('\0', "\u{fffd}");
     content.truncate(content.floor_char_boundary(MOST_TURN_BYTES));
-    let content = Some(content.trim().replace('\0', "\u{fffd}")).filter(|text| !text.is_empty())?;
+    if content.is_empty() {
+        return None;
+    }
 
     let usable = |name: &String| TextLimit::Name.check("id", name).is_ok();
     let id = record

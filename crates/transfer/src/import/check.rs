@@ -6,7 +6,7 @@ use moorline_memory::limits::{LABELS, TextLimit, check_metadata, check_size};
 use moorline_memory::links::check_uri;
 use moorline_memory::namespaces::Metadata;
 use moorline_memory::notes::{Life, Note, Scope, shorten};
-use moorline_memory::redaction::Redactor;
+use moorline_memory::redaction::{Redactor, without_masks};
 use moorline_memory::tasks::Task;
 use moorline_memory::{Error, Result};
 use serde_json::Value;
@@ -38,7 +38,7 @@ pub(super) fn check(
         Record::Link { project, link } => {
             TextLimit::Name.check("project", project)?;
             for (argument, uri) in [("source", &mut link.source), ("target", &mut link.target)] {
-                TextLimit::Query.check(argument, uri)?;
+                masked(TextLimit::Query, argument, uri)?;
                 check_uri(argument, uri)?;
                 redactor.mask(uri);
             }
@@ -87,20 +87,20 @@ fn check_note(note: &mut Note, redactor: &mut Redactor, report: &mut Report) -> 
         value.iter().try_for_each(|value| TextLimit::Name.check(argument, value))?;
     }
     let text = &mut note.text;
-    TextLimit::Text.check("content", &text.content)?;
+    masked(TextLimit::Text, "content", &text.content)?;
     check_size("tags", text.tags.len(), LABELS, "items")?;
     check_size("source_refs", text.source_refs.len(), LABELS, "items")?;
-    text.tags.iter().try_for_each(|tag| TextLimit::Name.check("tags", tag))?;
-    text.source_refs.iter().try_for_each(|it| TextLimit::Query.check("source_refs", it))?;
+    text.tags.iter().try_for_each(|tag| masked(TextLimit::Name, "tags", tag))?;
+    text.source_refs.iter().try_for_each(|it| masked(TextLimit::Query, "source_refs", it))?;
     metadata(&text.metadata)?;
     let labels = text.tags.iter_mut().chain(&mut text.source_refs).chain(&mut note.reason);
     [&mut text.title, &mut text.content].into_iter().chain(labels).for_each(|it| redactor.mask(it));
     text.metadata.values_mut().for_each(|value| redactor.mask_json(value));
-    if text.title.chars().count() > 500 {
+    if without_masks(&text.title).chars().count() > 500 {
         shorten(&mut text.title, 500);
         report.warn(format!("The title of note {} was cut to 500 characters.", note.id));
     }
-    TextLimit::Title.check("title", &text.title)
+    masked(TextLimit::Title, "title", &text.title)
 }
 
 /// Storing a turn masks it.
@@ -110,14 +110,14 @@ fn check_turn(turn: &Turn) -> Result<()> {
     TextLimit::Name.check("project", &turn.project)?;
     turn.speaker.iter().try_for_each(|it| TextLimit::Name.check("speaker", it))?;
     turn.user_id.iter().try_for_each(|it| TextLimit::Name.check("user_id", it))?;
-    TextLimit::Text.check("content", &turn.content)?;
+    masked(TextLimit::Text, "content", &turn.content)?;
     metadata(&turn.metadata)
 }
 
 fn check_task(task: &mut Task, redactor: &mut Redactor) -> Result<()> {
     name("id", &task.id)?;
     TextLimit::Name.check("project", &task.project)?;
-    TextLimit::Text.check("description", &task.description)?;
+    masked(TextLimit::Text, "description", &task.description)?;
     metadata(&task.metadata)?;
     if task.parent_task_id.as_ref() == Some(&task.id) {
         return Err(Error::invalid("it is its own parent"));
@@ -146,7 +146,20 @@ fn name(argument: &str, value: &str) -> Result<()> {
 }
 
 fn metadata(metadata: &Metadata) -> Result<()> {
-    if metadata.is_empty() { Ok(()) } else { check_metadata("metadata", &metadata.clone().into()) }
+    if metadata.is_empty() {
+        return Ok(());
+    }
+    let metadata = Value::from(metadata.clone());
+    check_metadata("metadata", &metadata).or_else(|error| {
+        let bare = serde_json::from_str(&without_masks(&metadata.to_string())).ok();
+        bare.and_then(|bare| check_metadata("metadata", &bare).ok()).ok_or(error)
+    })
+}
+
+/// A write is checked and then masked, so a store can hold a text that masks took over its limit.
+fn masked(limit: TextLimit, argument: &str, value: &str) -> Result<()> {
+    let fits_without_masks = || limit.check(argument, &without_masks(value)).is_ok();
+    limit.check(argument, value).or_else(|error| fits_without_masks().then_some(()).ok_or(error))
 }
 
 /// Replaces U+0000 throughout, and says whether there was any. The parser has bounded the depth.

@@ -140,6 +140,11 @@ impl<'a> Importer<'a> {
         let (done, total) = input.progress();
         (self.progress)(done, total);
         self.notice_nul(input.had_nul());
+        if input.was_guessed() {
+            self.report.warn(
+                "The file is not UTF-8, or is damaged. Check the letters that are not ASCII.",
+            );
+        }
     }
 
     pub(crate) fn notice_nul(&mut self, replaced: bool) {
@@ -195,13 +200,14 @@ impl<'a> Importer<'a> {
             return Ok(ours.clone());
         }
         let ours = if self.options.destination == Destination::AsRecorded {
+            let taken = |id: &str| self.projects.values().any(|ours| ours == id);
             let (known, id, name) = if self.options.dry_run {
-                let found = self.memory.read(|tx| projects::find(tx, theirs))?;
+                let found = self.memory.read(|tx| projects::find(tx, theirs, taken))?;
                 let new = (false, theirs.id.clone(), theirs.name.clone());
                 found.map_or(new, |ours| (true, ours.id, ours.name))
             } else {
                 self.memory.write(|tx| {
-                    let found = projects::find(tx, theirs)?;
+                    let found = projects::find(tx, theirs, taken)?;
                     let known = found.is_some();
                     projects::adopt(tx, theirs, found).map(|ours| (known, ours.id, ours.name))
                 })?

@@ -7,7 +7,12 @@ use moorline_store::projects::{self, AliasKind};
 use crate::record::Project;
 
 /// The store's own project for `theirs`, by the same evidence that a checkout is known by.
-pub(super) fn find(tx: &Tx<'_>, theirs: &Project) -> Result<Option<projects::Project>> {
+/// `taken` says which of the store's projects stand for another project of the same source.
+pub(super) fn find(
+    tx: &Tx<'_>,
+    theirs: &Project,
+    taken: impl Fn(&str) -> bool,
+) -> Result<Option<projects::Project>> {
     if let Some(same) = projects::all(tx)?.into_iter().find(|it| it.id == theirs.id) {
         return Ok(Some(same));
     }
@@ -17,7 +22,8 @@ pub(super) fn find(tx: &Tx<'_>, theirs: &Project) -> Result<Option<projects::Pro
             let is_another = kind != AliasKind::Origin
                 && !theirs.origins.is_empty()
                 && !projects::aliases(tx, &ours.id, AliasKind::Origin)?.is_empty();
-            if !is_another {
+            let is_sibling = kind == AliasKind::RootCommit && taken(&ours.id);
+            if !is_another && !is_sibling {
                 return Ok(Some(ours));
             }
         }

@@ -6,14 +6,13 @@ use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use moorline_formats::decode;
-use moorline_memory::Result;
+use moorline_memory::{Error, Result};
 use moorline_store::Time;
 
+use super::{rest_unread, too_long};
 use crate::files::unreadable;
 
 const CHUNK_BYTES: u64 = 256 << 10;
-/// A note's line holds all of its versions.
-const MOST_LINE_BYTES: u64 = 512 << 20;
 
 /// A file that can be read from its start as often as need be.
 pub(crate) struct Input {
@@ -23,6 +22,7 @@ pub(crate) struct Input {
     size: u64,
     position: Cell<u64>,
     had_nul: Cell<bool>,
+    was_guessed: Cell<bool>,
 }
 
 impl Input {
@@ -37,6 +37,7 @@ impl Input {
             size: metadata.len(),
             position: Cell::new(0),
             had_nul: Cell::new(false),
+            was_guessed: Cell::new(false),
         })
     }
 
@@ -48,6 +49,11 @@ impl Input {
     /// Whether a zero byte was read, and so replaced.
     pub(crate) fn had_nul(&self) -> bool {
         self.had_nul.get()
+    }
+
+    /// Whether bytes were read that are no Unicode, so that their encoding had to be guessed.
+    pub(crate) fn was_guessed(&self) -> bool {
+        self.was_guessed.get()
     }
 
     /// The first bytes, undecoded.
@@ -72,25 +78,38 @@ impl Input {
         Ok(Text { input: self, file, mark, raw: Vec::new(), decoded: Vec::new(), consumed: 0 })
     }
 
-    /// Visits each line that is not blank, trimmed and with its number, while `visit` says to go on.
-    pub(crate) fn lines(&self, mut visit: impl FnMut(u64, &str) -> Result<bool>) -> Result<()> {
-        let (mut text, mut line) = (self.text()?, String::new());
+    /// Visits each line that is not blank, trimmed and with its number. In place of a line of over
+    /// `most_bytes`, or of the rest of a file that cannot be read on, `visit` gets the reason.
+    pub(crate) fn lines(
+        &self,
+        most_bytes: u64,
+        mut visit: impl FnMut(u64, Result<&str>) -> Result<()>,
+    ) -> Result<()> {
+        let (mut text, mut line) = (self.text()?, Vec::new());
         for number in 1.. {
             line.clear();
-            let read = (&mut text).take(MOST_LINE_BYTES).read_line(&mut line);
-            let length = read.map_err(|error| unreadable(&self.path, error))?;
-            if length as u64 == MOST_LINE_BYTES {
-                return Err(unreadable(&self.path, format!("line {number} is over 512 MiB long")));
-            }
-            // Files that were joined have marks in the middle, and DOS ends a file with U+001A.
-            let line =
-                line.trim_matches(|it: char| it.is_whitespace() || "\u{FEFF}\u{1A}".contains(it));
-            if length == 0 || (!line.is_empty() && !visit(number, line)?) {
-                break;
+            match (&mut text).take(most_bytes + 1).read_until(b'\n', &mut line) {
+                Err(error) => return visit(number, Err(rest_unread(error))),
+                Ok(0) => break,
+                Ok(length) if length as u64 > most_bytes && !line.ends_with(b"\n") => {
+                    if let Err(error) = text.skip_until(b'\n') {
+                        return visit(number, Err(rest_unread(error)));
+                    }
+                    visit(number, Err(Error::invalid(too_long(most_bytes))))?;
+                }
+                Ok(_) => match String::from_utf8_lossy(&line).trim_matches(is_padding) {
+                    "" => {}
+                    line => visit(number, Ok(line))?,
+                },
             }
         }
         Ok(())
     }
+}
+
+/// Files that were joined have marks in the middle, and DOS ends a file with U+001A.
+fn is_padding(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\u{FEFF}' | '\u{1A}')
 }
 
 /// Decodes a file in chunks that end at line ends.
@@ -111,8 +130,9 @@ impl Text<'_> {
         let end = if read == 0 { self.raw.len() } else { self.boundary() };
         let chunk = [self.mark, &self.raw[..end]].concat();
         self.raw.drain(..end);
-        if self.mark.is_empty() && chunk.contains(&0) {
-            self.input.had_nul.set(true);
+        if self.mark.is_empty() {
+            self.input.had_nul.update(|had| had || chunk.contains(&0));
+            self.input.was_guessed.update(|was| was || str::from_utf8(&chunk).is_err());
         }
         // A stretch of rubbish spoils the records that it is in, and no others.
         let lossy = |_| String::from_utf8_lossy(&chunk).replace('\0', "\u{FFFD}");

@@ -9,10 +9,7 @@ use super::markdown::Notes;
 use super::recognise::{Source, foreign};
 use super::transcript::Transcripts;
 use crate::import::Importer;
-use crate::input::Input;
-
-/// Far more than a note may hold, in any encoding.
-const MOST_FILE_BYTES: u64 = 64 << 20;
+use crate::input::{Input, too_long};
 
 /// Reads a folder, or one Markdown file.
 pub(super) fn read(root: &Path, into: &mut Importer<'_>) -> Result<()> {
@@ -21,6 +18,9 @@ pub(super) fn read(root: &Path, into: &mut Importer<'_>) -> Result<()> {
     walk.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp);
     for entry in walk.filter_entry(|entry| entry.file_name() != "node_modules").build() {
         match entry.map(ignore::DirEntry::into_path) {
+            Ok(path) if path != root && path.is_symlink() && !path.is_file() => {
+                into.report.skip("links that lead to no file");
+            }
             Ok(path) if !path.is_file() => {}
             Ok(path) if path == root || is_markdown(&path.to_string_lossy()) => {
                 files.push((path, Source::Markdown));
@@ -59,12 +59,14 @@ pub(super) fn relative_name(root: &Path, file: &Path) -> String {
 }
 
 /// The text of a small file, and whether U+0000 was replaced in it.
-pub(super) fn read_text(file: &Path) -> Result<(String, bool)> {
+pub(super) fn read_text(file: &Path, most_bytes: u64) -> Result<(String, bool)> {
     let fail =
         |cause: &dyn std::fmt::Display| Error::invalid(format!("it cannot be read: {cause}"));
     let metadata = file.metadata().map_err(|it| fail(&it))?;
-    if !metadata.is_file() || metadata.len() > MOST_FILE_BYTES {
-        return Err(fail(&"it is not a file of at most 64 MiB"));
+    if !metadata.is_file() {
+        return Err(fail(&"it is not a file"));
+    } else if metadata.len() > most_bytes {
+        return Err(Error::invalid(too_long(most_bytes)));
     }
     let bytes = std::fs::read(file).map_err(|it| fail(&it))?;
     let text = moorline_formats::decode(&bytes).map_err(|it| fail(&it))?;

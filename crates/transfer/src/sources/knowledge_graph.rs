@@ -6,11 +6,10 @@ use moorline_memory::links::Link;
 use moorline_memory::notes::{Kind, NoteText};
 use moorline_memory::{Error, Result};
 use moorline_store::Time;
-use serde_json::Value;
 
 use super::past;
 use crate::import::Importer;
-use crate::input::{Fields, Input};
+use crate::input::{Fields, Input, MOST_RECORD_BYTES};
 use crate::record::{Record, derived_id};
 
 struct Graph {
@@ -23,16 +22,15 @@ struct Graph {
 
 pub(super) fn read(input: &Input, into: &mut Importer<'_>) -> Result<()> {
     let mut graph = Graph { project: into.here()?, time: input.modified, entities: HashSet::new() };
-    input.lines(|_, line| {
-        let row: Value = into.parse(line).unwrap_or_default();
-        if let Some(name) = row["name"].as_str() {
-            graph.entities.insert(graph.id(name));
+    input.lines(MOST_RECORD_BYTES, |_, line| {
+        if let Ok(name) = fields(line, into).and_then(|mut it| it.required(&["name"])) {
+            graph.entities.insert(graph.id(&name));
         }
-        Ok(true)
+        Ok(())
     })?;
-    input.lines(|number, line| {
-        let records = into.parse(line).and_then(Fields::of).and_then(|mut fields| {
-            match fields.word(&["type"]).as_deref() {
+    input.lines(MOST_RECORD_BYTES, |number, line| {
+        let records =
+            fields(line, into).and_then(|mut fields| match fields.word(&["type"]).as_deref() {
                 Some("entity") => Ok(vec![graph.entity(fields)?]),
                 Some("relation") => Ok(vec![graph.relation(fields)?]),
                 Some(_) => {
@@ -40,12 +38,15 @@ pub(super) fn read(input: &Input, into: &mut Importer<'_>) -> Result<()> {
                     Ok(Vec::new())
                 }
                 None => Err(Error::invalid("it has no `type`")),
-            }
-        });
+            });
         into.take_all(format_args!("line {number}"), records)?;
         into.follow(input);
-        Ok(true)
+        Ok(())
     })
+}
+
+fn fields(line: Result<&str>, into: &mut Importer<'_>) -> Result<Fields> {
+    Fields::of(into.parse(line?)?)
 }
 
 impl Graph {

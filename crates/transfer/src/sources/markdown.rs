@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{folder, past};
 use crate::import::Importer;
-use crate::input::{Fields, Input};
+use crate::input::{Fields, Input, MOST_RECORD_BYTES};
 use crate::record::{Project, Record, derived_id};
 
 /// The notes read so far, for the links between them.
@@ -33,7 +33,7 @@ struct Mention {
 
 impl Notes {
     pub(super) fn read(&mut self, file: &Path, name: &str, into: &mut Importer<'_>) -> Result<()> {
-        let (text, had_nul) = match folder::read_text(file) {
+        let (text, had_nul) = match folder::read_text(file, MOST_RECORD_BYTES) {
             Ok(read) => read,
             Err(error) => return into.take(name, Err(error)),
         };
@@ -46,7 +46,7 @@ impl Notes {
         for warning in &document.warnings {
             into.report.warn(format!("{name}: {warning}"));
         }
-        let body = if document.front_matter.is_some() { below_front_matter(&text) } else { &text };
+        let body = &text[document.body_start..];
         let mut fields = Fields::of(into.storable(members(document.front_matter.as_ref())))?;
         let project = project(&mut fields, name, into)?;
         let stated = fields.list(&["links"]);
@@ -121,13 +121,6 @@ fn names(from: &str, target: &str) -> [String; 2] {
 
 fn stem(name: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
-}
-
-fn below_front_matter(text: &str) -> &str {
-    let mut lines = text.trim_start().split_inclusive('\n');
-    let fence = lines.next().unwrap_or_default().trim_end();
-    let body = lines.skip_while(|line| ![fence, "..."].contains(&line.trim_end())).skip(1);
-    &text[text.len() - body.map(str::len).sum::<usize>()..]
 }
 
 /// A key that is repeated, as a list's is, gives a list.

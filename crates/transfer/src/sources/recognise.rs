@@ -90,27 +90,31 @@ impl Source {
                 .with_hint("Unpack it, or save the sheet as CSV, and import that."));
         }
         let mut sample = Vec::new();
-        (input.text()?.take(SAMPLE_BYTES).read_to_end(&mut sample))
-            .map_err(|error| unreadable(path, error))?;
+        // A fault further on is the reader's to report, after what comes before it.
+        if let Err(error) = input.text()?.take(SAMPLE_BYTES).read_to_end(&mut sample)
+            && sample.is_empty()
+        {
+            return Err(unreadable(path, error));
+        }
         let sample = String::from_utf8_lossy(&sample);
         let sample = sample.trim();
         let lines = || sample.lines().filter(|it| !it.trim().is_empty()).take(SAMPLE_LINES);
         let has_front_matter = matches!(lines().next().map(str::trim), Some("---" | "+++"));
+        let first = lines().next().unwrap_or_default();
         let named_markdown = is_markdown(&path.to_string_lossy());
-        if has_front_matter || (named_markdown && !sample.is_empty() && !sample.starts_with('{')) {
+        if has_front_matter || (named_markdown && !sample.is_empty() && of_line(first).is_none()) {
             return Ok(Self::Markdown);
         }
-        let has_key = |key: &&str| sample.contains(&format!("\"{key}\""));
+        let has_key = |name: &&str| sample.split('"').any(|key| is_named(key, name));
         let by_line = || lines().find_map(of_line);
         // A document of many lines may have an element on each, which are then no JSON Lines.
-        let first = lines().next().unwrap_or_default();
         let first_is_whole = serde_json::from_str::<serde::de::IgnoredAny>(first).is_ok();
         let is_m3 = || ["memory_items", "item_count", "metadata_json"].iter().any(has_key);
         let found = match sample.as_bytes().first() {
             None => return Err(foreign(path, "empty")),
             Some(b'{') if !first_is_whole && is_m3() => Some(Self::M3Export),
             Some(b'{') => by_line().or_else(|| is_m3().then_some(Self::M3Export)),
-            Some(b'[') if is_m3() => Some(Self::M3Export),
+            Some(b'[') if has_key(&"metadata_json") => Some(Self::M3Export),
             Some(b'[') if table::TEXT.iter().any(has_key) => Some(Self::JsonList),
             _ => table::header(sample).map(|_| Self::Csv).or_else(by_line),
         };

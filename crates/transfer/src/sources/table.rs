@@ -8,7 +8,9 @@ use moorline_memory::{Error, Result};
 use super::recognise::foreign;
 use crate::files::unreadable;
 use crate::import::Importer;
-use crate::input::{Fields, Input, each_element, is_named, why_not_json};
+use crate::input::{
+    Fields, Input, MOST_RECORD_BYTES, each_element, is_named, rest_unread, too_long,
+};
 use crate::record::{Record, derived_id};
 
 /// The names of the text, best first.
@@ -47,9 +49,9 @@ fn take(
 }
 
 pub(super) fn read_lines(input: &Input, into: &mut Importer<'_>) -> Result<()> {
-    input.lines(|number, line| {
-        let row = into.parse(line).and_then(Fields::of);
-        take(format_args!("line {number}"), row, input, into).map(|()| true)
+    input.lines(MOST_RECORD_BYTES, |number, line| {
+        let row = line.and_then(|line| into.parse(line)).and_then(Fields::of);
+        take(format_args!("line {number}"), row, input, into)
     })
 }
 
@@ -60,7 +62,7 @@ pub(super) fn read_list(input: &Input, into: &mut Importer<'_>) -> Result<()> {
         take(format_args!("item {number}"), Fields::of(into.storable(row)), input, into)
     })?;
     if let Some(fault) = fault {
-        into.report.reject(format_args!("line {}", fault.line()), why_not_json(&fault));
+        into.report.reject(fault.at, fault.reason);
     }
     Ok(())
 }
@@ -129,9 +131,19 @@ pub(super) fn read_csv(input: &Input, into: &mut Importer<'_>) -> Result<()> {
         std::io::BufRead::skip_until(&mut text, b'\n').map_err(|it| fail(&it))?;
     }
     let ending = format!("\n{LAST_ROW}\n");
-    let mut rows = reader(header.delimiter, text.chain(ending.as_bytes()));
+    let mut rows = reader(header.delimiter, text.chain(ending.as_bytes()).take(MOST_RECORD_BYTES));
     let mut row = csv::StringRecord::new();
-    while rows.read_record(&mut row).map_err(|it| fail(&it))? {
+    loop {
+        let start = header.line + rows.position().line();
+        let read = rows.read_record(&mut row).map_err(|error| error.to_string());
+        // A quotation mark that is never closed would otherwise draw the whole file into memory.
+        let read =
+            if rows.get_ref().limit() == 0 { Err(too_long(MOST_RECORD_BYTES)) } else { read };
+        match read {
+            Ok(true) => rows.get_mut().set_limit(MOST_RECORD_BYTES),
+            Ok(false) => break,
+            Err(why) => return into.take(format_args!("line {start}"), Err(rest_unread(why))),
+        }
         let is_blank = row.iter().all(|cell| cell.trim_matches('\u{1A}').trim().is_empty());
         if is_blank || row.as_slice() == LAST_ROW || row.iter().map(str::trim).eq(names) {
             continue;

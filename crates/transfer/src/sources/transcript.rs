@@ -8,9 +8,8 @@ use moorline_memory::{Memory, Place, Result};
 use moorline_store::projects::{self, AliasKind};
 use moorline_tree::Checkout;
 
-use crate::files::unreadable;
 use crate::import::{Destination, Importer};
-use crate::input::Input;
+use crate::input::{Input, rest_unread};
 use crate::record::{Project, Record, derived_id};
 
 #[derive(Default)]
@@ -32,7 +31,11 @@ impl Transcripts {
         let mut project: Option<String> = None;
         for (number, said) in (1_u64..).zip(Transcript::new(input.text()?)) {
             let at = format_args!("{file}line {number}");
-            match said.map_err(|error| unreadable(&input.path, error))? {
+            let said = match said {
+                Ok(said) => said,
+                Err(error) => return into.take(at, Err(rest_unread(error))),
+            };
+            match said {
                 Said::Turn(mut turn, folder) => {
                     turn.project = match project.take() {
                         Some(project) => project,
@@ -43,6 +46,7 @@ impl Transcripts {
                 }
                 Said::Nothing => {}
                 Said::Unreadable(why) => into.report.reject(at, format!("it is not JSON: {why}")),
+                Said::TooLong => into.report.skip("lines of over 32 MiB, such as pictures"),
                 Said::Unfinished => into.report.skip("last lines that are half written"),
             }
             if name.is_none() {

@@ -14,6 +14,9 @@ use crate::import::Importer;
 use crate::input::{Fields, Input};
 use crate::record::{Project, Record, derived_id};
 
+/// One file holds all of a project's links.
+const MOST_FILE_BYTES: u64 = 64 << 20;
+
 /// Whether it is a home, or one project's folder from it.
 pub(super) fn is_home(path: &Path) -> bool {
     !buckets(path).is_empty()
@@ -24,8 +27,9 @@ fn buckets(home: &Path) -> Vec<PathBuf> {
     let mut buckets = vec![home.join("global"), home.to_owned()];
     buckets.extend(children(&home.join("projects")));
     buckets.retain(|bucket| {
-        let says =
-            |file: &Path, key| folder::read_text(file).is_ok_and(|(text, _)| text.contains(key));
+        let says = |file: &Path, key| {
+            folder::read_text(file, MOST_FILE_BYTES).is_ok_and(|(text, _)| text.contains(key))
+        };
         let manifest = bucket.join("manifest.json");
         (says(&manifest, "\"format_version\"") && says(&manifest, "\"scope\""))
             || note_files(bucket).iter().take(20).any(|note| says(note, "\"note_id\""))
@@ -108,7 +112,7 @@ pub(super) fn read(home: &Path, into: &mut Importer<'_>) -> Result<()> {
 }
 
 fn read_object(file: &Path, into: &mut Importer<'_>) -> Result<Fields> {
-    let (text, had_nul) = folder::read_text(file)?;
+    let (text, had_nul) = folder::read_text(file, MOST_FILE_BYTES)?;
     into.notice_nul(had_nul);
     Fields::of(into.parse(&text)?)
 }

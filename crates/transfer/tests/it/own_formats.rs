@@ -2,7 +2,7 @@ use moorline_index::Embed;
 use moorline_memory::Place;
 use moorline_memory::chat::{Role, new_turn};
 use moorline_memory::namespaces::Entry;
-use moorline_memory::notes::{Edit, Scope};
+use moorline_memory::notes::{Draft, Edit, Kind, NoteText, Scope};
 use moorline_memory::tasks::new_task;
 use moorline_store::Time;
 use moorline_transfer::{Destination, Options, Selection, Tally, backup, export_markdown};
@@ -51,12 +51,24 @@ fn an_export_comes_back_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn what_masks_took_over_a_limit_comes_back() {
+    let (source, site) = (Site::new(), Site::new());
+    let full = |length: usize| format!("password=hunter22{}.", " ".repeat(length - 18));
+    let mut text = NoteText::new(full(500), full(1 << 20), Kind::Fact);
+    text.metadata.insert("a".to_owned(), format!("password=hunter22{:65500}", "").into());
+    let stored = source.memory.remember(Draft::new(text, Scope::Project)).unwrap().note;
+    assert!(stored.text.content.len() > 1 << 20);
+    assert_eq!(site.problems("export", source.export()), [""; 0]);
+    assert!(site.export() == source.export());
+}
+
+#[test]
 fn a_back_up_can_be_imported() {
     let (source, site) = (lived_in(), Site::new());
-    backup(&source.memory, &site.path("copy")).unwrap();
+    backup(&source.memory, &site.path("copy"), false).unwrap();
     site.import(&site.path("copy"));
     assert_eq!(site.export(), source.export());
-    assert!(backup(&source.memory, &source.path("store.db")).is_err());
+    assert!(backup(&source.memory, &source.path("store.db"), true).is_err());
 }
 
 #[test]
@@ -99,6 +111,18 @@ fn damage_is_reported_by_line_and_the_rest_comes_in() {
     assert_begin(&site.problems("thinned", thinned.join("\n")), &["line 8: the export had 7"]);
     site.import(&site.file("whole", &export));
     assert_eq!(site.export(), export);
+}
+
+#[test]
+fn a_stretch_of_rubbish_spoils_no_other_record() {
+    let export = lived_in().export();
+    let (before, after) = export.split_once("\"hello\"").unwrap();
+    let damaged = [before.as_bytes(), &[0x01], &[0xE9; 40], after.as_bytes()].concat();
+    let site = Site::new();
+    let report = site.try_import(&site.file("damaged", damaged), &Options::default()).unwrap();
+    assert_eq!((report.rejected, &*report.problems[0].at), (1, "line 7"));
+    assert!(report.warnings.iter().any(|it| it.contains("not UTF-8, or is damaged")));
+    assert_eq!(site.note("注文 🙂")["text"]["content"], "a\r\nb\u{2028}");
 }
 
 #[test]

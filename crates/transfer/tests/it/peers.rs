@@ -166,6 +166,13 @@ fn markdown_notes_bring_their_front_matter_and_links() {
         assert_eq!([&note["created_at"], &note["status"]], ["2026-03-14T00:00:00Z", "archived"]);
         assert_eq!(site.records("link").len(), 1);
     }
+    let site = Site::new();
+    site.import(&site.file("templated.md", "{% raw %}\n# Templated"));
+    site.import(
+        &site.file("toml.md", "+++\ntitle = 'Toml'\nmore = \'\'\'\n...\n\'\'\'\n+++\nBody."),
+    );
+    assert_eq!(site.note("Templated")["text"]["content"], "{% raw %}\n# Templated");
+    assert_eq!(site.note("Toml")["text"]["content"], "Body.");
     let unclear = Site::new().problems("note.md", "---\ndate: 03/04/2026\n---\nText");
     assert_begin(&unclear, &["note.md: `created` \"03/04/2026\" is ambiguous"]);
 }

@@ -50,6 +50,23 @@ fn a_bad_row_is_reported_with_its_line() {
 }
 
 #[test]
+fn a_huge_record_is_not_held_and_the_others_come_in() {
+    let huge = "x".repeat(9 << 20);
+    let over = "line 2: it is over the limit of 8 MiB for one record";
+    let row = |text: &str| format!("{{\"Text\":\"{text}\"}}");
+    let (first, long, last) = (row("first"), row(&huge), row("last"));
+    for (name, text, problem, kept) in [
+        ("a.jsonl", format!("{first}\n{long}\n{last}"), over.to_owned(), 2),
+        ("a.json", format!("[{first},\n{long},{last}]"), format!("{over}; the rest"), 1),
+        ("a.csv", format!("text\n\"{huge}\nlast"), format!("{over}; the rest"), 0),
+    ] {
+        let site = Site::new();
+        assert_begin(&site.problems(name, text), &[&problem]);
+        assert_eq!(site.records("entry").len(), kept);
+    }
+}
+
+#[test]
 fn no_character_is_split_between_chunks() {
     let text = "é🙂語a".repeat(30_000);
     let rows = json!([{ "id": "a", "text": text }, { "id": "b", "text": text }]).to_string();

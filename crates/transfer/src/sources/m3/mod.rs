@@ -12,7 +12,7 @@ use serde_json::Value;
 use self::memories::Memories;
 use crate::import::Importer;
 use crate::input::sqlite::Foreign;
-use crate::input::{Fields, Input, each_element, why_not_json};
+use crate::input::{Fields, Input, each_element};
 
 const ITEMS: &str = "memory_items";
 const RELATIONSHIPS: &str = "memory_relationships";
@@ -66,7 +66,7 @@ pub(super) fn read_export(input: &Input, into: &mut Importer<'_>) -> Result<()> 
     read(&tables, input, &|_| progress(input.progress().0, input.progress().1), into)?;
     into.follow(input);
     if let Some(fault) = fault.into_inner() {
-        into.report.reject(format_args!("line {}", fault.line()), why_not_json(&fault));
+        into.report.reject(fault.at, fault.reason);
     }
     Ok(())
 }
