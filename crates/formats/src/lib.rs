@@ -5,6 +5,7 @@
 
 mod decode;
 pub mod document;
+pub mod gzip;
 pub mod markdown;
 mod section;
 

@@ -32,6 +32,8 @@ impl Format {
     pub fn of_name(name: &str) -> Option<Self> {
         let name = name.rsplit(['/', '\\']).next().unwrap_or(name).to_ascii_lowercase();
         Some(match name.rsplit_once('.').map(|(_, ending)| ending) {
+            // Word's lock on an open document, and what macOS leaves on a foreign disk.
+            _ if name.starts_with("~$") || name.starts_with("._") => return None,
             _ if markdown::is_markdown(&name) => Self::Markdown,
             // Sphinx publishes its sources under this double ending.
             _ if name.ends_with(".rst.txt") => Self::RestructuredText,
@@ -115,7 +117,7 @@ impl From<NotText> for Refusal {
 }
 
 impl Refusal {
-    fn damaged(reason: impl std::fmt::Display) -> Self {
+    pub(crate) fn damaged(reason: impl std::fmt::Display) -> Self {
         Self::Damaged(reason.to_string().chars().filter(|c| !c.is_control()).take(200).collect())
     }
 }

@@ -2,17 +2,21 @@
 //!
 //! Source files are only ever read.
 
+mod examine;
 mod ingest;
 mod review;
+mod walk;
 
 use std::path::Path;
 
 pub use ingest::{Ingest, IngestReport};
+use moorline_formats::document::Format;
 use moorline_index::{Document, Embed, Filter, Query, Ranking, Source};
 pub use moorline_store::files::{CorpusSize, IngestedFile, Passage};
 use moorline_store::{Tx, files};
 pub use review::{OnDisk, Review, on_disk};
 
+use self::walk::format_of;
 use crate::{Code, Error, Memory, Result, quote};
 
 /// A passage and the file that it is from.
@@ -42,11 +46,14 @@ fn collection(corpus: &str) -> String {
     format!("corpus/{corpus}")
 }
 
-/// The same facet for a format's name and for any of its endings.
+fn format_facet(format: Format) -> String {
+    format!("type:{format:?}").to_lowercase()
+}
+
+/// The facet that a caller means by a format's name, or by any of its endings.
 fn type_facet(name_or_ending: &str) -> String {
-    let word = name_or_ending.rsplit('.').next().unwrap_or_default().to_lowercase();
-    let format = moorline_formats::document::Format::of_name(&format!("file.{word}"));
-    format!("type:{}", format.map_or(word, |format| format!("{format:?}").to_lowercase()))
+    let word = name_or_ending.trim_start_matches('.').to_lowercase();
+    format_of(&format!("file.{word}")).map_or_else(|| format!("type:{word}"), format_facet)
 }
 
 fn documents<'a>(
@@ -62,7 +69,7 @@ fn documents<'a>(
             passage.heading_path.join(" > ")
         },
         text: passage.text.clone(),
-        facets: vec![type_facet(&name)],
+        facets: Vec::from_iter(format_of(&name).map(format_facet)),
         time: file.version.modified(),
         ..Document::default()
     })

@@ -8,7 +8,7 @@ use moorline_tree::File;
 use serde::Serialize;
 
 use super::IngestedFile;
-use super::ingest::{MOST_BYTES, walk};
+use super::walk::{MOST_BYTES, walk};
 use crate::{Memory, Result};
 
 /// How a file on disk compares with what was ingested.
@@ -74,7 +74,7 @@ impl Memory {
             let known: HashSet<&Path> = held.iter().map(|file| Path::new(&file.path)).collect();
             let roots: BTreeSet<&Path> = held.iter().map(|file| Path::new(&file.root)).collect();
             for root in roots.into_iter().filter(|root| root.is_dir()) {
-                let paths = walk(self, root, data_dir)?.into_iter().map(|(path, _)| path);
+                let paths = walk(root, data_dir, &self.deadline)?.into_iter().map(|(path, _)| path);
                 let new = paths
                     .filter(|path| path.starts_with(within) && !known.contains(path.as_path()));
                 review.new.extend(new.map(|path| path.to_string_lossy().into_owned()));

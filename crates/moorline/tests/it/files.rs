@@ -1,4 +1,5 @@
 use std::fs;
+use std::io::Write;
 
 use serde_json::{Value, json};
 
@@ -69,4 +70,33 @@ fn a_corpus_follows_its_folder_and_says_when_it_lags() {
         counts(&server.call("files_ingest", json!({ "path": folder.join("new.txt") }))),
         [1, 0, 0, 0, 0]
     );
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packed.write_all(text.as_bytes()).unwrap();
+    packed.finish().unwrap()
+}
+
+#[test]
+fn packed_files_are_read_and_their_limit_is_on_what_they_unpack_to() {
+    let sandbox = Sandbox::offline();
+    sandbox.write("doc/-odd name.MD.GZ", gzip("# Oven\r\n\r\nUse walnut oil."));
+    sandbox.write("doc/README.gz", gzip("A walnut is included."));
+    sandbox.write("doc/unpacked.html.gz", "<h1>Fan</h1>No walnut.");
+    sandbox.write("doc/bomb.txt.gz", gzip(&" ".repeat(1 << 16)).repeat(1 << 10));
+    sandbox.write("doc/cut.txt.gz", &gzip("It ends early, and so is refused.")[..20]);
+    sandbox.write("doc/source.tar.gz", gzip("not asked for"));
+    sandbox.write("doc/~$open.docx", "Word's lock");
+    let mut server = sandbox.serve();
+    let report = server.call("files_ingest", json!({ "path": "doc" }));
+    assert_eq!(counts(&report), [3, 0, 0, 0, 2]);
+    let reasons = column(&report["skipped"], "reason");
+    assert_eq!(reasons[0], "it unpacks to more than the limit of 5 MB");
+    assert!(reasons[1].starts_with("damaged"), "{report}");
+    for (filetype, text) in [("md", "# Oven\n\nUse walnut oil."), ("text", "A walnut is included.")]
+    {
+        let found = server.call("files_search", json!({ "query": "walnut", "filetype": filetype }));
+        assert_eq!(column(&found["results"], "text"), [text]);
+    }
 }
