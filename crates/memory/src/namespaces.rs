@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use moorline_index::{Confidence, Document, Embed, Filter, Hit, Query, Source};
-use moorline_store::entries;
 pub use moorline_store::entries::{Entry, Metadata};
+use moorline_store::{Tx, entries};
 use serde_json::Value;
 
 use crate::paging::{self, Page};
@@ -100,16 +100,25 @@ impl Memory {
         namespace: &str,
         ids: Option<&[String]>,
     ) -> Result<(u64, Option<String>)> {
-        let (index, collection) = (&self.store.index, collection(namespace));
         self.erase(|tx| {
-            let Some(ids) = ids else {
-                index.drop_collection(tx, &collection)?;
-                return Ok(entries::delete_all(tx, namespace)?);
-            };
-            index.remove(tx, &collection, ids)?;
-            index.purge(tx, &collection)?;
-            Ok(entries::delete(tx, namespace, ids)?)
+            if let Some(ids) = ids {
+                return self.erase_entries(tx, namespace, ids);
+            }
+            self.store.index.drop_collection(tx, &collection(namespace))?;
+            Ok(entries::delete_all(tx, namespace)?)
         })
+    }
+
+    /// Deletes entries with their terms and vectors, as part of an erasure.
+    pub(crate) fn erase_entries(
+        &self,
+        tx: &Tx<'_>,
+        namespace: &str,
+        ids: &[String],
+    ) -> Result<u64> {
+        self.store.index.remove(tx, &collection(namespace), ids)?;
+        self.store.index.purge(tx, &collection(namespace))?;
+        Ok(entries::delete(tx, namespace, ids)?)
     }
 }
 

@@ -1,11 +1,11 @@
 //! Everything that is held under one person: to hand over, or to erase.
 
-use moorline_store::{Time, Tx, chat, entries, links, notes, personal};
+use moorline_store::{Time, Tx, chat, links, notes, personal};
 use serde::Serialize;
 
 use crate::chat::Turn;
 use crate::links::Link;
-use crate::namespaces::{self, Entry};
+use crate::namespaces::Entry;
 use crate::notes::{Life, Note};
 use crate::tasks::Task;
 use crate::{Error, Memory, Result};
@@ -108,11 +108,8 @@ impl Memory {
             )?;
             self.erase_turns(tx, &doomed.turns)?;
             for run in doomed.entries.chunk_by(|one, other| one.0 == other.0) {
-                let (namespace, collection) = (&run[0].0, namespaces::collection(&run[0].0));
                 let ids: Vec<String> = run.iter().map(|(_, entry)| entry.id.clone()).collect();
-                self.store.index.remove(tx, &collection, &ids)?;
-                self.store.index.purge(tx, &collection)?;
-                entries::delete(tx, namespace, &ids)?;
+                self.erase_entries(tx, &run[0].0, &ids)?;
             }
             doomed.tasks.iter().try_for_each(|task| personal::delete_task(tx, &task.id))?;
             Ok(counts)

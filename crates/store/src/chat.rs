@@ -157,12 +157,6 @@ pub fn of_user(tx: &Tx<'_>, user_id: &str) -> Result<Vec<Turn>> {
     tx.query(sql, params![user_id], turn)
 }
 
-/// Visits every turn of the organisation, by project and id.
-pub fn for_each(tx: &Tx<'_>, mut visit: impl FnMut(Turn) -> Result<()>) -> Result<()> {
-    let sql = "SELECT body FROM chat_turns WHERE org = :org ORDER BY project, id";
-    tx.for_each(sql, params![], |row| visit(turn(row)?))
-}
-
 /// Deletes turns of a project.
 pub fn delete(tx: &Tx<'_>, project: &str, ids: &[String]) -> Result<u64> {
     let sql = "DELETE FROM chat_turns WHERE org = :org AND project = ?1 AND id = ANY(?2)";

@@ -6,31 +6,42 @@ use moorline_memory::quote;
 
 use crate::{Code, Entry, Error, Result, nearest};
 
-type Domain = (&'static str, fn() -> Vec<Entry>);
+/// Who holds a domain's data while the project is logged in to a team's server.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Keeper {
+    /// This machine alone.
+    Machine,
+    /// The server, with a mirror here that is brought up to date before each call.
+    Mirror,
+    /// The server alone, so calls are forwarded.
+    Server,
+}
+
+type Domain = (&'static str, Keeper, fn() -> Vec<Entry>);
 
 /// A new family of tools is one row here.
 const DOMAINS: &[Domain] = &[
-    ("notes", crate::notes::tools),
-    ("anchors", crate::anchors::tools),
-    ("documents", crate::documents::tools),
-    ("graph", crate::graph::tools),
-    ("links", crate::links::tools),
-    ("namespaces", crate::namespaces::tools),
-    ("chat", crate::chat::tools),
-    ("files", crate::files::tools),
-    ("tasks", crate::tasks::tools),
-    ("partners", crate::partners::tools),
-    ("privacy", crate::privacy::tools),
-    ("upkeep", crate::lint::tools),
-    ("diagnostics", crate::diagnostics::tools),
-    ("meta", crate::dispatcher::tools),
+    ("notes", Keeper::Mirror, crate::notes::tools),
+    ("anchors", Keeper::Mirror, crate::anchors::tools),
+    ("documents", Keeper::Machine, crate::documents::tools),
+    ("graph", Keeper::Machine, crate::graph::tools),
+    ("links", Keeper::Server, crate::links::tools),
+    ("namespaces", Keeper::Server, crate::namespaces::tools),
+    ("chat", Keeper::Server, crate::chat::tools),
+    ("files", Keeper::Machine, crate::files::tools),
+    ("tasks", Keeper::Server, crate::tasks::tools),
+    ("partners", Keeper::Server, crate::partners::tools),
+    ("privacy", Keeper::Server, crate::privacy::tools),
+    ("upkeep", Keeper::Mirror, crate::lint::tools),
+    ("diagnostics", Keeper::Mirror, crate::diagnostics::tools),
+    ("meta", Keeper::Machine, crate::dispatcher::tools),
 ];
 
 static CATALOG: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let mut catalog = Vec::new();
-    for (domain, tools) in DOMAINS {
+    for (domain, keeper, tools) in DOMAINS {
         for mut entry in tools() {
-            entry.domain = domain;
+            (entry.domain, entry.keeper) = (domain, *keeper);
             catalog.push(entry);
         }
     }
@@ -44,7 +55,7 @@ pub fn all() -> &'static [Entry] {
 
 /// The names of the domains.
 pub fn domains() -> impl Iterator<Item = &'static str> {
-    DOMAINS.iter().map(|(name, _)| *name)
+    DOMAINS.iter().map(|(name, ..)| *name)
 }
 
 /// The tool of this name.

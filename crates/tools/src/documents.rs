@@ -2,16 +2,12 @@
 
 use std::path::PathBuf;
 
-use moorline_tree::FileProblem;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::LocalPath;
-use crate::notes::view::Success;
+use crate::results::{Problems, Success};
 use crate::{Call, Entry, Result, Spec, Tool};
-
-/// The most files that a result names; its counts cover all.
-const MOST_NAMED: usize = 50;
 
 pub(crate) fn tools() -> Vec<Entry> {
     vec![Entry::of::<IndexPaths>()]
@@ -46,34 +42,6 @@ struct Indexed {
     #[serde(flatten)]
     problems: Problems,
     pending_embeddings: u64,
-}
-
-/// The files that were skipped, or read in spite of a fault.
-#[derive(Serialize)]
-pub(crate) struct Problems {
-    skipped: Vec<Skipped>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    truncated: bool,
-}
-
-impl Problems {
-    pub(crate) fn new(skipped: Vec<FileProblem>, warnings: Vec<FileProblem>) -> Self {
-        let named = |FileProblem { path, reason }| Skipped { path, reason };
-        let worded = |FileProblem { path, reason }| format!("{path}: {reason}");
-        Self {
-            truncated: skipped.len().max(warnings.len()) > MOST_NAMED,
-            skipped: skipped.into_iter().take(MOST_NAMED).map(named).collect(),
-            warnings: warnings.into_iter().take(MOST_NAMED).map(worded).collect(),
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Skipped {
-    path: String,
-    reason: String,
 }
 
 impl Tool for IndexPaths {

@@ -13,14 +13,13 @@ pub mod arguments;
 pub mod catalog;
 
 mod call;
-mod call_path;
-mod caller;
 mod reranking;
+mod results;
 mod service;
 mod suggest;
-mod team;
 mod tool;
 
+// The domains of the catalog.
 mod anchors;
 mod chat;
 mod diagnostics;
@@ -37,9 +36,7 @@ mod privacy;
 mod tasks;
 
 pub use anchors::Advice;
-pub use call::{Call, Progress};
-pub use call_path::Reply;
-pub use caller::{Caller, Channel, Role};
+pub use call::{Call, Caller, Channel, Progress, Reply, Role};
 pub use moorline_memory::{Code, Error, Result};
 pub use service::{Options, Service, StoreLocation, Workspace};
 pub use suggest::nearest;

@@ -1,13 +1,12 @@
 //! The tools for links between entities.
 
 use moorline_memory::links::{Link, check_uri};
-use moorline_memory::notes::Scope;
+use moorline_memory::notes::{ReadScope, Scope};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Name, Phrase};
-use crate::notes::ReadScope;
-use crate::notes::view::Success;
+use crate::results::Success;
 use crate::{Call, Entry, Result, Spec, Tool};
 
 /// A link's ends and type are one key, and PostgreSQL refuses keys over 2,704 bytes.
@@ -142,12 +141,8 @@ impl Tool for GetRelatedEntities {
 
     fn run(self, call: &Call) -> Result<Related> {
         let (scope, depth) = (self.scope.unwrap_or(ReadScope::Hybrid), self.depth.unwrap_or(1));
-        let related = call.memory()?.related(
-            &self.uri,
-            self.relation_type.as_deref(),
-            scope.into(),
-            depth,
-        )?;
+        let related =
+            call.memory()?.related(&self.uri, self.relation_type.as_deref(), scope, depth)?;
         let relations =
             related.links.into_iter().map(|(link, depth)| Reached { link, depth }).collect();
         let (status, truncated) = (Success::Ok, related.truncated);

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Count, Name, Phrase};
-use crate::notes::view::Success;
+use crate::results::Success;
 use crate::{Call, Entry, Result, Spec, Tool};
 
 pub(crate) fn tools() -> Vec<Entry> {

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::Name;
-use crate::notes::view::Success;
+use crate::results::Success;
 use crate::{Call, Entry, Result, Spec, Tool};
 
 const OUT_OF_REACH: &str = "Back-ups, exports and a database server's own files are not reached.";

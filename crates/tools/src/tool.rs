@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::arguments::{self, Signature};
+use crate::catalog::Keeper;
 use crate::{Call, Code, Error, Reply, Result, Role};
 
 /// A tool: its arguments are the fields of `Self`, and its description is `Self`'s doc comment.
@@ -160,6 +161,7 @@ pub struct Entry {
     pub spec: Spec,
     /// The family that it belongs to.
     pub domain: &'static str,
+    pub(crate) keeper: Keeper,
     pub(crate) handler: Handler,
     describe: fn() -> Signature,
     /// Built on first use, so that a process pays only for the tools that it touches.
@@ -174,7 +176,9 @@ impl Entry {
 
     pub(crate) fn new<Arguments: JsonSchema>(spec: Spec, handler: Handler) -> Self {
         let describe = Signature::of::<Arguments>;
-        Self { spec, domain: "", handler, describe, signature: OnceLock::new() }
+        // The catalog fills these in from its table of domains.
+        let (domain, keeper) = ("", Keeper::Machine);
+        Self { spec, domain, keeper, handler, describe, signature: OnceLock::new() }
     }
 
     /// Its description and arguments.

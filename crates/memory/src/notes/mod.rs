@@ -16,8 +16,8 @@ mod search;
 pub use adopt::{Adoption, Life};
 pub use lint::{Doubts, Label};
 pub use moorline_store::notes::{
-    Anchor, Event, Kind, Listing, Note, NoteText, Origin, Provenance, Reach, Scope, Status, Tier,
-    Vicinity,
+    Anchor, Event, Kind, Listing, Note, NoteText, Origin, Provenance, Reach, ReadScope, Scope,
+    Status, Tier, Vicinity,
 };
 pub use recall::NoteFilter;
 pub use remember::{Draft, Remembered, Similar};
@@ -26,26 +26,6 @@ pub use search::{Findings, Found, Item, Search};
 
 use crate::redaction::Redactor;
 use crate::{Code, Error, Memory, Place, Result, quote};
-
-/// Whose notes a read asks for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ReadScope {
-    /// This project's.
-    Project,
-    /// Those that every project shares.
-    Global,
-    /// Both.
-    Hybrid,
-}
-
-impl From<Scope> for ReadScope {
-    fn from(scope: Scope) -> Self {
-        match scope {
-            Scope::Project => Self::Project,
-            Scope::Global => Self::Global,
-        }
-    }
-}
 
 impl Memory {
     /// What a scope means for this caller. Outside any project, every scope is the global one.

@@ -29,10 +29,9 @@ pub struct NoteFilter {
 impl NoteFilter {
     fn admits(&self, note: &Note) -> bool {
         let text = &note.text;
-        let has = |tag: &String| text.tags.iter().any(|it| it.to_lowercase() == tag.to_lowercase());
         (self.tiers.is_empty() || self.tiers.contains(&text.tier))
             && (self.kinds.is_empty() || self.kinds.contains(&text.kind))
-            && self.tags.iter().all(has)
+            && self.tags.iter().all(|tag| text.has_tag(tag))
             && self.since.is_none_or(|since| note.updated_at >= since)
             && self.until.is_none_or(|until| note.updated_at <= until)
     }

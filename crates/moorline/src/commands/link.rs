@@ -6,11 +6,8 @@ use clap::{Args, Subcommand};
 use moorline_memory::Memory;
 use moorline_memory::domains::{self, Excerpt};
 use moorline_memory::notes::title_for;
-use moorline_team::links::{
-    Offer, Provided, Provider, Reader, Side, Standing, State, Step, Subscribed, Terms,
-};
+use moorline_team::links::{Offer, Overview, Provider, Reader, Step, spelled_out};
 use moorline_team::{Address, Expiry};
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Result};
@@ -116,7 +113,7 @@ impl Link {
             Self::Invite { terms, url } => {
                 let url = url.as_deref().map(Address::parse).transpose()?;
                 let (link, invite) = provider.invite(&terms.offer(false), url.as_ref())?;
-                View { invite: Some(invite), ..link.into() }
+                Overview::from(link).with_invite(invite)
             }
             Self::Redeem { invite } if invite == "-" => {
                 reader.redeem(&terminal::read_input()?)?.into()
@@ -134,9 +131,9 @@ impl Link {
                 return session.show(&json!({ "link_id": link.link_id, "events": events }), audit);
             }
             Self::List => {
-                let outward = provider.links()?.into_iter().map(View::from);
+                let outward = provider.links()?.into_iter().map(Overview::from);
                 let views: Vec<_> =
-                    outward.chain(reader.links()?.into_iter().map(View::from)).collect();
+                    outward.chain(reader.links()?.into_iter().map(Overview::from)).collect();
                 return session.show(&json!({ "links": views }), |result| {
                     match list(&result["links"]) {
                         [] => "There are no links.".to_owned(),
@@ -149,62 +146,13 @@ impl Link {
     }
 }
 
-fn take(memory: &Memory, link: &Id, step: Step) -> Result<View> {
+fn take(memory: &Memory, link: &Id, step: Step) -> Result<Overview> {
     let (provider, id) = (Provider(memory), &link.link_id);
     Ok(if provider.links()?.iter().any(|link| link.link_id == *id) {
         provider.take(id, step)?.into()
     } else {
         Reader(memory).take(id, step)?.into()
     })
-}
-
-/// A link from either side.
-#[derive(Serialize)]
-pub(crate) struct View {
-    link_id: String,
-    side: Side,
-    state: State,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    remote_org: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    url: Option<String>,
-    #[serde(flatten)]
-    terms: Value,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    invite: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
-}
-
-impl View {
-    fn new(link_id: String, side: Side, remote_org: Option<String>, standing: &Standing) -> Self {
-        let (state, terms) = (standing.state, spelled_out(&standing.terms));
-        Self { link_id, side, state, remote_org, url: None, terms, invite: None, warnings: vec![] }
-    }
-}
-
-impl From<Provided> for View {
-    fn from(link: Provided) -> Self {
-        Self::new(link.link_id, Side::Provider, link.reader, &link.standing)
-    }
-}
-
-impl From<Subscribed> for View {
-    fn from(link: Subscribed) -> Self {
-        let view = Self::new(link.link_id, Side::Reader, Some(link.provider), &link.standing);
-        Self {
-            url: link.url,
-            warnings: Vec::from_iter(link.unreachable.map(|it| it.detail)),
-            ..view
-        }
-    }
-}
-
-/// Terms with their domains as people write them.
-fn spelled_out(terms: &Terms) -> Value {
-    let mut shown = json!(terms);
-    shown["domains"] = terms.domains.iter().map(|it| domains::label(it, &terms.domains)).collect();
-    shown
 }
 
 fn joined(values: &Value) -> String {

@@ -1,6 +1,6 @@
 //! `login` and `logout`: keeping one project's memory on a team's server.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::sync::Arc;
 
 use clap::Args;
@@ -131,12 +131,8 @@ fn read_token() -> Result<String> {
 
 /// Without a terminal nobody can agree.
 fn agrees(notes: u64) -> bool {
-    let mut answer = String::new();
     std::io::stdin().is_terminal()
-        && write!(std::io::stderr(), "Upload this project's notes ({notes}) to the team? [y/N] ")
-            .is_ok()
-        && std::io::stdin().read_line(&mut answer).is_ok()
-        && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+        && terminal::confirm(&format!("Upload this project's notes ({notes}) to the team?"))
 }
 
 fn send(memory: &Memory) -> Result<Vec<String>> {

@@ -26,7 +26,6 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand};
 pub(crate) use hook::is_hook;
 
-pub(crate) use self::link::View as LinkView;
 use crate::failure::Result;
 use crate::session::{Lifetime, Session};
 use crate::terminal;

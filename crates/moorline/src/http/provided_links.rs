@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::{Extension, Json};
-use moorline_team::links::Provider;
+use moorline_team::links::{Overview, Provider};
 use moorline_tools::{Call, Caller, Role};
 use serde_json::{Value, json};
 
 use super::{App, Problem, blocking};
-use crate::commands::LinkView;
 
 const LATEST_EVENTS: usize = 50;
 
@@ -23,7 +22,7 @@ pub(super) async fn list(
             let memory = Call::new(Arc::clone(&app.service), caller).memory()?;
             for link in Provider(&memory).links()? {
                 let events = Provider(&memory).audit(&link.link_id, LATEST_EVENTS)?;
-                let mut shown = json!(LinkView::from(link));
+                let mut shown = json!(Overview::from(link));
                 shown["events"] = json!(events);
                 links.push(shown);
             }

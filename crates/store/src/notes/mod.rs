@@ -14,7 +14,7 @@ pub use listing::{Listing, Reach, believed_at, count_active, list};
 pub use moorings::{Vicinity, moored};
 use moorline_db::{Result, Row, Tx, Value, params};
 pub use record::{Change, Note, NoteText, Origin};
-pub use vocabulary::{Event, Kind, Provenance, Scope, Status, Tier};
+pub use vocabulary::{Event, Kind, Provenance, ReadScope, Scope, Status, Tier};
 
 use crate::{Time, json};
 

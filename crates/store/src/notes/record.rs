@@ -117,6 +117,11 @@ impl NoteText {
             anchors,
         }
     }
+
+    /// Whether it has this tag, in any case.
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tags.iter().any(|own| own.to_lowercase() == tag.to_lowercase())
+    }
 }
 
 impl Note {

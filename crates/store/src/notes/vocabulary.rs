@@ -43,6 +43,29 @@ words! {
 }
 
 words! {
+    /// Whose notes a read asks for.
+    #[derive(Default)]
+    ReadScope {
+        /// This project's.
+        #[default]
+        Project = "project",
+        /// Those that every project shares.
+        Global = "global",
+        /// Both.
+        Hybrid = "hybrid",
+    }
+}
+
+impl From<Scope> for ReadScope {
+    fn from(scope: Scope) -> Self {
+        match scope {
+            Scope::Project => Self::Project,
+            Scope::Global => Self::Global,
+        }
+    }
+}
+
+words! {
     /// Whether a note is still believed.
     Status {
         /// It is.

@@ -6,6 +6,7 @@
 mod answer;
 mod grant;
 mod invite;
+mod overview;
 mod protocol;
 mod provider;
 mod reader;
@@ -13,6 +14,7 @@ mod transport;
 
 pub use answer::{answer, hits, is_authentic};
 pub use moorline_store::partners::{AuditEvent, Side, Standing, State, Terms};
+pub use overview::{Overview, spelled_out};
 pub use protocol::{Content, Hit, MOST_HITS, PATH, Reason, Refusal, Reply, Request, Step};
 pub use provider::{Offer, Provided, Provider};
 pub use reader::{Read, Reader, Subscribed};

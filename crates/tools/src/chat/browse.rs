@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Shown;
 use crate::arguments::{Count, Labels, Moment, Name, Phrase, Title};
-use crate::notes::view::{Item, Success};
+use crate::notes::view::Item;
+use crate::results::{Erased, Success};
 use crate::{Call, Code, Error, Result, Spec, Tool};
 
 const MOST_PROMOTED: usize = 100;
@@ -203,7 +204,7 @@ pub(super) struct ChatlogDelete {
 
 impl Tool for ChatlogDelete {
     const SPEC: Spec = Spec::erases("chatlog_delete");
-    type Output = crate::notes::view::Erased;
+    type Output = Erased;
 
     fn run(self, call: &Call) -> Result<Self::Output> {
         Ok(call.memory()?.delete_conversation(&self.conversation_id)?.into())

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Shown;
 use crate::arguments::{Count, Mode, Moment, Name, Phrase, as_metadata};
-use crate::notes::view::rounded;
 use crate::reranking::Reranking;
+use crate::results::rounded;
 use crate::{Call, Result, Spec, Tool};
 
 /// Search this project's chat history, by meaning and by exact words; a date or a speaker named in

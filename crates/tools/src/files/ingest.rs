@@ -9,8 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Count, LocalPath, Name};
-use crate::documents::Problems;
-use crate::notes::view::{Erased, Success};
+use crate::results::{Erased, Problems, Success};
 use crate::{Call, Result, Spec, Tool};
 
 /// Read the Markdown, text, reStructuredText, HTML, PDF and DOCX files of any folder into a named

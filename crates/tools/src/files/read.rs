@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Count, Labels, Name, Phrase};
-use crate::notes::view::{Success, rounded};
 use crate::reranking::Reranking;
+use crate::results::{Success, rounded};
 use crate::{Call, Code, Result, Spec, Tool};
 
 /// Passages in one answer for a whole file.

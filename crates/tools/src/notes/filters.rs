@@ -2,30 +2,10 @@
 
 use moorline_memory::notes::{self, NoteFilter};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::arguments::{Labels, Moment};
 use crate::{Error, Result};
-
-/// Whose notes to read.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum ReadScope {
-    #[default]
-    Project,
-    Global,
-    Hybrid,
-}
-
-impl From<ReadScope> for notes::ReadScope {
-    fn from(scope: ReadScope) -> Self {
-        match scope {
-            ReadScope::Project => Self::Project,
-            ReadScope::Global => Self::Global,
-            ReadScope::Hybrid => Self::Hybrid,
-        }
-    }
-}
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Filters {

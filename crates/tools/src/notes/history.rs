@@ -1,13 +1,14 @@
 //! Looking through notes without a query: `note_history` and `list_notes`.
 
-use moorline_memory::notes::{Anchor, Event, Kind, Note, Status, Tier};
+use moorline_memory::notes::{Anchor, Event, Kind, Note, ReadScope, Status, Tier};
 use moorline_store::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::filters::{Filters, ReadScope};
-use super::view::{Item, Success};
+use super::filters::Filters;
+use super::view::Item;
 use crate::arguments::{Count, Name, Phrase};
+use crate::results::Success;
 use crate::{Call, Result, Spec, Tool};
 
 /// Every version of a note and every change of its status, oldest first, with who and when.
@@ -143,7 +144,7 @@ impl Tool for ListNotes {
             StatusFilter::All => Status::ALL,
         });
         let page = call.memory()?.list_notes(
-            self.scope.into(),
+            self.scope,
             &statuses.copied().collect::<Vec<_>>(),
             &self.filters.into_filter(),
             (self.limit.0, self.cursor.as_deref()),

@@ -6,9 +6,10 @@ use moorline_tree::{Block, is_block_id};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::view::{Item, SourceKind, Success};
+use super::view::{Item, SourceKind};
 use crate::anchors::Detail;
 use crate::arguments::Name;
+use crate::results::Success;
 use crate::{Call, Code, Error, Result, Spec, Tool};
 
 /// Read a hit in full when its summary is not enough: a note of any status, or a Markdown block
@@ -19,7 +20,7 @@ pub(super) struct Hydrate {
     item_id: Name,
     /// Not needed: ids are unique
     #[serde(rename = "scope")]
-    _scope: Option<super::filters::ReadScope>,
+    _scope: Option<ReadScope>,
     /// related: more neighbours
     mode: Option<Mode>,
 }

@@ -1,13 +1,13 @@
 //! The tools that change a note after it is written.
 
-use moorline_memory::notes::{Edit, Kind, NoteText, Revised, Tier};
+use moorline_memory::notes::{Edit, Kind, NoteText, ReadScope, Revised, Tier};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::filters::ReadScope;
-use super::view::{Item, Success};
+use super::view::Item;
 use crate::anchors::{Detail, Surveyor};
 use crate::arguments::{Labels, Name, Phrase, Title};
+use crate::results::Success;
 use crate::{Call, Error, Result, Spec, Tool};
 
 #[derive(Serialize)]

@@ -10,7 +10,6 @@ mod remember;
 mod search;
 pub(crate) mod view;
 
-pub(crate) use filters::ReadScope;
 pub(crate) use life_cycle::Changed;
 pub(crate) use remember::store;
 

@@ -2,14 +2,14 @@
 
 use std::fmt::Write;
 
-use moorline_memory::notes::{Kind, Tier};
+use moorline_memory::notes::{Kind, ReadScope, Tier};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::filters::ReadScope;
-use super::view::{self, Item, Success};
+use super::view::{self, Item};
 use crate::anchors::{Detail, Freshness, Judged, Surveyor};
 use crate::arguments::{Count, Labels, Phrase};
+use crate::results::Success;
 use crate::{Agenda, Call, Result, Spec, Tool};
 
 /// A handoff is there to be read, so more of it is shown than of any other note.
@@ -83,7 +83,7 @@ impl Tool for RecentContext {
         let tiers = self.tier_filter.unwrap_or_default();
         let paths = self.paths.into_strings();
         let notes = if paths.is_empty() {
-            let notes = memory.recent_notes(self.scope.into(), &tiers, self.limit.0)?;
+            let notes = memory.recent_notes(self.scope, &tiers, self.limit.0)?;
             notes.into_iter().map(|note| surveyor.judge(note)).collect()
         } else {
             moored_in(&surveyor, &paths, &tiers, self.limit.0)?

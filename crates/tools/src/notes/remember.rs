@@ -4,9 +4,10 @@ use moorline_memory::notes::{Draft, Kind, NoteText, Provenance, Remembered, Scop
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::view::{Item, Success, rounded};
+use super::view::Item;
 use crate::anchors::{Detail, Freshness, Surveyor};
 use crate::arguments::{Labels, Name, Phrase, Title};
+use crate::results::{Success, rounded};
 use crate::{Call, Result, Spec, Tool};
 
 /// Save what you learned for later sessions and other agents. Best called once the edit is done,

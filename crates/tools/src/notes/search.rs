@@ -1,14 +1,15 @@
 //! `semantic_search`.
 
-use moorline_memory::notes::{self, Found, Search, Tier};
+use moorline_memory::notes::{self, Found, ReadScope, Search, Tier};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::filters::{Filters, ReadScope};
-use super::view::{self, Item, Lanes, Success, rounded};
+use super::filters::Filters;
+use super::view::{self, Item, Lanes};
 use crate::anchors::{Detail, Surveyor};
 use crate::arguments::{Count, Phrase};
 use crate::reranking::Reranking;
+use crate::results::{Success, rounded};
 use crate::{Call, Result, Spec, Tool};
 
 /// Enough to put a stale note below one that fusion ranked next to it.
@@ -80,7 +81,7 @@ impl Tool for SemanticSearch {
         let reranking = Reranking { wanted: self.rerank, query: &self.query, limit: self.limit.0 };
         let mut findings = call.memory()?.search(&Search {
             query: &self.query,
-            scope: self.scope.into(),
+            scope: self.scope,
             limit: reranking.pool(),
             filter,
             notes: self.source_filter != Some(SourceFilter::Markdown),

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Count, Name, Title};
-use crate::notes::view::Success;
+use crate::results::Success;
 use crate::{Call, Error, Result, Spec, Tool};
 
 const DESCRIPTION_CHARS_IN_A_LIST: usize = 300;

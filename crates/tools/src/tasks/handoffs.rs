@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Count, Labels, Name};
-use crate::notes::view::{Item, Success};
+use crate::notes::view::Item;
+use crate::results::Success;
 use crate::{Call, Result, Spec, Tool};
 
 /// `hydrate` gives a longer handoff whole.

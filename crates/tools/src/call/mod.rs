@@ -1,15 +1,22 @@
 //! One call, and everything that a tool may reach during it.
 
+mod caller;
+mod host;
+mod member;
+mod path;
+
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use caller::{Caller, Channel, Role};
 use moorline_memory::{Memory, Place, quote};
 use moorline_store::Deadline;
 use moorline_tree::Checkout;
+pub use path::Reply;
 
 use crate::arguments::CallOptions;
-use crate::{Caller, Channel, Error, Result, Service, StoreLocation, Workspace};
+use crate::{Error, Result, Service, StoreLocation, Workspace};
 
 /// Hears how far a long call has come: what it is doing, how much is done, and of how much.
 pub type Progress = Arc<dyn Fn(&str, u64, u64) + Send + Sync>;

@@ -1,25 +1,21 @@
-//! Where a tool runs when its project is logged in to a team's server, and that server's side.
+//! Where a tool runs when its project is logged in to a team's server.
 
 use std::time::{Duration, Instant};
 
 use moorline_memory::Memory;
-use moorline_memory::notes::team::Delivery;
-use moorline_memory::notes::{Note, Remembered};
 use moorline_store::{Org, Time};
 use moorline_team::login::Login;
 use serde_json::{Map, Value, json};
 
+use crate::catalog::Keeper;
 use crate::{Call, Caller, Code, Effect, Entry, Error, Result, Spec};
 
 /// How long a call spends on the outbox before it does its own work.
 const OUTBOX_TURN: Duration = Duration::from_secs(2);
 const HOOK_TURN: Duration = Duration::from_secs(2);
 
-const ADD: Spec = Spec::writes("remember_note");
-const REVISE: Spec = Spec::writes("update_note");
-
 /// Where a call of a logged-in project runs.
-pub(crate) enum Venue {
+pub(super) enum Venue {
     /// Here, with no need of the team.
     Here,
     /// Here, once the mirror of the project's notes has caught up.
@@ -37,17 +33,14 @@ impl Call {
         if is_default { (self.service.options.login)() } else { Ok(None) }
     }
 
-    pub(crate) fn venue(&self, entry: &Entry, arguments: &Map<String, Value>) -> Result<Venue> {
-        // Files are ingested from this machine's disk, so they are searched here too.
-        if matches!(entry.domain, "documents" | "files" | "graph" | "meta") {
+    pub(super) fn venue(&self, entry: &Entry, arguments: &Map<String, Value>) -> Result<Venue> {
+        if entry.keeper == Keeper::Machine {
             return Ok(Venue::Here);
         }
         let Some(login) = self.login()? else { return Ok(Venue::Here) };
         let spec = &entry.spec;
-        if !(matches!(entry.domain, "notes" | "anchors" | "upkeep" | "diagnostics")
-            || spec.rooted
-            || spec.local_only)
-        {
+        // A tool that reads this machine's disk cannot be forwarded.
+        if entry.keeper == Keeper::Server && !spec.rooted && !spec.local_only {
             return Ok(Venue::Server(login));
         }
         // The gate that decides is that of whoever holds the note.
@@ -60,7 +53,7 @@ impl Call {
         Ok(Venue::Mirror)
     }
 
-    pub(crate) fn forward(
+    pub(super) fn forward(
         &self,
         login: &Login,
         spec: &Spec,
@@ -76,7 +69,7 @@ impl Call {
     }
 
     /// Runs `work` on a mirror that has caught up, or says in its result why it has not.
-    pub(crate) fn on_mirror(
+    pub(super) fn on_mirror(
         &self,
         entry: &Entry,
         work: impl FnOnce() -> Result<Value>,
@@ -107,7 +100,7 @@ impl Call {
     }
 
     /// A dry run of a write passes only if the team's server would allow the role.
-    pub(crate) fn check_team_role(
+    pub(super) fn check_team_role(
         &self,
         spec: &Spec,
         arguments: &Map<String, Value>,
@@ -145,18 +138,6 @@ impl Call {
             memory.pull()?;
         }
         Ok(memory.count_waiting()? == 0)
-    }
-
-    /// As a team's server, stores a member's new note.
-    pub fn receive_note(&self, delivery: Delivery) -> Result<Remembered> {
-        self.authorise(&ADD)?;
-        self.memory()?.receive(delivery).inspect(|_| self.service.leave_chores(self))
-    }
-
-    /// As a team's server, stores a note's next state.
-    pub fn receive_revision(&self, next: Note) -> Result<Note> {
-        self.authorise(&REVISE)?;
-        self.memory()?.receive_revision(next).inspect(|_| self.service.leave_chores(self))
     }
 }
 

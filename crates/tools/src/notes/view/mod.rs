@@ -1,46 +1,19 @@
 //! How notes and Markdown blocks look in a result.
 
-use moorline_index::snippet;
+mod summaries;
+
 use moorline_memory::links::Link;
 use moorline_memory::namespaces::Metadata;
-use moorline_memory::notes::{Kind, Note, Provenance, Scope, Status, Tier, shorten};
+use moorline_memory::notes::{Kind, Note, Provenance, Scope, Status, Tier};
 use moorline_store::Time;
 use moorline_tree::Block;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::arguments::Count;
+use serde::Serialize;
+pub(crate) use summaries::{Room, summarise};
 
 use crate::anchors::Freshness;
+pub(crate) use crate::results::{Success, rounded};
 
-/// Five items and their envelope stay under 2.5 KB.
-const BYTES_PER_ITEM: usize = 440;
-/// The lengths of summary and title to try, until a list fits.
-const CUTS: &[(usize, usize)] =
-    &[(320, 200), (240, 120), (180, 100), (140, 80), (100, 70), (70, 50), (45, 35), (30, 25)];
 const LINKS_IN_A_LIST: usize = 3;
-
-/// The `status` of every result that has one.
-#[derive(Debug, Clone, Copy, Default, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Success {
-    #[default]
-    Ok,
-}
-
-/// The result of a tool that erases many things.
-#[derive(Serialize)]
-pub(crate) struct Erased {
-    deleted: u64,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
-}
-
-impl From<(u64, Option<String>)> for Erased {
-    fn from((deleted, warning): (u64, Option<String>)) -> Self {
-        Self { deleted, warnings: Vec::from_iter(warning) }
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -259,74 +232,4 @@ impl Item {
         }
         self
     }
-}
-
-/// How much of each text a list shows.
-#[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema)]
-pub(crate) struct Room {
-    /// Characters of each summary, up to 2,000; by default as many as keep five items in 2.5 KB
-    #[schemars(extend("x-unlisted" = true))]
-    summary_chars: Option<Count<0, 2000>>,
-}
-
-/// Gives each item the part of its text that matches `query`, as much as the list has room for.
-pub(crate) fn summarise(listed: Vec<(Item, String)>, query: &str, room: Room) -> Vec<Item> {
-    if let Some(Count(chars)) = room.summary_chars {
-        let roomy = |(item, text): (Item, String)| Item {
-            compressed_summary: Some(snippet(&text, query, chars)),
-            ..item
-        };
-        return listed.into_iter().map(roomy).collect();
-    }
-    let budget = BYTES_PER_ITEM * listed.len().max(5);
-    let (mut items, mut texts): (Vec<Item>, Vec<String>) = listed.into_iter().unzip();
-    for (step, &(summary_chars, title_chars)) in CUTS.iter().enumerate() {
-        for (item, text) in items.iter_mut().zip(&mut texts) {
-            let summary = snippet(text, query, summary_chars);
-            if step == 0 {
-                text.clone_from(&summary);
-            }
-            item.compressed_summary = Some(summary);
-            shorten(&mut item.title, title_chars);
-            // Labels give way before the passage becomes too short to be of use.
-            if summary_chars <= 70 {
-                item.block
-                    .iter_mut()
-                    .flat_map(|keys| &mut keys.heading_path)
-                    .for_each(|it| shorten(it, title_chars));
-                if let Some(keys) = &mut item.note {
-                    keys.relations.clear();
-                    keys.tags.truncate(summary_chars / 8);
-                }
-            }
-        }
-        if size_without_extras(&items, summary_chars <= 100) <= budget {
-            break;
-        }
-    }
-    items
-}
-
-/// What the caller asked for on top, such as `explain`, does not squeeze the passages; nor do
-/// diffs, nor any part of a verdict once the passages are `at_their_shortest` that is of use.
-fn size_without_extras(items: &[Item], at_their_shortest: bool) -> usize {
-    fn size(value: &impl Serialize) -> usize {
-        serde_json::to_string(value).map_or(0, |text| text.len())
-    }
-    let verdict = |freshness: &Freshness| {
-        let diffs = freshness.anchors.iter().filter_map(|anchor| anchor.diff.as_ref());
-        if at_their_shortest && freshness.state.is_stale() {
-            size(freshness)
-        } else {
-            diffs.map(size).sum()
-        }
-    };
-    let extras =
-        |item: &Item| item.explain.as_ref().map_or(0, size) + item.freshness().map_or(0, verdict);
-    items.iter().map(|item| size(item) - extras(item)).sum()
-}
-
-/// Three decimals tell hits apart, and more would only cost tokens.
-pub(crate) fn rounded(score: f32) -> f64 {
-    (f64::from(score) * 1000.0).round() / 1000.0
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
+use super::member::Venue;
 use crate::arguments::{self, CallOptions, Reader};
-use crate::team::Venue;
 use crate::tool::{Handler, Invocation};
 use crate::{Call, Code, Effect, Entry, Error, Result, Spec, catalog};
 
@@ -106,7 +106,7 @@ impl Call {
         Ok((own, arguments::deserialize(options)?))
     }
 
-    pub(crate) fn authorise(&self, spec: &Spec) -> Result<()> {
+    pub(super) fn authorise(&self, spec: &Spec) -> Result<()> {
         let (needed, held) = (spec.role(), self.caller.role);
         if held < needed {
             let (name, needed, held) = (spec.name, json!(needed), json!(held));

@@ -1,0 +1,119 @@
+//! Storing and erasing entries.
+
+use moorline_index::Embed;
+use moorline_memory::limits::BULK_ENTRIES;
+use moorline_memory::namespaces::{self, Metadata};
+use moorline_store::Time;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::arguments::Name;
+use crate::results::Erased;
+use crate::{Call, Result, Spec, Tool};
+
+#[derive(Deserialize, JsonSchema)]
+struct NewEntry {
+    /// Stored exactly as given
+    text: String,
+    /// The same id replaces; default random
+    id: Option<Name>,
+    /// Returned with it, and filterable
+    #[serde(default)]
+    metadata: Metadata,
+}
+
+impl From<NewEntry> for namespaces::Entry {
+    fn from(NewEntry { text, id, metadata }: NewEntry) -> Self {
+        let id = id.map_or_else(|| uuid::Uuid::new_v4().to_string(), String::from);
+        Self { id, text, metadata, updated_at: Time::now() }
+    }
+}
+
+/// Store text in a namespace: an application's own collection, shared by all projects. For what
+/// you learned use remember_note.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct MemoryUpsert {
+    /// Made on first use
+    namespace: Name,
+    #[serde(flatten)]
+    entry: NewEntry,
+}
+
+#[derive(Serialize)]
+pub(super) struct Upserted {
+    id: String,
+    namespace: String,
+    stored: bool,
+    /// 0 until the store has its first vector.
+    dimensions: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    degraded: Vec<String>,
+}
+
+impl Tool for MemoryUpsert {
+    const SPEC: Spec = Spec::writes("memory_upsert").listed().not_idempotent().uses_model();
+    type Output = Upserted;
+
+    fn run(self, call: &Call) -> Result<Upserted> {
+        let (memory, entry) = (call.memory()?, namespaces::Entry::from(self.entry));
+        let id = entry.id.clone();
+        memory.upsert(&self.namespace, vec![entry], Embed::Now)?;
+        let (dimensions, degraded) = (memory.dimensions(), memory.why_unembedded());
+        Ok(Upserted { id, namespace: self.namespace.into(), stored: true, dimensions, degraded })
+    }
+}
+
+/// Store up to 1,000 entries in a namespace, all or none. They are found by keyword at once;
+/// vectors follow (health gives pending_embeddings).
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct MemoryUpsertBulk {
+    /// Made on first use
+    namespace: Name,
+    /// What to store
+    #[schemars(length(max = BULK_ENTRIES))]
+    entries: Vec<NewEntry>,
+}
+
+#[derive(Serialize)]
+pub(super) struct UpsertedMany {
+    namespace: String,
+    stored: usize,
+    ids: Vec<String>,
+}
+
+impl Tool for MemoryUpsertBulk {
+    const SPEC: Spec = Spec::writes("memory_upsert_bulk").not_idempotent();
+    type Output = UpsertedMany;
+
+    fn run(self, call: &Call) -> Result<UpsertedMany> {
+        let entries: Vec<namespaces::Entry> = self.entries.into_iter().map(Into::into).collect();
+        let ids: Vec<String> = entries.iter().map(|entry| entry.id.clone()).collect();
+        call.memory()?.upsert(&self.namespace, entries, Embed::Later)?;
+        Ok(UpsertedMany { namespace: self.namespace.into(), stored: ids.len(), ids })
+    }
+}
+
+/// Erase entries of a namespace for good. Without `ids`, the whole namespace. For a note use
+/// delete_note.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct MemoryDelete {
+    /// Which collection
+    namespace: Name,
+    /// Which entries; an empty list erases nothing
+    #[schemars(length(max = BULK_ENTRIES), extend("x-blank-is-empty" = true))]
+    ids: Option<Vec<Name>>,
+}
+
+impl Tool for MemoryDelete {
+    const SPEC: Spec = Spec::erases("memory_delete").hint_without(
+        "namespace",
+        "Give `namespace` and `ids`. To erase a note, call `delete_note`.",
+    );
+    type Output = Erased;
+
+    fn run(self, call: &Call) -> Result<Erased> {
+        let ids: Option<Vec<String>> =
+            self.ids.map(|ids| ids.into_iter().map(String::from).collect());
+        Ok(call.memory()?.delete_entries(&self.namespace, ids.as_deref())?.into())
+    }
+}
