@@ -18,6 +18,7 @@ pub mod redaction;
 pub mod tasks;
 pub mod when;
 
+mod clock;
 mod erasure;
 mod error;
 mod project;

@@ -1,6 +1,8 @@
 //! Everything that is held under one person: to hand over, or to erase.
 
-use moorline_store::{Time, Tx, chat, links, notes, personal};
+use std::time::Duration;
+
+use moorline_store::{Org, Time, Tx, chat, links, notes, personal};
 use serde::Serialize;
 
 use crate::chat::Turn;
@@ -11,7 +13,7 @@ use crate::tasks::Task;
 use crate::{Error, Memory, Result};
 
 /// How long a plan to erase may be confirmed.
-const TOKEN_SECONDS: i64 = 15 * 60;
+const PLAN_TERM: Duration = Duration::from_mins(15);
 
 /// A person's data, in every project of the organisation.
 #[derive(Debug)]
@@ -120,16 +122,16 @@ impl Memory {
 impl Subject<'_> {
     /// A token that confirms this erasure and no other, and when it lapses. It guards against a
     /// slip, not against a caller, so it needs no secret and any process can check it.
-    pub fn plan(self, org: &moorline_store::Org) -> (String, Time) {
-        let lapses = Time::now().0 / 1_000_000 + TOKEN_SECONDS;
-        (self.token(org, lapses), Time(lapses * 1_000_000))
+    pub fn plan(self, org: &Org) -> (String, Time) {
+        let lapses = Time::now().plus(PLAN_TERM);
+        (self.token(org, lapses), lapses)
     }
 
     /// Refuses a token that [`Self::plan`] did not lately give for this subject.
-    pub fn confirm(self, org: &moorline_store::Org, token: &str) -> Result<()> {
+    pub fn confirm(self, org: &Org, token: &str) -> Result<()> {
         let lapses = token.split('-').nth(1).and_then(|it| i64::from_str_radix(it, 16).ok());
-        let fault = match lapses.filter(|lapses| self.token(org, *lapses) == token) {
-            Some(lapses) if lapses >= Time::now().0 / 1_000_000 => return Ok(()),
+        let fault = match lapses.map(Time).filter(|lapses| self.token(org, *lapses) == token) {
+            Some(lapses) if lapses.is_pending(Time::now(), PLAN_TERM) => return Ok(()),
             Some(_) => "has lapsed",
             None => "is not the token that was given for this user",
         };
@@ -137,7 +139,7 @@ impl Subject<'_> {
             .with_hint("Call again without `confirm`, and send back the `token` of the answer."))
     }
 
-    fn token(self, org: &moorline_store::Org, lapses: i64) -> String {
+    fn token(self, org: &Org, Time(lapses): Time) -> String {
         let plan = serde_json::json!([org.as_str(), self.user_id, self.only, lapses]);
         format!("forget-{lapses:x}-{}", &blake3::hash(plan.to_string().as_bytes()).to_hex()[..16])
     }

@@ -70,7 +70,7 @@ impl Memory {
             None => self.home_project_id()?,
         };
         self.mask_task(&mut task);
-        self.write(|tx| Ok(tasks::put(tx, &task)?))?;
+        self.write(|tx| Ok(tasks::add(tx, &task)?))?;
         Ok(task)
     }
 

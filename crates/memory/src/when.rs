@@ -53,6 +53,12 @@ impl std::str::FromStr for When {
 }
 
 impl When {
+    /// The instant whose beliefs it asks for: its end. Today's are the present ones, also where
+    /// those were dated by a clock that ran ahead.
+    pub fn as_of(self) -> Time {
+        if (self.start..=self.end).contains(&Time::now()) { Time(i64::MAX) } else { self.end }
+    }
+
     fn whole_day(day: Date) -> Result<Self, WhenError> {
         let start = Time::from(utc(day.into())?);
         let length = SignedDuration::from_hours(24).as_micros() as i64;

@@ -118,6 +118,19 @@ pub fn around(tx: &Tx<'_>, middle: &Turn, count: usize) -> Result<(Vec<Turn>, Ve
     Ok((before, side(">", "ASC")?))
 }
 
+/// The time and arrival of a conversation's last turn.
+pub fn end_of(tx: &Tx<'_>, projects: &[String], conversation: &str) -> Result<Option<(Time, i64)>> {
+    let sql = "SELECT time, arrival FROM chat_turns
+               WHERE org = :org AND project = ?1 AND conversation = ?2
+               ORDER BY time DESC, arrival DESC LIMIT 1";
+    let mut end = None;
+    for project in projects {
+        let read = |row: Row<'_>| Ok((row.get(0)?, row.get(1)?));
+        end = end.max(tx.query_one(sql, params![project, conversation], read)?);
+    }
+    Ok(end)
+}
+
 /// Up to `limit` turns of a period, of one conversation or of all, in order.
 pub fn in_period(
     tx: &Tx<'_>,

@@ -4,7 +4,7 @@ use moorline_db::{Result, Row, Tx, params};
 use serde::{Deserialize, Serialize};
 
 use crate::entries::Metadata;
-use crate::words::words;
+use crate::words::{or_all, words};
 use crate::{Time, json};
 
 words! {
@@ -78,16 +78,30 @@ fn task(row: Row<'_>) -> Result<Task> {
     json::decode(row.get(0)?)
 }
 
+/// Adds a task that has just been made, as its project's newest even if the clock has gone back.
+pub fn add(tx: &Tx<'_>, task: &Task) -> Result<()> {
+    let sql = "SELECT max(created_at) FROM tasks
+               WHERE org = :org AND project = ?1 AND state = ANY(?2) AND created_at >= ?3";
+    let states = or_all(&[], State::ALL);
+    let values = params![task.project, states, task.created_at];
+    let ahead = tx.query_one(sql, values, |row| row.get::<Option<Time>>(0))?.flatten();
+    write(tx, task, ahead.map_or(task.created_at, Time::just_after))
+}
+
 /// Writes a task, replacing the one with its id.
 pub fn put(tx: &Tx<'_>, task: &Task) -> Result<()> {
+    write(tx, task, task.created_at)
+}
+
+/// The column `created_at` only orders tasks, and keeps its first value.
+fn write(tx: &Tx<'_>, task: &Task, position: Time) -> Result<()> {
     let sql = "INSERT INTO tasks (org, id, project, state, owner, parent, created_at, body)
                VALUES (:org, ?1, ?2, ?3, ?4, ?5, ?6, ?7)
                ON CONFLICT (org, id) DO UPDATE SET state = ?3, owner = ?4, parent = ?5, body = ?7";
     let owner = task.owner_agent.as_deref().unwrap_or("");
     let parent = task.parent_task_id.as_deref().unwrap_or("");
     let (state, body) = (task.state.as_str(), json::encode(task)?);
-    tx.execute(sql, params![task.id, task.project, state, owner, parent, task.created_at, body])
-        .map(drop)
+    tx.execute(sql, params![task.id, task.project, state, owner, parent, position, body]).map(drop)
 }
 
 /// One task.
@@ -105,7 +119,7 @@ pub fn list(
     let sql = "SELECT body FROM tasks WHERE org = :org AND project = ANY(?1) AND state = ANY(?2)
                AND owner = coalesce(?3, owner) AND parent = coalesce(?4, parent)
                ORDER BY created_at DESC, id LIMIT ?5";
-    let states = crate::words::or_all(&listing.states, State::ALL);
+    let states = or_all(&listing.states, State::ALL);
     tx.query(sql, params![projects, states, listing.owner, listing.parent, limit], task)
 }
 

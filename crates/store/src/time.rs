@@ -1,4 +1,7 @@
+//! Instants, as they are stored and shown.
+
 use std::fmt;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use moorline_db::{FromValue, ToValue, Value};
@@ -16,7 +19,24 @@ impl Time {
 
     /// Now, or just after `self` if the clock has not passed it: history only runs forward.
     pub fn next(self) -> Self {
-        Self::now().max(Self(self.0.saturating_add(1)))
+        Self::now().max(self.just_after())
+    }
+
+    /// A microsecond later, if a calendar goes that far.
+    pub fn just_after(self) -> Self {
+        Self(self.0.saturating_add(1)).timestamp().into()
+    }
+
+    /// Whether something that lasts `term` and ends at `self` still holds. An end much further off
+    /// than that was set before the clock went back, and waiting for it could take years.
+    pub fn is_pending(self, now: Self, term: Duration) -> bool {
+        u128::try_from(self.0.saturating_sub(now.0))
+            .is_ok_and(|left| (1..=2 * term.as_micros()).contains(&left))
+    }
+
+    /// The end of something that begins at `self` and lasts `term`.
+    pub fn plus(self, term: Duration) -> Self {
+        Self(self.0.saturating_add(term.as_micros().try_into().unwrap_or(i64::MAX)))
     }
 
     /// The same instant as a calendar can use it.

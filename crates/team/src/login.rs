@@ -1,12 +1,12 @@
 //! A member's client of its team's server.
 
-use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
 use moorline_memory::notes::team::{Changes, Delivery, Position, TeamServer};
 use moorline_memory::notes::{Note, Remembered};
 use moorline_memory::{Code, Error, Result};
-use moorline_store::{Deadline, Time};
+use moorline_store::Deadline;
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -27,12 +27,12 @@ const PULL_LIMIT: Duration = Duration::from_secs(5);
 const WRITE_LIMIT: Duration = Duration::from_secs(15);
 const TOOL_LIMIT: Duration = Duration::from_mins(2);
 const MOST_REPLY_BYTES: u64 = 256 << 20;
-/// A failure that took this long is not tried again for [`REST_MICROS`] where the mirror can serve.
+/// A failure that took this long is not tried again for [`REST`] where the mirror can serve.
 const SLOW_FAILURE: Duration = Duration::from_secs(2);
-const REST_MICROS: i64 = 10_000_000;
+const REST: Duration = Duration::from_secs(10);
 
 /// A process works in one project, and so with one server.
-static RESTING_UNTIL: AtomicI64 = AtomicI64::new(0);
+static LAST_SLOW_FAILURE: Mutex<Option<Instant>> = Mutex::new(None);
 
 /// A project's place on a team's server.
 #[derive(Clone, Serialize, Deserialize)]
@@ -122,13 +122,13 @@ impl Login {
         limit: Duration,
         deadline: &Deadline,
     ) -> Result<T> {
-        if Time::now().0 < RESTING_UNTIL.load(Ordering::Relaxed) {
+        if LAST_SLOW_FAILURE.lock().is_some_and(|at| at.elapsed() < REST) {
             return Err(self.away("it did not answer a moment ago"));
         }
         let started = Instant::now();
         self.post(path, body, deadline.cap(limit * 2) / 2).inspect_err(|error| {
             if error.code == Code::Unavailable && started.elapsed() >= SLOW_FAILURE {
-                RESTING_UNTIL.store(Time::now().0 + REST_MICROS, Ordering::Relaxed);
+                *LAST_SLOW_FAILURE.lock() = Some(Instant::now());
             }
         })
     }

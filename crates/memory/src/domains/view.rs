@@ -84,7 +84,7 @@ impl<'a> View<'a> {
         loop {
             let page = notes::list(self.tx, &reach, &listing, PAGE)?;
             let Some(last) = page.last() else { break };
-            listing.after = Some((last.updated_at, last.id.clone()));
+            listing.after = Some((last.position(), last.id.clone()));
             page.into_iter().filter_map(|note| self.note(note)).for_each(&mut visit);
         }
         for namespace in self.namespaces() {

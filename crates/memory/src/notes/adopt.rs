@@ -195,7 +195,7 @@ fn overlay(ours: &Note, theirs: &Note) -> Note {
         Status::Superseded => Event::Superseded,
     };
     next.change = Change { event, at: ours.change.at.next(), by: theirs.change.by.clone() };
-    next.updated_at = theirs.updated_at;
+    (next.updated_at, next.listed_at) = (theirs.updated_at, theirs.listed_at);
     next.revision = ours.revision.saturating_add(1);
     next.version = ours.version.saturating_add((next.text != ours.text).into());
     next

@@ -79,7 +79,6 @@ impl Memory {
                 kinds: filter.kinds.clone(),
                 tiers: filter.tiers.clone(),
                 since: filter.since,
-                until: filter.until,
                 ..Listing::default()
             },
         };
@@ -110,8 +109,8 @@ impl Memory {
                 let batch = notes::list(tx, &reach, &listing, step)?;
                 let exhausted = batch.len() < step;
                 for note in batch {
-                    let position = format!("{} {}", note.updated_at.0, note.id);
-                    listing.after = Some((note.updated_at, note.id.clone()));
+                    let position = format!("{} {}", note.position().0, note.id);
+                    listing.after = Some((note.position(), note.id.clone()));
                     picked.extend(pick(tx, note)?.map(|item| (position, item)));
                     if picked.len() > limit {
                         return Ok(());

@@ -81,8 +81,9 @@ impl Memory {
         }
         let project = if scope == Scope::Project { self.home_project()? } else { None };
         let project = project.map(|project| project.id).unwrap_or_default();
-        let note =
+        let mut note =
             Note::new(new_id(), project, text, self.origin(provenance, user_id), Time::now());
+        self.list_first(&mut note)?;
         if let Some(mut remembered) = self.remember_for_team(&note, &supersedes)? {
             remembered.warnings.extend(warnings);
             return Ok(remembered);

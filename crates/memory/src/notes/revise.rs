@@ -119,6 +119,7 @@ impl Memory {
         }
         if is_new_version || after.status != before.status {
             after.updated_at = after.change.at;
+            self.list_first(&mut after)?;
         }
         Ok(Some(Transition { before: before.clone(), after }))
     }

@@ -7,6 +7,7 @@ mod anchors;
 mod arguments;
 mod catalog;
 mod chat;
+mod clock;
 mod command_line;
 mod concurrency;
 mod dispatcher;

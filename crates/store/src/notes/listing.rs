@@ -30,11 +30,9 @@ pub struct Listing {
     pub pinned_only: bool,
     /// Only active notes that have anchors.
     pub anchored_only: bool,
-    /// Updated at or after.
+    /// Stop before this [`Note::position`], and so only before notes that were updated earlier.
     pub since: Option<Time>,
-    /// Updated at or before.
-    pub until: Option<Time>,
-    /// Continue after the note with this `updated_at` and id.
+    /// Continue after the note with this position and id.
     pub after: Option<(Time, String)>,
 }
 
@@ -51,7 +49,6 @@ pub fn list(tx: &Tx<'_>, reach: &Reach, listing: &Listing, limit: usize) -> Resu
     let (kinds, tiers) = (or_all(&listing.kinds, Kind::ALL), or_all(&listing.tiers, Tier::ALL));
     let since = listing.since.unwrap_or(Time(i64::MIN));
     let (last_time, last_id) = listing.after.clone().unwrap_or((Time(i64::MAX), String::new()));
-    let until = listing.until.map_or(last_time, |until| until.min(last_time));
 
     let projects = reach.projects.iter().map(|project| ("project = ?1", project.as_str()));
     let global = reach.global.then_some(("scope = 'global' AND ?1 = ''", ""));
@@ -60,14 +57,13 @@ pub fn list(tx: &Tx<'_>, reach: &Reach, listing: &Listing, limit: usize) -> Resu
         let sql = format!(
             "SELECT body FROM notes WHERE org = :org AND {owner} {pinned} {handoffs} {anchored}
              AND status = ANY(?2) AND kind = ANY(?3) AND tier = ANY(?4)
-             AND updated_at BETWEEN ?5 AND ?6 AND (updated_at < ?7 OR id < ?8)
-             ORDER BY updated_at DESC, id DESC LIMIT ?9"
+             AND updated_at BETWEEN ?5 AND ?6 AND (updated_at < ?6 OR id < ?7)
+             ORDER BY updated_at DESC, id DESC LIMIT ?8"
         );
-        let values =
-            params![project, statuses, kinds, tiers, since, until, last_time, last_id, limit];
+        let values = params![project, statuses, kinds, tiers, since, last_time, last_id, limit];
         notes.extend(tx.query(&sql, values, note)?);
     }
-    notes.sort_by_cached_key(|note| Reverse((note.updated_at, note.id.clone())));
+    notes.sort_by_cached_key(|note| Reverse((note.position(), note.id.clone())));
     notes.dedup_by(|one, other| one.id == other.id);
     notes.truncate(limit);
     Ok(notes)

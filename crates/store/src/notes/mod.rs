@@ -58,7 +58,7 @@ pub fn of_user(tx: &Tx<'_>, user_id: &str) -> Result<Vec<Note>> {
     tx.query(sql, params![user_id], note)
 }
 
-/// Writes the present state of each note.
+/// Writes the present state of each note. The column `updated_at` takes [`Note::position`].
 pub fn put(tx: &Tx<'_>, notes: &[&Note]) -> Result<()> {
     let sql = "INSERT INTO notes (org, id, project, scope, status, kind, tier, pinned, user_id,
                                   digest, version, updated_at, changed_at, body)
@@ -80,7 +80,7 @@ pub fn put(tx: &Tx<'_>, notes: &[&Note]) -> Result<()> {
                 note.origin.user_id.as_deref().map_or(Value::Null, Value::Text),
                 Value::Int(note.digest()),
                 Value::Int(note.version.into()),
-                Value::Int(note.updated_at.0),
+                Value::Int(note.position().0),
                 Value::Int(note.change.at.0),
                 Value::Text(body),
             ]

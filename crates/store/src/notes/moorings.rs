@@ -40,7 +40,7 @@ pub fn moored(tx: &Tx<'_>, reach: &Reach, vicinity: &Vicinity) -> Result<Vec<Not
     ids.sort_unstable();
     ids.dedup();
     let mut notes = get_many(tx, &ids)?;
-    notes.sort_by(|one, other| (other.updated_at, &other.id).cmp(&(one.updated_at, &one.id)));
+    notes.sort_by(|one, other| (other.position(), &other.id).cmp(&(one.position(), &one.id)));
     Ok(notes)
 }
 

@@ -42,6 +42,10 @@ pub struct Note {
     pub created_at: Time,
     /// When its text or status last changed.
     pub updated_at: Time,
+    /// Where it stands in lists, if the clock had gone back when it was updated: after what was
+    /// written before it, though that has a later date.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub listed_at: Option<Time>,
     /// The change that led to this state.
     pub change: Change,
 }
@@ -143,7 +147,13 @@ impl Note {
             revision: 1,
             created_at: at,
             updated_at: at,
+            listed_at: None,
         }
+    }
+
+    /// What lists are ordered by, before the id.
+    pub fn position(&self) -> Time {
+        self.listed_at.map_or(self.updated_at, |listed_at| listed_at.max(self.updated_at))
     }
 
     /// The URI by which links name it.

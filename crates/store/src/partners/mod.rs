@@ -2,11 +2,13 @@
 
 mod record;
 
+use std::time::Duration;
+
 use moorline_db::{Result, Row, Tx, params};
 pub use record::{AuditEvent, Domain, Grant, Side, Standing, State, Subscription, Terms};
 use serde::de::DeserializeOwned;
 
-use crate::json;
+use crate::{Time, json};
 
 fn body<T: DeserializeOwned>(row: Row<'_>) -> Result<T> {
     json::decode(row.get(0)?)
@@ -60,19 +62,22 @@ pub fn audit(tx: &Tx<'_>, link: &str, limit: usize) -> Result<Vec<AuditEvent>> {
 }
 
 /// Whether a link call of this organisation is in flight, by the store's clock.
-pub fn is_leased(tx: &Tx<'_>) -> Result<bool> {
-    let sql = "SELECT count(*) FROM link_leases WHERE org = :org AND expires_at > ?1";
-    Ok(tx.count(sql, params![tx.now()?])? > 0)
+pub fn is_leased(tx: &Tx<'_>, term: Duration) -> Result<bool> {
+    let sql = "SELECT expires_at FROM link_leases WHERE org = :org";
+    let Some(end) = tx.query_one(sql, params![], |row| row.get::<Time>(0))? else {
+        return Ok(false);
+    };
+    Ok(end.is_pending(Time(tx.now()?), term))
 }
 
-/// Takes the lease for `micros`; `false` if another holds it.
-pub fn take_lease(tx: &Tx<'_>, holder: &str, micros: i64) -> Result<bool> {
+/// Takes the lease for `term`; `false` if another holds it.
+pub fn take_lease(tx: &Tx<'_>, holder: &str, term: Duration) -> Result<bool> {
+    if is_leased(tx, term)? {
+        return Ok(false);
+    }
     let sql = "INSERT INTO link_leases (org, holder, expires_at) VALUES (:org, ?1, ?2)
-               ON CONFLICT (org) DO UPDATE
-               SET holder = excluded.holder, expires_at = excluded.expires_at
-               WHERE link_leases.expires_at <= ?3";
-    let now = tx.now()?;
-    Ok(tx.execute(sql, params![holder, now + micros, now])? > 0)
+               ON CONFLICT (org) DO UPDATE SET holder = ?1, expires_at = ?2";
+    tx.execute(sql, params![holder, Time(tx.now()?).plus(term)]).map(|_| true)
 }
 
 /// Gives the lease back, unless it has passed to another.

@@ -114,6 +114,8 @@ fn audited(
     };
     memory.write(|tx| {
         let (mut grant, now) = (load(tx, &before.id)?, Time(tx.now()?));
+        // Also for a refusal, which would otherwise leave a spent budget dated ahead.
+        grant::count_for_today(&mut grant, now);
         let verdict = verdict.and_then(|reply| {
             if grant.terms != before.terms {
                 return Err(terms_changed());

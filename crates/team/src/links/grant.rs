@@ -1,21 +1,25 @@
 //! The rules of a link's life, which are the same whichever side acts.
 
+use std::time::Duration;
+
 use moorline_store::Time;
 use moorline_store::partners::{AuditEvent, Grant, Side, Standing, State};
 
 use super::{Reason, Refusal, Step};
 
 const DAY: i64 = 86_400_000_000;
+const INVITE_TERM: Duration = Duration::from_hours(24);
 
 pub(super) fn invite_end(now: Time) -> Time {
-    Time(now.0 + DAY)
+    now.plus(INVITE_TERM)
 }
 
 pub(super) fn state(grant: &Grant, now: Time) -> State {
-    let invite_end = grant.reader.is_none().then_some(grant.invite_expires_at);
+    let invite_has_lapsed =
+        grant.reader.is_none() && !grant.invite_expires_at.is_pending(now, INVITE_TERM);
     if grant.revoked {
         State::Revoked
-    } else if grant.terms.expires_at.into_iter().chain(invite_end).any(|end| end <= now) {
+    } else if invite_has_lapsed || grant.terms.expires_at.is_some_and(|end| end <= now) {
         State::Expired
     } else if grant.reader.is_none() {
         State::Invited
@@ -80,11 +84,18 @@ pub(super) fn take(
     Ok(event(grant, side, action, now))
 }
 
+/// Starts a new day's count. Reads dated after today were made before the clock went back: they
+/// count as today's, so that going back neither refills the budget nor holds it spent for longer.
+pub(super) fn count_for_today(grant: &mut Grant, now: Time) {
+    let (today, (day, reads)) = (now.0.div_euclid(DAY), grant.spent);
+    grant.spent = (today, if day < today { 0 } else { reads });
+}
+
 /// Counts one read, if the link allows it now.
 pub(super) fn spend(grant: &mut Grant, now: Time) -> Result<(), Refusal> {
     Refusal::of(state(grant, now)).map_or(Ok(()), Err)?;
-    let today = now.0.div_euclid(DAY);
-    let reads = if grant.spent.0 == today { grant.spent.1 } else { 0 };
+    count_for_today(grant, now);
+    let (today, reads) = grant.spent;
     if let Some(budget) = grant.terms.budget.filter(|budget| reads >= *budget) {
         let detail = format!("the link's budget of {budget} reads a day is spent");
         return Err(Refusal::new(Reason::BudgetExceeded, detail));
@@ -129,6 +140,12 @@ mod tests {
             state(&Grant { reader: Some("b".into()), ..invited() }, Time(DAY)),
             State::Pending
         );
+    }
+
+    #[test]
+    fn an_invite_from_a_clock_that_ran_ahead_does_not_last_until_that_date() {
+        assert_eq!(state(&invited(), Time(-DAY / 24)), State::Invited);
+        assert_eq!(state(&invited(), Time(-365 * DAY)), State::Expired);
     }
 
     #[test]

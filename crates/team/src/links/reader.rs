@@ -168,8 +168,9 @@ impl Reader<'_> {
         expect: impl FnOnce(Reply) -> Option<T>,
     ) -> Result<Read<T>> {
         let refuse = |reason, detail: &str| Ok(Err(Refusal::new(reason, detail)));
-        let (links, leased) =
-            self.0.read(|tx| Ok((partners::subscriptions(tx)?, partners::is_leased(tx)?)))?;
+        let (links, leased) = self
+            .0
+            .read(|tx| Ok((partners::subscriptions(tx)?, partners::is_leased(tx, LEASE)?)))?;
         let Some(link) = links.iter().find(|link| link.id == id) else {
             if links.is_empty() {
                 return refuse(Reason::NoLinks, "this organisation reads no partner");
@@ -177,8 +178,8 @@ impl Reader<'_> {
             return refuse(Reason::LinkNotFound, &format!("there is no link {}", quote(id)));
         };
         // A read saw the lease first, so that `busy` never waits for the write lock.
-        let (holder, micros) = (new_id(), LEASE.as_micros() as i64);
-        if leased || !self.0.write(|tx| Ok(partners::take_lease(tx, &holder, micros)?))? {
+        let holder = new_id();
+        if leased || !self.0.write(|tx| Ok(partners::take_lease(tx, &holder, LEASE)?))? {
             return refuse(Reason::Busy, "this organisation has another link call in flight");
         }
         let reply = self.ask(link, action, CALL_LIMIT);

@@ -163,8 +163,9 @@ fn catch_up(memory: &Memory) -> Result<Vec<String>> {
 }
 
 fn age(pulled_at: Time) -> String {
-    let age = match (Time::now().0 - pulled_at.0).max(0) / 1_000_000 {
-        seconds @ ..120 => format!("{seconds} s"),
+    let age = match (Time::now().0 - pulled_at.0) / 1_000_000 {
+        ..0 => return "the local copy of its notes is of unknown age".to_owned(),
+        seconds @ 0..120 => format!("{seconds} s"),
         seconds @ 120..7200 => format!("{} min", seconds / 60),
         seconds => format!("{} h", seconds / 3600),
     };

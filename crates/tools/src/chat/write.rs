@@ -1,6 +1,7 @@
 //! `chatlog_write` and `chatlog_write_bulk`.
 
 use moorline_index::Embed;
+use moorline_memory::Memory;
 use moorline_memory::chat::{Role, Turn, new_turn};
 use moorline_memory::limits::BULK_ENTRIES;
 use moorline_memory::namespaces::Metadata;
@@ -52,6 +53,14 @@ impl From<NewTurn> for Turn {
     }
 }
 
+fn dated(memory: &Memory, new: Vec<NewTurn>) -> Result<Vec<Turn>> {
+    let mut turns: Vec<(bool, Turn)> =
+        new.into_iter().map(|it| (it.timestamp.is_none(), it.into())).collect();
+    let undated = turns.iter_mut().filter_map(|(is_undated, turn)| is_undated.then_some(turn));
+    memory.continue_conversations(undated)?;
+    Ok(turns.into_iter().map(|(_, turn)| turn).collect())
+}
+
 /// Add one turn to this project's chat history. For what was learned from it use remember_note.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ChatlogWrite {
@@ -74,9 +83,10 @@ impl Tool for ChatlogWrite {
     type Output = WroteOne;
 
     fn run(self, call: &Call) -> Result<WroteOne> {
-        let (memory, turn) = (call.memory()?, Turn::from(self.turn));
-        let id = turn.id.clone();
-        let written = memory.write_turns(vec![turn], Embed::Now)?;
+        let memory = call.memory()?;
+        let turns = dated(&memory, vec![self.turn])?;
+        let id = turns[0].id.clone();
+        let written = memory.write_turns(turns, Embed::Now)?;
         let action = if written.added == 0 { "unchanged" } else { "stored" };
         Ok(WroteOne { id, action, warnings: written.warnings, degraded: memory.why_unembedded() })
     }
@@ -105,9 +115,10 @@ impl Tool for ChatlogWriteBulk {
     type Output = WroteMany;
 
     fn run(self, call: &Call) -> Result<WroteMany> {
-        let turns: Vec<Turn> = self.items.into_iter().map(Turn::from).collect();
+        let memory = call.memory()?;
+        let turns = dated(&memory, self.items)?;
         let ids = turns.iter().map(|turn| turn.id.clone()).collect();
-        let written = call.memory()?.write_turns(turns, Embed::Later)?;
+        let written = memory.write_turns(turns, Embed::Later)?;
         Ok(WroteMany { ids, stored: written.added, warnings: written.warnings })
     }
 }

@@ -46,7 +46,7 @@ impl Filters {
             tags: self.tags.into_strings(),
             since: self.since.map(|since| since.0.start),
             until: self.until.map(|until| until.0.end),
-            as_of: self.as_of.map(|as_of| as_of.0.end),
+            as_of: self.as_of.map(|as_of| as_of.0.as_of()),
         }
     }
 }

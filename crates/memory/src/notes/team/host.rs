@@ -56,8 +56,10 @@ impl Memory {
             for time in [&mut state.created_at, &mut state.updated_at, &mut state.change.at] {
                 *time = if late { now.min(*time) } else { now };
             }
+            state.listed_at = None;
             warning = self.mask_state(state);
         }
+        self.list_first(&mut life.note)?;
         let is_plain = life.history.is_empty() && life.note.status == Status::Active;
         loop {
             if let Some(earlier) = self.delivered_before(&life.note)? {

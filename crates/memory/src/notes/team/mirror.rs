@@ -1,6 +1,7 @@
 //! Keeping a member's copy of the project's notes equal to the server's.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use moorline_index::Embed;
 use moorline_store::notes::{self, mirror};
@@ -16,7 +17,7 @@ use crate::{Memory, Result};
 /// Up to this many notes get their vectors at once, and more from the queue.
 const EMBEDDED_AT_ONCE: usize = 16;
 /// How old the record of the last pull may get, so that most reads write nothing.
-const PULL_RECORDED_EVERY: i64 = 60_000_000;
+const PULL_RECORDED_EVERY: Duration = Duration::from_mins(1);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Pulled {
@@ -56,7 +57,8 @@ impl Memory {
         loop {
             let last = self.read(|tx| Pulled::load(tx, &project))?;
             let page = server.changes(&last.position, &self.deadline)?;
-            let is_recent = last.at.is_some_and(|at| Time::now().0 - at.0 < PULL_RECORDED_EVERY);
+            let is_recent = (last.at.map(|at| at.plus(PULL_RECORDED_EVERY)))
+                .is_some_and(|due| due.is_pending(Time::now(), PULL_RECORDED_EVERY));
             if page.position == last.position && is_recent {
                 return Ok(());
             }
