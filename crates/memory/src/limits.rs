@@ -1,5 +1,6 @@
 //! How much one value may hold.
 
+use moorline_store::notes::{Anchor, NoteText};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -46,6 +47,20 @@ pub fn check_size(argument: &str, size: usize, most: usize, unit: &str) -> Resul
         return Err(Error::new(Code::LimitExceeded, message));
     }
     Ok(())
+}
+
+/// Refuses a note that is over any limit. Neither an import nor a team's server would take it.
+pub fn check_note_text(text: &NoteText) -> Result<()> {
+    TextLimit::Title.check("title", &text.title)?;
+    TextLimit::Text.check("content", &text.content)?;
+    check_size("tags", text.tags.len(), LABELS, "items")?;
+    check_size("source_refs", text.source_refs.len(), LABELS, "items")?;
+    check_size("anchors", text.anchors.len(), LABELS, "items")?;
+    text.tags.iter().try_for_each(|tag| TextLimit::Name.check("tags", tag))?;
+    text.source_refs.iter().try_for_each(|it| TextLimit::Query.check("source_refs", it))?;
+    let mut sightings = text.anchors.iter().flat_map(Anchor::sightings);
+    sightings.try_for_each(|seen| TextLimit::Query.check("anchors", &seen.path))?;
+    check_metadata("metadata", &text.metadata.clone().into())
 }
 
 /// Refuses a caller's JSON that is too large or too deep, or holds U+0000.

@@ -7,11 +7,14 @@ use moorline_store::links;
 pub use moorline_store::links::Link;
 use moorline_store::notes::Scope;
 
+use crate::limits::check_size;
 use crate::notes::ReadScope;
 use crate::{Error, Memory, Result, quote};
 
 /// These schemes are written with `//`, so that one thing has one spelling.
 const HIERARCHICAL: &[&str] = &["note", "file", "issue", "task", "http", "https"];
+/// A link's ends and type are one key, and PostgreSQL refuses keys over 2,704 bytes.
+const MOST_KEY_BYTES: usize = 2048;
 /// The most links that one look-up returns.
 const MOST_RELATED: usize = 200;
 
@@ -35,6 +38,12 @@ pub fn check_uri(argument: &str, text: &str) -> Result<()> {
         "`{argument}` {} is not `scheme:rest`, such as note://ID, file://src/cart.py or jira:SHOP-7",
         quote(text)
     )))
+}
+
+/// Refuses a link that is too long to be stored.
+pub fn check_ends(source: &str, target: &str, relation: &str) -> Result<()> {
+    let size = source.len() + target.len() + relation.len();
+    check_size("source_uri + target_uri", size, MOST_KEY_BYTES, "bytes")
 }
 
 /// The links around an entity.

@@ -19,6 +19,16 @@ impl<T> Page<T> {
         let next_cursor = items.last().filter(|_| more).map(|last| hex::encode(position(last)));
         Self { items, next_cursor }
     }
+
+    /// A page of a list that is continued by counting. `read` takes how many to skip and to give.
+    pub(crate) fn counted(
+        (limit, cursor): (usize, Option<&str>),
+        read: impl FnOnce(usize, usize) -> Result<Vec<T>>,
+    ) -> Result<Self> {
+        let skip = cursor.map(|it| resume(it, |count| count.parse().ok())).transpose()?;
+        let skip: usize = skip.unwrap_or(0);
+        Ok(Self::cut(read(skip, limit + 1)?, limit, |_| skip.saturating_add(limit).to_string()))
+    }
 }
 
 /// Reads the position that a cursor holds.

@@ -4,6 +4,7 @@ pub use moorline_store::tasks::{Listing, State, Task};
 use moorline_store::{Time, Tx, new_id, tasks};
 
 use crate::namespaces::Metadata;
+use crate::paging::Page;
 use crate::redaction::Redactor;
 use crate::{Code, Error, Memory, Result, quote};
 
@@ -115,10 +116,12 @@ impl Memory {
         })
     }
 
-    /// Up to `limit` tasks of the project, newest first.
-    pub fn tasks(&self, listing: &Listing, limit: usize) -> Result<Vec<Task>> {
+    /// The project's tasks, newest first.
+    pub fn tasks(&self, listing: &Listing, page: (usize, Option<&str>)) -> Result<Page<Task>> {
         let projects = self.project_ids()?;
-        self.read(|tx| Ok(tasks::list(tx, &projects, listing, limit)?))
+        Page::counted(page, |skip, limit| {
+            self.read(|tx| Ok(tasks::list(tx, &projects, listing, skip, limit)?))
+        })
     }
 
     /// A task and its subtasks, each after its parent and with its depth; and whether there are more.

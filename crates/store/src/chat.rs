@@ -139,12 +139,31 @@ pub fn in_period(
     (since, until): (Time, Time),
     limit: usize,
 ) -> Result<Vec<Turn>> {
+    let id = conversation.unwrap_or("");
+    let values = params![projects, id, since, until, limit];
+    tx.query(&period_sql(conversation, "ASC"), values, turn)
+}
+
+/// Visits the last `limit` of the same turns, newest first.
+pub fn visit_latest(
+    tx: &Tx<'_>,
+    projects: &[String],
+    conversation: Option<&str>,
+    (since, until): (Time, Time),
+    limit: usize,
+    mut visit: impl FnMut(Turn),
+) -> Result<()> {
+    let id = conversation.unwrap_or("");
+    let values = params![projects, id, since, until, limit];
+    tx.for_each(&period_sql(conversation, "DESC"), values, |row| turn(row).map(&mut visit))
+}
+
+fn period_sql(conversation: Option<&str>, direction: &str) -> String {
     let which = if conversation.is_some() { "conversation = ?2" } else { "?2 = ''" };
-    let sql = format!(
+    format!(
         "SELECT body FROM chat_turns WHERE org = :org AND project = ANY(?1) AND {which}
-         AND time BETWEEN ?3 AND ?4 ORDER BY time, arrival LIMIT ?5"
-    );
-    tx.query(&sql, params![projects, conversation.unwrap_or(""), since, until, limit], turn)
+         AND time BETWEEN ?3 AND ?4 ORDER BY time {direction}, arrival {direction} LIMIT ?5"
+    )
 }
 
 /// Up to `limit` conversations after the first `skip`, the most recently active first.

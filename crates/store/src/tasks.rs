@@ -109,18 +109,19 @@ pub fn get(tx: &Tx<'_>, id: &str) -> Result<Option<Task>> {
     tx.query_one("SELECT body FROM tasks WHERE org = :org AND id = ?1", params![id], task)
 }
 
-/// Up to `limit` tasks of `projects`, newest first.
+/// Up to `limit` tasks of `projects` after the first `skip`, newest first.
 pub fn list(
     tx: &Tx<'_>,
     projects: &[String],
     listing: &Listing,
+    skip: usize,
     limit: usize,
 ) -> Result<Vec<Task>> {
     let sql = "SELECT body FROM tasks WHERE org = :org AND project = ANY(?1) AND state = ANY(?2)
                AND owner = coalesce(?3, owner) AND parent = coalesce(?4, parent)
-               ORDER BY created_at DESC, id LIMIT ?5";
+               ORDER BY created_at DESC, id LIMIT ?5 OFFSET ?6";
     let states = or_all(&listing.states, State::ALL);
-    tx.query(sql, params![projects, states, listing.owner, listing.parent, limit], task)
+    tx.query(sql, params![projects, states, listing.owner, listing.parent, limit, skip], task)
 }
 
 /// Up to `limit` subtasks of a task, oldest first.

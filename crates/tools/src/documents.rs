@@ -24,7 +24,7 @@ struct IndexPaths {
     mode: Option<Mode>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Mode {
     Incremental,
@@ -34,6 +34,7 @@ enum Mode {
 #[derive(Serialize)]
 struct Indexed {
     status: Success,
+    mode: Mode,
     indexed_files: u64,
     changed_files: u64,
     skipped_files: u64,
@@ -54,16 +55,18 @@ impl Tool for IndexPaths {
 
     fn run(self, call: &Call) -> Result<Indexed> {
         let paths: Vec<PathBuf> = self.paths.into_iter().map(|path| path.0.into()).collect();
-        let mode = match self.mode {
-            Some(Mode::Full) => moorline_tree::Mode::Full,
-            Some(Mode::Incremental) | None => moorline_tree::Mode::Incremental,
+        let mode = self.mode.unwrap_or(Mode::Incremental);
+        let extent = match mode {
+            Mode::Full => moorline_tree::Mode::Full,
+            Mode::Incremental => moorline_tree::Mode::Incremental,
         };
         let workspace = call.require_workspace()?;
         let docs = workspace.tree.docs();
         let report =
-            docs.index_paths(&paths, mode, &call.deadline, &call.reporter("Indexing Markdown"))?;
+            docs.index_paths(&paths, extent, &call.deadline, &call.reporter("Indexing Markdown"))?;
         Ok(Indexed {
             status: Success::Ok,
+            mode,
             indexed_files: report.indexed_files,
             changed_files: report.changed_files,
             skipped_files: report.skipped_files,

@@ -1,6 +1,6 @@
 //! The tools for links between entities.
 
-use moorline_memory::links::{Link, check_uri};
+use moorline_memory::links::{Link, check_ends, check_uri};
 use moorline_memory::notes::{ReadScope, Scope};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,9 +8,6 @@ use serde::{Deserialize, Serialize};
 use crate::arguments::{Name, Phrase};
 use crate::results::Success;
 use crate::{Call, Entry, Result, Spec, Tool};
-
-/// A link's ends and type are one key, and PostgreSQL refuses keys over 2,704 bytes.
-const MOST_KEY_BYTES: usize = 2048;
 
 pub(crate) fn tools() -> Vec<Entry> {
     vec![
@@ -49,13 +46,7 @@ impl Tool for LinkEntities {
     fn check(&self, _: &Call) -> Result<()> {
         check_uri("source_uri", &self.source_uri)?;
         check_uri("target_uri", &self.target_uri)?;
-        let size = self.source_uri.len() + self.target_uri.len() + self.relation_type.len();
-        moorline_memory::limits::check_size(
-            "source_uri + target_uri",
-            size,
-            MOST_KEY_BYTES,
-            "bytes",
-        )
+        check_ends(&self.source_uri, &self.target_uri, &self.relation_type)
     }
 
     fn run(self, call: &Call) -> Result<Linked> {

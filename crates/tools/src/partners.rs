@@ -1,6 +1,7 @@
 //! The tools that read another organisation through a link, and one's own in the same shape.
 
 use moorline_memory::domains::{self, Selection};
+use moorline_memory::quote;
 use moorline_team::links::{
     self, Content, Hit, MOST_HITS, Provider, Read, Reader, Reason, Refusal, Side, State, Subscribed,
 };
@@ -189,6 +190,10 @@ struct SearchMemory {
     top_k: Count<10, MOST_HITS>,
     /// Only this project or namespace; put project: or namespace: before a name that is both
     domain: Option<Phrase>,
+    /// Not needed: words and meaning both count
+    #[serde(rename = "mode")]
+    #[schemars(extend("x-unlisted" = true))]
+    _mode: Option<Name>,
 }
 
 #[derive(Serialize)]
@@ -196,6 +201,8 @@ struct OwnHits {
     status: Success,
     #[serde(flatten)]
     hits: Hits<Hit>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
 }
 
 impl Tool for SearchMemory {
@@ -212,9 +219,13 @@ impl Tool for SearchMemory {
             }
             Some(name) => (Vec::new(), name == "global"),
         };
+        // Like a namespace that was never written to it is no error, but it may be a typo.
+        let unknown = self.domain.as_deref().filter(|_| domains.is_empty() && !global);
+        let warning =
+            unknown.map(|name| format!("no project or namespace is named {}", quote(name)));
         let selection = Selection { domains, tags: Vec::new(), global };
         let (matches, degraded) = memory.search_domains(&selection, &self.query, self.top_k.0)?;
         let hits = Hits { count: matches.len(), hits: links::hits(matches, &all), degraded };
-        Ok(OwnHits { status: Success::Ok, hits })
+        Ok(OwnHits { status: Success::Ok, hits, warnings: Vec::from_iter(warning) })
     }
 }

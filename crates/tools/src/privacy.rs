@@ -96,6 +96,7 @@ struct GdprForget {
     /// The token from the first call
     confirm: Option<Name>,
     /// Only these of the user's records
+    #[schemars(extend("x-blank-is-empty" = true))]
     memory_ids: Option<Vec<Name>>,
     /// The legal basis and who verified it; returned for your records, not stored
     #[serde(default)]

@@ -12,7 +12,7 @@ use moorline_store::{Time, Tx, chat};
 pub use transcript::{Said, Transcript};
 
 use crate::namespaces::Metadata;
-use crate::paging::{self, Page};
+use crate::paging::Page;
 use crate::redaction::Redactor;
 use crate::{Code, Error, Memory, Result, quote};
 
@@ -30,6 +30,12 @@ pub struct ChatFilter {
     pub until: Option<Time>,
     /// Values of `host_agent`, `provider`, `model_id` or `agent_id`.
     pub labels: Metadata,
+}
+
+impl ChatFilter {
+    fn period(&self) -> (Time, Time) {
+        (self.since.unwrap_or(Time(i64::MIN)), self.until.unwrap_or(Time(i64::MAX)))
+    }
 }
 
 /// The outcome of a write.
@@ -139,27 +145,42 @@ impl Memory {
 
     /// The first `limit` turns of a conversation or a period, in order.
     pub fn list_turns(&self, wanted: &ChatFilter, limit: usize) -> Result<Vec<Turn>> {
-        let projects = self.project_ids()?;
-        let period =
-            (wanted.since.unwrap_or(Time(i64::MIN)), wanted.until.unwrap_or(Time(i64::MAX)));
+        let (projects, period) = (self.project_ids()?, wanted.period());
         self.read(|tx| {
             Ok(chat::in_period(tx, &projects, wanted.conversation_id.as_deref(), period, limit)?)
         })
     }
 
+    /// The last `limit` turns that pass a filter, newest first.
+    pub fn latest_turns(&self, wanted: &ChatFilter, limit: usize) -> Result<Vec<Turn>> {
+        let (projects, conversation) = (self.project_ids()?, wanted.conversation_id.as_deref());
+        let (mut turns, labels) = (Vec::new(), &wanted.labels);
+        // Labels have no columns, so with them any number of turns may have to be read.
+        let to_read = if labels.is_empty() { limit } else { usize::MAX };
+        self.read(|tx| {
+            Ok(chat::visit_latest(tx, &projects, conversation, wanted.period(), to_read, |turn| {
+                let has_labels =
+                    labels.iter().all(|(name, it)| turn.metadata.get(name) == Some(it));
+                if has_labels && turns.len() < limit {
+                    turns.push(turn);
+                }
+            })?)
+        })?;
+        Ok(turns)
+    }
+
     /// The project's conversations, the most recently active first.
     pub fn conversations(&self, limit: usize, cursor: Option<&str>) -> Result<Page<Conversation>> {
-        let skip =
-            cursor.map(|it| paging::resume(it, |position| position.parse().ok())).transpose()?;
-        let (projects, skip) = (self.project_ids()?, skip.unwrap_or(0_usize));
-        let found = self.read(|tx| Ok(chat::conversations(tx, &projects, skip, limit + 1)?))?;
-        Ok(Page::cut(found, limit, |_| skip.saturating_add(limit).to_string()))
+        let projects = self.project_ids()?;
+        Page::counted((limit, cursor), |skip, limit| {
+            self.read(|tx| Ok(chat::conversations(tx, &projects, skip, limit)?))
+        })
     }
 
     /// Erases a conversation. Gives its number of turns, and a warning if clearing the log had to
     /// be put off.
     pub fn delete_conversation(&self, id: &str) -> Result<(u64, Option<String>)> {
-        let (projects, always) = (self.project_ids()?, (Time(i64::MIN), Time(i64::MAX)));
+        let (projects, always) = (self.project_ids()?, ChatFilter::default().period());
         self.erase(|tx| {
             self.erase_turns(tx, &chat::in_period(tx, &projects, Some(id), always, usize::MAX)?)
         })

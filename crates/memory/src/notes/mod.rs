@@ -24,6 +24,7 @@ pub use remember::{Draft, Remembered, Similar};
 pub use revise::{Edit, Revised};
 pub use search::{Findings, Found, Item, Search};
 
+use crate::limits::check_note_text;
 use crate::redaction::Redactor;
 use crate::{Code, Error, Memory, Place, Result, quote};
 
@@ -38,14 +39,22 @@ impl Memory {
     }
 
     /// Masks the credentials in a note, and gives the warning if there were any.
-    fn mask(&self, text: &mut NoteText) -> Option<String> {
+    fn mask(&self, text: &mut NoteText) -> Result<Option<String>> {
         let mut redactor = Redactor::new(self.redact);
         let labels = text.tags.iter_mut().chain(&mut text.source_refs);
         for part in [&mut text.title, &mut text.content].into_iter().chain(labels) {
             redactor.mask(part);
         }
         text.metadata.values_mut().for_each(|value| redactor.mask_json(value));
-        redactor.warning()
+        let warning = redactor.warning();
+        if warning.is_some() {
+            // A mask can be longer than what it hides.
+            check_note_text(text).map_err(|error| Error {
+                message: format!("with its credentials masked, {error}"),
+                ..error
+            })?;
+        }
+        Ok(warning)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use moorline_store::notes;
 
-use super::{Kind, Listing, Note, ReadScope, Status, Tier};
+use super::{Kind, Listing, Note, Reach, ReadScope, Status, Tier};
 use crate::{Memory, Place, Result};
 
 /// Handoffs older than this many others are history, not a task to resume.
@@ -20,6 +20,8 @@ impl Memory {
         limit: usize,
     ) -> Result<Vec<Note>> {
         let reach = self.reach(scope)?;
+        // A pin means every session, so a pinned global note shows in any scope.
+        let with_global = Reach { global: true, ..reach.clone() };
         let latest =
             Listing { statuses: vec![Status::Active], tiers: tiers.to_vec(), ..Listing::default() };
         let handoffs = Listing { kinds: vec![Kind::Handoff], ..latest.clone() };
@@ -29,7 +31,7 @@ impl Memory {
                 self.own_handoff(notes::list(tx, &reach, &handoffs, HANDOFFS_CONSIDERED)?);
             let mut seen = HashSet::new();
             let mut items: Vec<Note> = (handoff.into_iter())
-                .chain(notes::list(tx, &reach, &pinned, MOST_PINNED)?)
+                .chain(notes::list(tx, &with_global, &pinned, MOST_PINNED)?)
                 .filter(|note| seen.insert(note.id.clone()))
                 .collect();
             let room = limit.saturating_sub(items.len());

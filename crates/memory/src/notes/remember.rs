@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::indexing::{self, IndexChanges, PreparedChanges};
 use super::revise::{Transition, retire};
 use super::{Kind, Note, NoteText, Origin, Provenance, Reach, Scope, Status};
-use crate::links::is_uri;
+use crate::links::{check_ends, is_uri};
 use crate::{Memory, Place, Result};
 
 const MOST_SIMILAR: usize = 4;
@@ -73,7 +73,7 @@ impl Memory {
     /// An exact repeat stores nothing, so a retry is safe.
     pub fn remember(&self, draft: Draft) -> Result<Remembered> {
         let Draft { mut text, scope, provenance, user_id, supersedes } = draft;
-        let mut warnings: Vec<String> = self.mask(&mut text).into_iter().collect();
+        let mut warnings: Vec<String> = self.mask(&mut text)?.into_iter().collect();
         if scope == Scope::Project && matches!(self.place, Place::Nowhere) {
             let warning = "This folder is no project, so the note is global. Start Moorline in \
                            a project, or with --project DIR.";
@@ -197,11 +197,11 @@ fn link_sources(tx: &Tx<'_>, note: &Note) -> Result<()> {
     // `src/cart.py:10` has the form of a URI, and is none.
     for target in note.text.source_refs.iter().filter(|it| it.contains("://") && is_uri(it)) {
         let (source, target, relation) = (note.uri(), target.clone(), "references".to_owned());
-        links::add(
-            tx,
-            &note.project,
-            &Link { source, target, relation, created_at: note.created_at },
-        )?;
+        // A reference that is too long for a link stays in the note all the same.
+        if check_ends(&source, &target, &relation).is_ok() {
+            let link = Link { source, target, relation, created_at: note.created_at };
+            links::add(tx, &note.project, &link)?;
+        }
     }
     Ok(())
 }

@@ -150,7 +150,7 @@ impl Memory {
             text.content = edit.content.unwrap_or_else(|| text.content.clone());
             text.tags = edit.tags.unwrap_or_else(|| text.tags.clone());
             text.anchors = edit.anchors.unwrap_or_else(|| text.anchors.clone());
-            warning = self.mask(text);
+            warning = self.mask(text)?;
             Ok(Event::Updated)
         })?;
         Ok(Revised { warnings: warning.into_iter().collect(), ..revised })

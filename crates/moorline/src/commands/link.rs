@@ -137,7 +137,7 @@ impl Link {
                 return session.show(&json!({ "links": views }), |result| {
                     match list(&result["links"]) {
                         [] => "There are no links.".to_owned(),
-                        links => links.iter().map(describe).collect::<Vec<_>>().join("\n"),
+                        links => links.iter().map(describe_listed).collect::<Vec<_>>().join("\n"),
                     }
                 });
             }
@@ -183,6 +183,14 @@ fn describe(link: &Value) -> String {
         }
     }
     text
+}
+
+/// A list has no warnings of its own, so each link's are shown with it.
+fn describe_listed(link: &Value) -> String {
+    match joined(&link["warnings"]) {
+        warnings if warnings.is_empty() => describe(link),
+        warnings => format!("{}  {:13}{warnings}\n", describe(link), "warning"),
+    }
 }
 
 fn audit(result: &Value) -> String {

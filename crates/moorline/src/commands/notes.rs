@@ -5,6 +5,9 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use clap::Args;
+use clap::builder::PossibleValuesParser;
+use moorline_memory::notes::{Kind, ReadScope, Scope, Tier, title_for};
+use moorline_memory::when::When;
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Result};
@@ -19,33 +22,36 @@ pub(super) struct Search {
     /// How many hits, up to 50
     #[arg(short = 'n', long, default_value_t = 5)]
     limit: u32,
-    /// project, global or hybrid (both)
-    #[arg(long, default_value = "project")]
+    /// Whose notes: hybrid is the project's and the global ones
+    #[arg(long, default_value = "project", value_parser = words(ReadScope::ALL, ReadScope::as_str), ignore_case = true)]
     scope: String,
-    /// Only notes or only markdown
-    #[arg(long)]
+    /// Only this source
+    #[arg(long, value_parser = ["notes", "markdown", "all"], ignore_case = true)]
     source: Option<String>,
-    /// durable, episodic or reference [default: all but episodic, which hides handoffs]
-    #[arg(long)]
+    /// Only this tier [default: all but episodic, which hides handoffs]
+    #[arg(long, value_parser = words(Tier::ALL, Tier::as_str), ignore_case = true, value_delimiter = ',')]
     tier: Vec<String>,
     /// Only notes of this kind
-    #[arg(long)]
+    #[arg(long, value_parser = words(Kind::ALL, Kind::as_str), ignore_case = true, value_delimiter = ',')]
     kind: Vec<String>,
     /// Only notes with this tag
-    #[arg(long)]
+    #[arg(long, value_delimiter = ',')]
     tag: Vec<String>,
     /// Only what was updated from this time on
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = time)]
     since: Option<String>,
     /// Only what was updated up to this time
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = time)]
     until: Option<String>,
     /// Search the notes as they stood at this time
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = time)]
     as_of: Option<String>,
     /// Show each hit's rank by words and by meaning
     #[arg(long)]
     explain: bool,
+    /// Have a second model reorder the best hits: slower, more exact
+    #[arg(long)]
+    rerank: bool,
 }
 
 impl Search {
@@ -54,7 +60,7 @@ impl Search {
             "query": self.query.join(" "), "limit": self.limit, "scope": self.scope,
             "source_filter": self.source, "tier_filter": unless_empty(self.tier), "kinds": self.kind,
             "tags": self.tag, "since": self.since, "until": self.until, "as_of": self.as_of,
-            "explain": self.explain, "summary_chars": summary_chars(session),
+            "explain": self.explain, "rerank": self.rerank, "summary_chars": summary_chars(session),
         });
         session.show(&session.run("semantic_search", arguments)?, |result| {
             let mut text = render_list(&result["items"], "Nothing found.");
@@ -77,8 +83,8 @@ pub(super) struct Remember {
     /// The note, in place of TEXT
     #[arg(long, allow_hyphen_values = true)]
     content: Option<String>,
-    /// decision, lesson, pattern, handoff, fact or preference
-    #[arg(short, long, default_value = "fact")]
+    /// What sort of knowledge it is
+    #[arg(short, long, default_value = "fact", value_parser = words(Kind::ALL, Kind::as_str), ignore_case = true)]
     kind: String,
     /// A label to filter by
     #[arg(short, long, alias = "tags", value_delimiter = ',')]
@@ -89,8 +95,8 @@ pub(super) struct Remember {
     /// A path or URL that the note rests on
     #[arg(long = "ref", value_name = "REF")]
     source_refs: Vec<String>,
-    /// project, or global for every project
-    #[arg(long, default_value = "project")]
+    /// Who sees it: global is every project
+    #[arg(long, default_value = "project", value_parser = words(Scope::ALL, Scope::as_str), ignore_case = true)]
     scope: String,
     /// A note that this one replaces
     #[arg(long, value_name = "ID")]
@@ -116,13 +122,12 @@ impl Remember {
                 "Quote each as one argument.",
             ));
         }
-        let title = title.unwrap_or_else(|| {
-            moorline_memory::notes::title_for(&content, session.service.options.redact)
-        });
+        let title = title.unwrap_or_else(|| title_for(&content, session.service.options.redact));
+        let anchors: Vec<_> = self.anchor.into_iter().map(|it| from_here(it, session)).collect();
         let arguments = json!({
             "content": content, "title": title, "kind": self.kind, "tags": self.tag,
             "source_refs": self.source_refs, "scope": self.scope, "supersedes": self.supersedes,
-            "provenance": "human-explicit", "anchors": self.anchor.into_iter().map(|it| from_here(it, session)).collect::<Vec<_>>(),
+            "provenance": "human-explicit", "anchors": anchors,
         });
         session.show(&session.run("remember_note", arguments)?, render_stored)
     }
@@ -162,11 +167,11 @@ pub(super) struct Recent {
     /// How many notes, up to 50
     #[arg(short = 'n', long, default_value_t = 10)]
     limit: u32,
-    /// project, global or hybrid (both)
-    #[arg(long, default_value = "project")]
+    /// Whose notes: hybrid is the project's and the global ones
+    #[arg(long, default_value = "project", value_parser = words(ReadScope::ALL, ReadScope::as_str), ignore_case = true)]
     scope: String,
-    /// Only durable, episodic or reference notes
-    #[arg(long)]
+    /// Only notes of this tier
+    #[arg(long, value_parser = words(Tier::ALL, Tier::as_str), ignore_case = true, value_delimiter = ',')]
     tier: Vec<String>,
     /// Only notes moored in this file or folder
     #[arg(long)]
@@ -181,9 +186,24 @@ impl Recent {
             "summary_chars": summary_chars(session),
         });
         session.show(&session.run("recent_context", arguments)?, |result| {
-            render_list(&result["items"], "No notes yet. Save one with `moorline remember`.")
+            let notes =
+                render_list(&result["items"], "No notes yet. Save one with `moorline remember`.");
+            format!("{}\n{}", notes.trim_end(), render_agenda(result))
         })
     }
+}
+
+fn render_agenda(result: &Value) -> String {
+    let mut text = String::new();
+    for handoff in list(&result["unread_handoffs"]) {
+        let [to, title, id] = ["to_agent", "title", "memory_id"].map(|key| line(&handoff[key]));
+        let _ = write!(text, "\nUnread by {to}: {title} ({id})");
+    }
+    for task in list(&result["open_tasks"]) {
+        let [state, title, id] = ["state", "title", "id"].map(|key| line(&task[key]));
+        let _ = write!(text, "\nTask, {state}: {title} ({id})");
+    }
+    text
 }
 
 #[derive(Args)]
@@ -206,4 +226,13 @@ fn summary_chars(session: &Session) -> Option<u32> {
 
 fn unless_empty(words: Vec<String>) -> Option<Vec<String>> {
     Some(words).filter(|words| !words.is_empty())
+}
+
+/// Lets the parser refuse a wrong word as wrong usage, and a shell complete a right one.
+fn words<T: Copy>(all: &[T], word: fn(T) -> &'static str) -> PossibleValuesParser {
+    PossibleValuesParser::new(all.iter().copied().map(word))
+}
+
+fn time(text: &str) -> Result<String, String> {
+    text.parse::<When>().map(|_| text.to_owned()).map_err(|why| format!("it {why}"))
 }

@@ -49,8 +49,11 @@ pub(crate) fn show(
     Ok(())
 }
 
+/// Prints JSON, in which even the letters that JSON lets stand cannot steer a terminal.
 pub(crate) fn print_json(value: &Value) -> Result<()> {
-    print(&if std::io::stdout().is_terminal() { format!("{value:#}") } else { value.to_string() })
+    let json =
+        if std::io::stdout().is_terminal() { format!("{value:#}") } else { value.to_string() };
+    print(&escape_steering(&json, |letter| format!("\\u{:04x}", u32::from(letter))))
 }
 
 /// Prints lines whose user-given parts have been through [`plain`] or [`line`].
@@ -98,11 +101,15 @@ pub(crate) fn read_input() -> Result<String> {
 
 /// Users' text with whatever would steer a terminal made visible.
 pub(crate) fn plain(text: &str) -> String {
+    escape_steering(&text.replace("\r\n", "\n"), |letter| letter.escape_default().to_string())
+}
+
+fn escape_steering(text: &str, escape: impl Fn(char) -> String) -> String {
     let reorders = |letter| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let mut shown = String::with_capacity(text.len());
-    for letter in text.replace("\r\n", "\n").chars() {
+    for letter in text.chars() {
         if (letter.is_control() && !matches!(letter, '\n' | '\t')) || reorders(letter) {
-            shown.extend(letter.escape_default());
+            shown.push_str(&escape(letter));
         } else {
             shown.push(letter);
         }

@@ -44,6 +44,14 @@ fn turns_are_found_by_meaning_and_read_in_order() {
         let found = server.call("chatlog_search", with(json!({ "query": "kitten" }), filter));
         assert_eq!(column(&found["results"], "id"), ["v"]);
     }
+    for (filter, latest) in [
+        (json!({ "k": 3 }), &["v", "x", "y"][..]),
+        (json!({ "conversation_id": "pets", "until": "2026-03-01 08:30" }), &["w"]),
+        (json!({ "provider": "local" }), &["v"]),
+    ] {
+        let listed = server.call("chatlog_search", with(json!({ "query": "" }), filter));
+        assert_eq!(column(&listed["results"], "id"), latest);
+    }
     let around = server.call("chatlog_get", json!({ "id": "y" }));
     assert_eq!(
         (column(&around["before"], "id"), column(&around["after"], "id")),

@@ -27,18 +27,22 @@ fn a_person_saves_finds_and_reads_a_note_beside_the_docs() {
 #[test]
 fn stored_text_cannot_steer_the_terminal() {
     let sandbox = Sandbox::offline();
-    let saved = sandbox.json(&["remember", "\u{1b}]0;title\u{7}", "walnut \u{1b}[2J \u{202e}"]);
+    let saved =
+        sandbox.json(&["remember", "\u{1b}]0;title\u{7}", "walnut \u{1b}[2J \u{9b}2J \u{202e}"]);
     for arguments in [
         &["search", "walnut"][..],
         &["recent"],
+        &["call", "list_notes"],
         &["show", saved["item"]["item_id"].as_str().unwrap()],
     ] {
         let shown = sandbox.text(arguments);
         assert!(
-            shown.contains("walnut") && !shown.contains(['\u{1b}', '\u{7}', '\u{202e}']),
+            shown.contains("walnut") && !shown.contains(['\u{1b}', '\u{7}', '\u{9b}', '\u{202e}']),
             "{shown:?}"
         );
     }
+    let shown = sandbox.json(&["show", saved["item"]["item_id"].as_str().unwrap()]);
+    assert!(shown["item"]["content"].as_str().unwrap().ends_with("\u{9b}2J \u{202e}"));
 }
 
 #[test]
@@ -50,6 +54,8 @@ fn failures_have_their_exit_status_and_a_hint() {
         (&["config", "set", "tool.list", "all"], 2, "tools.list"),
         (&["config", "set", "redact", "perhaps"], 2, "true or false"),
         (&["search", "x", "--project", "missing"], 2, "not a folder"),
+        (&["remember", "x", "--kind", "rumour"], 2, "lesson"),
+        (&["search", "x", "--since", "03/04/2026"], 2, "ambiguous"),
         (&["model", "fetch"], 1, "HF_HUB_OFFLINE"),
     ] {
         let output = sandbox.run(arguments);

@@ -90,6 +90,10 @@ fn pinned_notes_lead_and_pages_cover_every_note_once() {
     }
     assert_eq!((listed.as_str(), cursor), ("6543210", json!(null)));
     server.refused("list_notes", json!({ "cursor": "nonsense" }), "invalid_args");
+
+    let global = server.remember(with(fact("global", "text"), json!({ "scope": "global" })));
+    server.call("pin_note", json!({ "note_id": global }));
+    assert_eq!(server.titles("recent_context", json!({ "limit": 3 })), ["global", "0", "6"]);
 }
 
 #[test]

@@ -280,4 +280,7 @@ fn the_server_takes_a_delivery_once_and_on_its_own_terms() {
     assert_eq!(team.titles(), ["Edited", "Model"]);
     team.admin.call("delete_note", &json!({ "note_id": "sent-twice" }));
     assert_eq!((deliver("Sent").0, team.titles()), (404, vec!["Model".to_owned()]));
+    life["id"] = "note://no-tool-could-name-it".into();
+    let unnameable = json!({ "life": life, "supersedes": [], "late": true });
+    assert_eq!(post("/v1/notes/add", &unnameable).0, 400);
 }

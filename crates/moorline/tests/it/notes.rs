@@ -184,3 +184,37 @@ fn links_are_followed_in_both_directions() {
     assert_eq!(server.call("unlink_entities", link.clone())["changed"], false);
     server.refused("link_entities", with(link, json!({ "source_uri": "note:7" })), "invalid_args");
 }
+
+#[test]
+fn a_reference_too_long_for_a_link_is_kept_in_its_note() {
+    let sandbox = Sandbox::offline();
+    let mut server = sandbox.serve();
+    // Random, since PostgreSQL compresses a key before it measures it.
+    let mut random = fastrand::Rng::with_seed(7);
+    let signature: String = (0..6000).map(|_| random.alphanumeric()).collect();
+    let url = format!("https://files.example/report?{signature}");
+    let id = server.remember(with(fact("Report", "See it."), json!({ "source_refs": [url] })));
+    let item = &server.call("hydrate", json!({ "item_id": id }))["item"];
+    assert_eq!((&item["source_refs"], item.get("relations")), (&json!([url]), None));
+}
+
+#[test]
+fn no_write_grows_past_a_limit_that_its_import_would_then_refuse() {
+    let sandbox = Sandbox::offline();
+    let mut server = sandbox.serve();
+    let handoff = |more| with(json!({ "from_agent": "a", "to_agent": "b", "task": "t" }), more);
+    let turn = json!({ "conversation_id": "c", "role": "user", "content": "t", "model_id": "m" });
+    let full_metadata = json!({ "metadata": { "k": "v".repeat((64 << 10) - 8) } });
+    let tag = format!("{} password=a1b2c3d4", "x".repeat(238));
+    for (tool, arguments) in [
+        (
+            "memory_handoff",
+            handoff(json!({ "context_ids": (0..64).collect::<Vec<_>>(), "task_id": 1 })),
+        ),
+        ("memory_handoff", handoff(json!({ "note": "=".repeat((1 << 20) - 1) }))),
+        ("remember_note", with(fact("t", "c"), json!({ "tags": [tag] }))),
+        ("chatlog_write", with(turn, full_metadata)),
+    ] {
+        server.refused(tool, arguments, "limit_exceeded");
+    }
+}

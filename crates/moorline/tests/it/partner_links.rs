@@ -182,6 +182,7 @@ fn nonsense_is_a_remote_failure_and_a_crashed_readers_lease_lapses() {
     let store = rusqlite::Connection::open(birch.sandbox.home.join("store.db")).unwrap();
     store.execute("UPDATE link_leases SET expires_at = expires_at - 12000000", []).unwrap();
     assert_eq!(outcome(&birch.member, &link), "remote_failure");
+    assert!(birch.sandbox.text(&["link", "list", "--org", "birch"]).contains("server failed"));
     assert_eq!(birch.link(&["revoke", &link])["state"], "revoked");
     assert_eq!(outcome(&birch.member, &link), "link_not_active");
 }
@@ -259,6 +260,7 @@ fn a_link_on_one_server_shows_only_what_its_terms_share() {
     let own = |member: &Member, more| {
         member.call("search_memory", &with(json!({ "query": "refunds" }), more))
     };
+    assert!(own(owner, json!({ "domain": "payrol" }))["warnings"].is_array());
     assert_eq!([&own(owner, json!({}))["count"], &own(&birch, json!({}))["count"]], [8, 0]);
     assert_eq!(
         column(&own(owner, json!({ "domain": "payroll" }))["hits"], "event_id"),

@@ -27,6 +27,11 @@ fn a_task_takes_only_legal_steps_and_shows_until_it_is_finished() {
         true
     );
 
+    let newest = server.call("task_list", json!({ "limit": 3 }));
+    let rest = server.call("task_list", json!({ "cursor": newest["next_cursor"] }));
+    assert_eq!((column(&rest["tasks"], "title"), rest.get("next_cursor")), (vec!["root"], None));
+    assert!(sandbox.text(&["recent"]).contains("Task, pending: leaf"));
+
     let done = json!({ "task_id": first, "state": "completed" });
     let refusal = server.refused("task_update", done.clone(), "conflict");
     assert!(refusal["message"].as_str().unwrap().contains("in_progress, blocked, cancelled"));

@@ -45,7 +45,9 @@ impl Reader {
                 }
                 // Absent may mean "all of them", which a blank list must never be taken for.
                 Some(Value::String(_)) if field.blank_is_empty => {
-                    checked.insert(field.name.clone(), Value::Array(Vec::new()));
+                    let is_list = matches!(field.shape, Shape::List(..));
+                    let empty = if is_list { Value::Array(Vec::new()) } else { "".into() };
+                    checked.insert(field.name.clone(), empty);
                 }
                 Some(Value::String(_)) if field.required => {
                     return Err(Error::invalid(format!(

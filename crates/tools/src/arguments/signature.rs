@@ -32,7 +32,7 @@ pub struct Field {
     pub default: Option<Value>,
     /// Accepted, but left out of `tools/list` to save tokens. Set by `"x-unlisted" = true`.
     pub unlisted: bool,
-    /// A blank string is an empty list, and not absence. Set by `"x-blank-is-empty" = true`.
+    /// A blank string is an empty list or text, and not absence. Set by `"x-blank-is-empty" = true`.
     pub(super) blank_is_empty: bool,
     /// Whether the call path takes it, and not the tool.
     pub is_call_option: bool,

@@ -14,7 +14,8 @@ use crate::{Call, Result, Spec, Tool};
 /// the query counts. chatlog_get shows a hit's neighbours. For notes use semantic_search.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ChatlogSearch {
-    /// A question or exact words
+    /// A question or exact words; an empty one lists the latest turns
+    #[schemars(extend("x-blank-is-empty" = true))]
     query: Phrase,
     /// Up to 100
     #[serde(default)]
@@ -53,7 +54,8 @@ struct Labels {
 pub(super) struct Found {
     results: Vec<Shown>,
     count: usize,
-    confidence_state: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    confidence_state: Option<&'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     degraded: Vec<String>,
 }
@@ -70,6 +72,12 @@ impl Tool for ChatlogSearch {
             labels: as_metadata(&self.labels),
         };
         let memory = call.memory()?;
+        if self.query.is_empty() {
+            let latest = memory.latest_turns(&filter, self.k.0)?.into_iter();
+            let results: Vec<Shown> = latest.map(|turn| Shown::brief(turn, None, "")).collect();
+            let count = results.len();
+            return Ok(Found { results, count, confidence_state: None, degraded: Vec::new() });
+        }
         let reranking = Reranking { wanted: self.rerank, query: &self.query, limit: self.k.0 };
         let query = memory.query(
             &self.query,
@@ -89,7 +97,7 @@ impl Tool for ChatlogSearch {
                 })
             })
             .collect();
-        let confidence_state = ranking.confidence.as_str();
+        let confidence_state = Some(ranking.confidence.as_str());
         Ok(Found { count: results.len(), results, confidence_state, degraded: ranking.degraded })
     }
 }

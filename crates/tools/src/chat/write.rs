@@ -3,7 +3,7 @@
 use moorline_index::Embed;
 use moorline_memory::Memory;
 use moorline_memory::chat::{Role, Turn, new_turn};
-use moorline_memory::limits::BULK_ENTRIES;
+use moorline_memory::limits::{BULK_ENTRIES, check_metadata};
 use moorline_memory::namespaces::Metadata;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -41,15 +41,25 @@ kept_as_metadata! {
     }
 }
 
+impl NewTurn {
+    fn all_metadata(&self) -> Metadata {
+        self.metadata.clone().into_iter().chain(as_metadata(&self.extras)).collect()
+    }
+
+    fn check(&self) -> Result<()> {
+        check_metadata("metadata", &self.all_metadata().into())
+    }
+}
+
 impl From<NewTurn> for Turn {
     fn from(new: NewTurn) -> Self {
+        let metadata = new.all_metadata();
         let id = new.id.map_or_else(moorline_store::new_id, String::from);
         let mut turn = new_turn(id, new.conversation_id.into(), new.role, new.content);
         turn.created_at = new.timestamp.map_or(turn.created_at, |moment| moment.0.start);
         (turn.speaker, turn.user_id) =
             (new.speaker.map(String::from), new.user_id.map(String::from));
-        turn.metadata = new.metadata.into_iter().chain(as_metadata(&new.extras)).collect();
-        turn
+        Self { metadata, ..turn }
     }
 }
 
@@ -82,6 +92,10 @@ impl Tool for ChatlogWrite {
     const SPEC: Spec = Spec::writes("chatlog_write").not_idempotent().uses_model();
     type Output = WroteOne;
 
+    fn check(&self, _: &Call) -> Result<()> {
+        self.turn.check()
+    }
+
     fn run(self, call: &Call) -> Result<WroteOne> {
         let memory = call.memory()?;
         let turns = dated(&memory, vec![self.turn])?;
@@ -113,6 +127,10 @@ pub(super) struct WroteMany {
 impl Tool for ChatlogWriteBulk {
     const SPEC: Spec = Spec::writes("chatlog_write_bulk").not_idempotent();
     type Output = WroteMany;
+
+    fn check(&self, _: &Call) -> Result<()> {
+        self.items.iter().try_for_each(NewTurn::check)
+    }
 
     fn run(self, call: &Call) -> Result<WroteMany> {
         let memory = call.memory()?;

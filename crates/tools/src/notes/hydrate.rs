@@ -1,6 +1,6 @@
 //! `hydrate`.
 
-use moorline_memory::notes::ReadScope;
+use moorline_memory::notes::{ReadScope, Scope};
 use moorline_memory::quote;
 use moorline_tree::{Block, is_block_id};
 use schemars::JsonSchema;
@@ -25,7 +25,7 @@ pub(super) struct Hydrate {
     mode: Option<Mode>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Mode {
     Default,
@@ -35,10 +35,20 @@ enum Mode {
 #[derive(Serialize)]
 pub(super) struct Hydrated {
     status: Success,
+    mode: Mode,
+    scope: Scope,
     source_kind: SourceKind,
     item: Item,
     neighbors_before: Vec<Item>,
     neighbors_after: Vec<Item>,
+    neighbor_window: Window,
+}
+
+/// How many neighbours are given on each side.
+#[derive(Serialize)]
+struct Window {
+    before: usize,
+    after: usize,
 }
 
 impl Tool for Hydrate {
@@ -57,8 +67,19 @@ impl Tool for Hydrate {
             let freshness = surveyor.freshness(&note, Detail::Full);
             (Item::whole(&note).with_links(links).with_freshness(freshness), Vec::new(), Vec::new())
         };
-        let (status, source_kind) = (Success::Ok, item.source_kind);
-        Ok(Hydrated { status, source_kind, item, neighbors_before, neighbors_after })
+        Ok(Hydrated {
+            status: Success::Ok,
+            mode: self.mode.unwrap_or(Mode::Default),
+            scope: item.scope,
+            source_kind: item.source_kind,
+            neighbor_window: Window {
+                before: neighbors_before.len(),
+                after: neighbors_after.len(),
+            },
+            item,
+            neighbors_before,
+            neighbors_after,
+        })
     }
 }
 

@@ -50,6 +50,8 @@ enum Format {
 pub(super) enum Recent {
     Json {
         status: Success,
+        mode: &'static str,
+        scope: ReadScope,
         result_count: usize,
         items: Vec<Item>,
         #[serde(flatten)]
@@ -107,7 +109,14 @@ impl Tool for RecentContext {
         let agenda = if paths.is_empty() { Agenda::of(memory)? } else { Agenda::default() };
         let (status, result_count) = (Success::Ok, items.len());
         Ok(match self.format.unwrap_or(Format::Json) {
-            Format::Json => Recent::Json { status, result_count, items, agenda },
+            Format::Json => Recent::Json {
+                status,
+                mode: Self::SPEC.name,
+                scope: self.scope,
+                result_count,
+                items,
+                agenda,
+            },
             Format::Text => Recent::Text { status, result_count, text: as_text(&items, &agenda) },
             Format::Hook => Recent::Hook {
                 hook_specific_output: HookOutput {

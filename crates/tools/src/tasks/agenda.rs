@@ -42,15 +42,15 @@ impl Agenda {
     /// The agenda of the caller's project.
     pub fn of(memory: &Memory) -> Result<Self> {
         let tasks = memory
-            .tasks(&Listing { states: OPEN.into(), ..Listing::default() }, MOST_OF_EACH + 1)?;
+            .tasks(&Listing { states: OPEN.into(), ..Listing::default() }, (MOST_OF_EACH, None))?;
         let inbox = memory.inbox(None, true, MOST_OF_EACH)?;
         let short = |mut title| {
             shorten(&mut title, TITLE_CHARS);
             title
         };
         Ok(Self {
-            truncated: tasks.len() > MOST_OF_EACH || inbox.next_cursor.is_some(),
-            open_tasks: (tasks.into_iter().take(MOST_OF_EACH))
+            truncated: tasks.next_cursor.is_some() || inbox.next_cursor.is_some(),
+            open_tasks: (tasks.items.into_iter())
                 .map(|it| OpenTask {
                     id: it.id,
                     title: short(it.title),

@@ -6,7 +6,7 @@ use moorline_memory::tasks::{Listing, State, Task, move_to, new_task};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::arguments::{Count, Name, Title};
+use crate::arguments::{Count, Name, Phrase, Title};
 use crate::results::Success;
 use crate::{Call, Error, Result, Spec, Tool};
 
@@ -28,6 +28,8 @@ pub(super) struct Many {
     count: usize,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -56,7 +58,14 @@ impl Many {
             Listed { task: shown(task), depth }
         };
         let tasks: Vec<Listed> = tasks.map(listed).collect();
-        Self { status: Success::Ok, task: None, count: tasks.len(), tasks, truncated }
+        Self {
+            status: Success::Ok,
+            task: None,
+            count: tasks.len(),
+            tasks,
+            truncated,
+            next_cursor: None,
+        }
     }
 }
 
@@ -125,6 +134,8 @@ pub(super) struct TaskList {
     /// Up to 500
     #[serde(default)]
     limit: Count<50, 500>,
+    /// The last page's next_cursor
+    cursor: Option<Phrase>,
     /// Not needed: results are always records
     #[serde(rename = "as_records")]
     #[schemars(extend("x-unlisted" = true))]
@@ -138,11 +149,11 @@ impl Tool for TaskList {
     fn run(self, call: &Call) -> Result<Many> {
         let (owner, parent) =
             (self.owner_agent.map(String::from), self.parent_task_id.map(String::from));
-        let tasks = call
-            .memory()?
-            .tasks(&Listing { states: self.state, owner, parent }, self.limit.0 + 1)?;
-        let more = tasks.len() > self.limit.0;
-        Ok(Many::new(tasks.into_iter().take(self.limit.0).map(|task| (task, None)), more))
+        let listing = Listing { states: self.state, owner, parent };
+        let page = call.memory()?.tasks(&listing, (self.limit.0, self.cursor.as_deref()))?;
+        let tasks = page.items.into_iter().map(|task| (task, None));
+        let many = Many::new(tasks, page.next_cursor.is_some());
+        Ok(Many { next_cursor: page.next_cursor, ..many })
     }
 }
 

@@ -1,8 +1,8 @@
 //! `memory_handoff`, `memory_inbox` and `memory_inbox_ack`.
 
 use moorline_memory::handoffs::{Address, handoff_draft};
-use moorline_memory::limits::TextLimit;
-use moorline_memory::notes::shorten;
+use moorline_memory::limits::check_note_text;
+use moorline_memory::notes::{Draft, shorten};
 use moorline_store::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,30 +46,32 @@ pub(super) struct Sent {
     warnings: Vec<String>,
 }
 
+impl MemoryHandoff {
+    fn draft(&self, redact: bool) -> Draft {
+        let address = Address {
+            from_agent: self.from_agent.to_string(),
+            to_agent: self.to_agent.to_string(),
+            context_ids: self.context_ids.clone().into_strings(),
+            task_id: self.task_id.clone().map(String::from),
+            from_session: self.from_session.clone().map(String::from),
+        };
+        handoff_draft(&address, &self.task, self.note.as_deref(), redact)
+    }
+}
+
 impl Tool for MemoryHandoff {
     const SPEC: Spec = Spec::writes("memory_handoff").rooted().uses_model();
     type Output = Sent;
 
     fn check(&self, _: &Call) -> Result<()> {
-        TextLimit::Text
-            .check("task + note", &[&self.task, self.note.as_deref().unwrap_or("")].concat())
+        let hint =
+            "`task` and `note` are its content; `context_ids` and `task_id`, its source_refs.";
+        check_note_text(&self.draft(false).text).map_err(|error| error.with_hint(hint))
     }
 
     fn run(self, call: &Call) -> Result<Sent> {
         let memory = call.memory()?;
-        let address = Address {
-            from_agent: self.from_agent.into(),
-            to_agent: self.to_agent.into(),
-            context_ids: self.context_ids.into_strings(),
-            task_id: self.task_id.map(String::from),
-            from_session: self.from_session.map(String::from),
-        };
-        let sent = memory.hand_off(handoff_draft(
-            &address,
-            &self.task,
-            self.note.as_deref(),
-            memory.redact,
-        ))?;
+        let sent = memory.hand_off(self.draft(memory.redact))?;
         let (item, id) = (Item::of_note(&sent.note), sent.note.id);
         Ok(Sent { status: Success::Ok, memory_id: id.clone(), id, item, warnings: sent.warnings })
     }
@@ -112,6 +114,8 @@ struct Received {
     created_at: Time,
     #[serde(skip_serializing_if = "Option::is_none")]
     read_at: Option<Time>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    truncated: bool,
 }
 
 impl Tool for MemoryInbox {
@@ -127,6 +131,7 @@ impl Tool for MemoryInbox {
         let items: Vec<Received> = (page.items.into_iter())
             .map(|(note, address)| {
                 let (title, mut content) = (note.text.title, note.text.content);
+                let truncated = content.chars().nth(MOST_CHARS_SHOWN).is_some();
                 shorten(&mut content, MOST_CHARS_SHOWN);
                 let (created_at, read_at) = (note.created_at, note.read_at);
                 Received {
@@ -137,6 +142,7 @@ impl Tool for MemoryInbox {
                     address,
                     created_at,
                     read_at,
+                    truncated,
                 }
             })
             .collect();

@@ -5,9 +5,9 @@ use moorline_store::Time;
 use moorline_store::notes::{self, changes};
 
 use super::{Changes, Delivery, Position};
-use crate::limits::{LABELS, TextLimit, check_metadata, check_size};
+use crate::limits::{LABELS, TextLimit, check_note_text, check_size};
 use crate::notes::{
-    Adoption, Event, Life, Note, NoteText, Remembered, Scope, Status, no_such_note,
+    Adoption, Event, Life, Note, NoteText, Remembered, Scope, Status, bare_id, no_such_note,
 };
 use crate::redaction::Redactor;
 use crate::{Code, Error, Memory, Result};
@@ -57,7 +57,7 @@ impl Memory {
                 *time = if late { now.min(*time) } else { now };
             }
             state.listed_at = None;
-            warning = self.mask_state(state);
+            warning = self.mask_state(state)?;
         }
         self.list_first(&mut life.note)?;
         let is_plain = life.history.is_empty() && life.note.status == Status::Active;
@@ -84,7 +84,7 @@ impl Memory {
     /// Stores a note's next state, as a member worked it out from the one before.
     pub fn receive_revision(&self, mut next: Note) -> Result<Note> {
         check(&next)?;
-        self.mask_state(&mut next);
+        self.mask_state(&mut next)?;
         let revised = self.revise(&next.id, |note| {
             if note.revision + 1 != next.revision {
                 return Err(Error::new(Code::Conflict, "a teammate has just changed the note"));
@@ -103,7 +103,7 @@ impl Memory {
         Ok(revised?.note)
     }
 
-    fn mask_state(&self, state: &mut Note) -> Option<String> {
+    fn mask_state(&self, state: &mut Note) -> Result<Option<String>> {
         if let Some(reason) = &mut state.reason {
             Redactor::new(self.redact).mask(reason);
         }
@@ -138,31 +138,20 @@ fn outcome(note: Note, is_repeat: bool) -> Remembered {
 }
 
 fn check(note: &Note) -> Result<()> {
-    let (text, origin) = (&note.text, &note.origin);
-    if [&note.id, &text.title, &text.content].iter().any(|part| part.trim().is_empty()) {
+    let (id, origin) = (&note.id, &note.origin);
+    if [id, &note.text.title, &note.text.content].iter().any(|part| part.trim().is_empty()) {
         return Err(Error::invalid("a note needs an `id`, a `title` and `content`"));
     }
+    // No tool could name such a note, not even to erase it.
+    if bare_id(id) != id {
+        return Err(Error::invalid("a note's `id` must have no space around it, and be no URI"));
+    }
     check_size("revision", note.revision.max(note.version) as usize, MOST_REVISIONS, "steps")?;
-    let lists = [
-        ("tags", text.tags.len()),
-        ("source_refs", text.source_refs.len()),
-        ("anchors", text.anchors.len()),
-    ];
-    lists.into_iter().try_for_each(|(name, length)| check_size(name, length, LABELS, "items"))?;
-    TextLimit::Title.check("title", &text.title)?;
-    TextLimit::Text.check("content", &text.content)?;
-    for name in text.tags.iter().chain([&note.id]).chain(&note.superseded_by).chain(&origin.user_id)
-    {
-        TextLimit::Name.check("an id or tag", name)?;
+    for name in [id].into_iter().chain(&note.superseded_by).chain(&origin.user_id) {
+        TextLimit::Name.check("an id", name)?;
     }
-    let paths = text.anchors.iter().flat_map(|anchor| anchor.sightings().map(|seen| &seen.path));
-    for phrase in paths
-        .chain(&text.source_refs)
-        .chain(&note.reason)
-        .chain(&origin.branch)
-        .chain(&origin.worktree)
-    {
-        TextLimit::Query.check("a path, reference or reason", phrase)?;
+    for phrase in note.reason.iter().chain(&origin.branch).chain(&origin.worktree) {
+        TextLimit::Query.check("a reason, branch or worktree", phrase)?;
     }
-    check_metadata("metadata", &text.metadata.clone().into())
+    check_note_text(&note.text)
 }
