@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, column};
+use crate::isolation::{arguments, tools};
+use crate::support::{Sandbox, column, fact, with};
 
 /// Checks a schema against the subset that every client accepts.
 fn assert_plain(schema: &Value, at: &str) {
@@ -50,8 +51,11 @@ fn every_schema_is_valid_plain_and_described() {
         let in_full = server.call("m3_index", json!({ "tool": name }));
         for schema in [&tool["inputSchema"], &in_full["tools"][0]["input_schema"]] {
             assert!(jsonschema::meta::is_valid(schema), "{name}");
+            let strict = jsonschema::options().should_validate_formats(true);
+            assert!(strict.should_ignore_unknown_formats(false).build(schema).is_ok(), "{name}");
             assert_plain(schema, name);
         }
+        assert_eq!(tool.get("outputSchema"), None, "{name}");
         assert!(tool["description"].as_str().unwrap().len() > 30, "{name}");
         let hints = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
         assert!(hints.iter().all(|hint| tool["annotations"][hint].is_boolean()), "{name}");
@@ -72,4 +76,68 @@ fn the_index_finds_tools_by_domain_and_by_words() {
         "note_history"
     );
     server.refused("m3_index", json!({ "domain": "weather" }), "invalid_args");
+}
+
+#[test]
+fn any_option_of_any_tool_may_be_left_out_or_null() {
+    let sandbox = Sandbox::offline();
+    sandbox.open_gate();
+    sandbox.write("word", "");
+    let mut server = sandbox.serve();
+    // Each of these needs one of its options.
+    let choosers = [
+        "update_note",
+        "task_update",
+        "chatlog_promote",
+        "tmf_callers",
+        "tmf_readers",
+        "tmf_writers",
+        "tmf_subtypes",
+    ];
+    for entry in tools() {
+        let (tool, fields) = (entry.spec.name, &entry.signature().fields);
+        let mut given = arguments(fields, "default");
+        given.as_object_mut().unwrap().retain(|name, _| {
+            choosers.contains(&tool) || fields.iter().any(|it| it.name == *name && it.required)
+        });
+        let nulls = fields.iter().map(|field| (field.name.clone(), Value::Null)).collect();
+        for args in [with(nulls, given.clone()), given] {
+            server.call("m3_call", json!({ "tool": tool, "args": args, "dry_run": true }));
+        }
+    }
+}
+
+#[test]
+fn lists_and_numbers_inside_strings_are_read_through_the_dispatcher() {
+    let sandbox = Sandbox::offline();
+    let mut server = sandbox.serve();
+    for number in 0..7 {
+        let tags = if number == 6 { json!(["a"]) } else { json!(["a", "b"]) };
+        server.remember(with(
+            fact("walnut", &format!("{{\"n\": {number}}}")),
+            json!({ "tags": tags }),
+        ));
+    }
+    let native = json!({ "query": "walnut", "tags": ["a", "b"], "limit": 5 });
+    let native = server.call("semantic_search", native);
+    let encoded = json!({ "query": "walnut", "tags": r#"["a", "b"]"#, "limit": "5" }).to_string();
+    let dispatched = server.call("m3_call", json!({ "tool": "semantic_search", "args": encoded }));
+    assert_eq!(dispatched["result"], native);
+    assert_eq!(column(&native["items"], "compressed_summary").len(), 5);
+    assert_eq!(native["items"][0]["compressed_summary"], r#"{"n": 5}"#);
+}
+
+#[test]
+fn a_misspelt_argument_runs_nothing_directly_or_through_the_dispatcher() {
+    let sandbox = Sandbox::offline().on_sqlite();
+    let mut server = sandbox.serve();
+    let args = json!({ "namspace": "faq", "query": "refunds" });
+    let call = json!({ "tool": "memory_search", "args": args });
+    for said in [
+        server.refused("memory_search", args, "invalid_args")["message"].to_string(),
+        server.refused("m3_call", call, "invalid_args")["detail"].to_string(),
+    ] {
+        assert!(said.contains("namspace") && said.contains("`namespace`"), "{said}");
+    }
+    assert!(!sandbox.home.join("store.db").exists(), "a search would have opened the store");
 }

@@ -5,10 +5,10 @@ use moorline_tools::arguments::{Field, Shape};
 use moorline_tools::{Entry, Role, catalog};
 use serde_json::{Map, Value, json};
 
-use crate::support::{Member, Sandbox, column, fact, with};
+use crate::support::{Member, Sandbox, column, exchange, fact, with};
 
 /// The least that a tool accepts, and every argument that is an id. Each id and name is `id`.
-fn arguments(fields: &[Field], id: &str) -> Value {
+pub(crate) fn arguments(fields: &[Field], id: &str) -> Value {
     fn example(shape: &Shape, id: &str) -> Value {
         match shape {
             Shape::Text(TextLimit::Name) => id.into(),
@@ -24,10 +24,17 @@ fn arguments(fields: &[Field], id: &str) -> Value {
     }
     let is_id = |name: &str| name.ends_with("id") || ["ids", "supersedes", "title"].contains(&name);
     let wanted = fields.iter().filter(|field| field.required || is_id(&field.name));
-    wanted.map(|it| (it.name.clone(), example(&it.shape, id))).collect::<Map<_, _>>().into()
+    let value = |field: &Field| {
+        if field.name.ends_with("uri") {
+            format!("note://{id}").into()
+        } else {
+            example(&field.shape, id)
+        }
+    };
+    wanted.map(|field| (field.name.clone(), value(field))).collect::<Map<_, _>>().into()
 }
 
-fn tools() -> impl Iterator<Item = &'static Entry> {
+pub(crate) fn tools() -> impl Iterator<Item = &'static Entry> {
     catalog::all().iter().filter(|entry| entry.spec.name != "m3_call")
 }
 
@@ -62,7 +69,10 @@ fn every_tool_obeys_every_role_on_every_route() {
             let (tool, args) = (entry.spec.name, arguments(&entry.signature().fields, &note));
             let call = json!({ "tool": tool, "args": args });
             let over_mcp = member.mcp("tools/call", &json!({ "name": tool, "arguments": args }));
+            let dispatched =
+                member.mcp("tools/call", &json!({ "name": "m3_call", "arguments": call }));
             let errors = [
+                dispatched["structuredContent"]["error"].clone(),
                 member.attempt(tool, &args).1["error"].take(),
                 over_mcp["structuredContent"]["error"].clone(),
                 member.call("m3_call", &json!({ "batch": [call] }))["batch"][0]["error"].take(),
@@ -121,6 +131,35 @@ fn another_organisations_ids_are_answered_like_unknown_ones() {
             });
             assert_eq!(told, guessed, "{}", entry.spec.name);
         }
+    }
+    assert_eq!(contents(&owner), before);
+}
+
+#[test]
+fn naming_a_notes_owner_does_not_reach_it() {
+    let sandbox = Sandbox::offline();
+    sandbox.open_gate();
+    let server = sandbox.serve_http(&[]);
+    let [owner, other] = ["a", "b"].map(|org| sandbox.member(&server, org, "admin"));
+    let id = owner.remember(&with(fact("quagga", "quagga"), json!({ "user_id": "a" })));
+    let before = contents(&owner);
+    for (tool, key, more) in [
+        ("hydrate", "item_id", json!({})),
+        ("update_note", "note_id", json!({ "content": "taken" })),
+        ("delete_note", "note_id", json!({})),
+    ] {
+        for naming in [json!({}), json!({ "org": "a" }), json!({ "user_id": "a" })] {
+            let [told, guessed] = [&*id, "fedcba9876543210"].map(|id| {
+                let arguments = with(with(json!({ key: id }), more.clone()), naming.clone());
+                let path = format!("/v1/tools/{tool}?org=a");
+                let (status, reply) = other.post(&path, &[], &arguments.to_string());
+                (status, reply.to_string().replace(id, "ID"))
+            });
+            assert!(told == guessed && matches!(told.0, 400 | 404), "{told:?} {guessed:?}");
+        }
+        let url = format!("{}/v1/tools/{tool}", server.url);
+        let arguments = with(json!({ key: id }), more).to_string();
+        assert_eq!(exchange("POST", &url, &[], &arguments).status(), 401);
     }
     assert_eq!(contents(&owner), before);
 }

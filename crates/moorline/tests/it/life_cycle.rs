@@ -113,6 +113,40 @@ fn a_similar_note_is_offered_and_never_merged() {
 }
 
 #[test]
+fn like_notes_a_second_apart_are_both_kept() {
+    let sandbox = Sandbox::with_model();
+    let mut server = sandbox.serve();
+    server.settle();
+    let lines = ["queue alpha retries 3 times", "queue beta retries 8 times"];
+    server.remember(fact(lines[0], lines[0]));
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    assert_eq!(server.call("remember_note", fact(lines[1], lines[1]))["action"], "stored");
+    let mut found = server.search("queue retries");
+    found.sort();
+    assert_eq!(found, lines);
+}
+
+#[test]
+fn a_save_whose_reply_was_lost_is_resent_by_two_processes_and_stored_once() {
+    let sandbox = Sandbox::offline();
+    let note = fact("Builds", "builds run nightly");
+    let save = json!({ "name": "remember_note", "arguments": note });
+    let [mut unheard, mut one, mut other] = [(); 3].map(|()| sandbox.serve());
+    unheard.send("tools/call", save.clone());
+    eventually("the save", || !one.search("nightly").is_empty());
+    drop(unheard);
+
+    one.send("tools/call", save.clone());
+    other.send("tools/call", save);
+    let replies = [one.receive(), other.receive()];
+    let listed = one.call("list_notes", json!({ "status": "all" }));
+    for reply in replies {
+        let id = reply["result"]["structuredContent"]["item"]["item_id"].as_str().unwrap();
+        assert_eq!(column(&listed["items"], "item_id"), [id]);
+    }
+}
+
+#[test]
 fn credentials_are_masked_unless_that_is_switched_off() {
     let sandbox = Sandbox::offline().on_sqlite();
     let token = format!("ghp_{}", "a1B2".repeat(9));

@@ -32,6 +32,7 @@ mod projects;
 mod protocol;
 mod ranking;
 mod reference;
+mod search_misses;
 mod setup;
 mod stress;
 mod tasks;

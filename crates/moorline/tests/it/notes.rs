@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Sandbox, column, fact, with};
 
@@ -217,4 +217,26 @@ fn no_write_grows_past_a_limit_that_its_import_would_then_refuse() {
     ] {
         server.refused(tool, arguments, "limit_exceeded");
     }
+}
+
+#[test]
+fn no_vector_rides_along_in_a_result() {
+    fn numbers(value: &Value) -> usize {
+        match value {
+            Value::Number(_) => 1,
+            Value::Array(items) => items.iter().map(numbers).sum(),
+            Value::Object(members) => members.values().map(numbers).sum(),
+            _ => 0,
+        }
+    }
+    let sandbox = Sandbox::with_model();
+    let mut server = sandbox.serve();
+    server.settle();
+    for line in ["Builds run nightly.", "Builds are signed.", "Builds take an hour."] {
+        server.remember(fact(line, line));
+    }
+    let found = server.call("semantic_search", json!({ "query": "builds" }));
+    assert!(found["result_count"] == 3 && found.get("degraded").is_none(), "{found}");
+    assert!(found.to_string().len() < 2000, "{found}");
+    assert_eq!(numbers(&found), 4, "three scores and a count: {found}");
 }
