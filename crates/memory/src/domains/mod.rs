@@ -75,8 +75,7 @@ impl Memory {
             for hit in &ranking.hits {
                 matches.extend(view.hit(hit)?.map(|excerpt| {
                     let passage = snippet(&hit.passage, text, SUMMARY_CHARS);
-                    let title = excerpt.title.iter().map(|title| format!("{title}: "));
-                    let summary = title.chain([passage]).collect();
+                    let summary = titled(excerpt.title.as_deref(), passage);
                     Match { excerpt, summary, score: hit.score }
                 }));
             }
@@ -92,5 +91,13 @@ impl Memory {
     /// Visits all that a selection shows.
     pub fn each_excerpt(&self, selection: &Selection, visit: impl FnMut(Excerpt)) -> Result<()> {
         self.read(|tx| View::open(tx, selection)?.each(visit))
+    }
+}
+
+/// A title that was made from the start of its note is not said twice.
+fn titled(title: Option<&str>, passage: String) -> String {
+    match title.filter(|title| !passage.starts_with(title.trim_end_matches('…'))) {
+        Some(title) => format!("{title}: {passage}"),
+        None => passage,
     }
 }

@@ -260,8 +260,10 @@ fn a_link_on_one_server_shows_only_what_its_terms_share() {
     let own = |member: &Member, more| {
         member.call("search_memory", &with(json!({ "query": "refunds" }), more))
     };
+    note(&Member { project: "blog", ..owner.clone() }, "refunds", json!({}));
+    assert_eq!(column(&own(owner, json!({ "domain": "blog" }))["hits"], "summary"), ["refunds"]);
     assert!(own(owner, json!({ "domain": "payrol" }))["warnings"].is_array());
-    assert_eq!([&own(owner, json!({}))["count"], &own(&birch, json!({}))["count"]], [8, 0]);
+    assert_eq!([&own(owner, json!({}))["count"], &own(&birch, json!({}))["count"]], [9, 0]);
     assert_eq!(
         column(&own(owner, json!({ "domain": "payroll" }))["hits"], "event_id"),
         [&hidden[4]]

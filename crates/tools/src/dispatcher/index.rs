@@ -90,6 +90,8 @@ fn is_in(domain: &str, wanted: &str) -> bool {
     match wanted.to_lowercase().as_str() {
         "memory" => matches!(domain, "notes" | "namespaces"),
         "chatlog" | "conversations" => domain == "chat",
+        "admin" => domain == "privacy",
+        "entity" => domain == "links",
         wanted => domain == wanted,
     }
 }
