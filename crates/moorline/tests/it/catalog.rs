@@ -82,7 +82,7 @@ fn the_index_finds_tools_by_domain_and_by_words() {
 fn any_option_of_any_tool_may_be_left_out_or_null() {
     let sandbox = Sandbox::offline();
     sandbox.open_gate();
-    sandbox.write("word", "");
+    sandbox.write("word/page.md", "# Page");
     let mut server = sandbox.serve();
     // Each of these needs one of its options.
     let choosers = [
