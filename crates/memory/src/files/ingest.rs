@@ -191,6 +191,9 @@ impl Step {
                 let file = record(version, title, passages.len() as u32, None);
                 report.passages += u64::from(file.passages);
                 report.warnings.extend(warnings.into_iter().map(problem));
+                if passages.is_empty() && found.file.size() > 0 {
+                    report.warnings.push(problem("it holds no text".to_owned()));
+                }
                 report.changed += u64::from(found.held.is_some());
                 report.created += u64::from(found.held.is_none());
                 self.text_bytes += passages.iter().map(|it| it.text.len()).sum::<usize>();

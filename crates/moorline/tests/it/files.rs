@@ -100,3 +100,11 @@ fn packed_files_are_read_and_their_limit_is_on_what_they_unpack_to() {
         assert_eq!(column(&found["results"], "text"), [text]);
     }
 }
+
+#[test]
+fn a_document_without_text_is_named() {
+    let sandbox = Sandbox::offline();
+    sandbox.write("app.html", "<div id=root></div><script>render()</script>");
+    let report = sandbox.serve().call("files_ingest", json!({ "path": "app.html" }));
+    assert!(report["warnings"][0].as_str().unwrap().ends_with("app.html: it holds no text"));
+}
