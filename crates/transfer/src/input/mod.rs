@@ -2,12 +2,14 @@
 
 mod fields;
 mod json;
+mod small;
 pub(crate) mod sqlite;
 mod text;
 
 pub(crate) use fields::{Fields, is_named};
 pub(crate) use json::{count_values, each_element, why_not_json};
 use moorline_memory::Error;
+pub(crate) use small::SmallFile;
 pub(crate) use text::Input;
 
 /// The most that one record of another product may take: the longest text, escaped or in UTF-32.

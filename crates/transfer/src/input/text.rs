@@ -9,7 +9,7 @@ use moorline_formats::decode;
 use moorline_memory::{Error, Result};
 use moorline_store::Time;
 
-use super::{rest_unread, too_long};
+use super::{MOST_RECORD_BYTES, rest_unread, too_long};
 use crate::files::unreadable;
 
 const CHUNK_BYTES: u64 = 256 << 10;
@@ -127,7 +127,7 @@ impl Text<'_> {
     fn refill(&mut self) -> io::Result<()> {
         let read = (&mut self.file).take(CHUNK_BYTES).read_to_end(&mut self.raw)?;
         self.input.position.set(self.input.position.get() + read as u64);
-        let end = if read == 0 { self.raw.len() } else { self.boundary() };
+        let end = if read == 0 { self.raw.len() } else { self.boundary(self.raw.len() - read) };
         let chunk = [self.mark, &self.raw[..end]].concat();
         self.raw.drain(..end);
         if self.mark.is_empty() {
@@ -141,19 +141,21 @@ impl Text<'_> {
         Ok(())
     }
 
-    /// After the last line end, or else after the last character that is plain ASCII.
-    fn boundary(&self) -> usize {
+    /// After the last line end, or else after the last character that is plain ASCII. It is looked
+    /// for from the offset `fresh` on, so that a long stretch with neither is scanned once.
+    fn boundary(&self, fresh: usize) -> usize {
         let width = self.mark.len().max(1);
         let low = if self.mark.last() == Some(&0xFF) { width - 1 } else { 0 };
+        let start = fresh - fresh % width;
         let last = |is_wanted: fn(&u8) -> bool| {
-            self.raw.chunks_exact(width).rposition(|unit| {
+            self.raw[start..].chunks_exact(width).rposition(|unit| {
                 is_wanted(&unit[low])
                     && unit.iter().enumerate().all(|(at, byte)| at == low || *byte == 0)
             })
         };
         last(|byte| *byte == b'\n')
             .or_else(|| last(|byte| (b' '..=b'~').contains(byte)))
-            .map_or(0, |unit| (unit + 1) * width)
+            .map_or(0, |unit| start + (unit + 1) * width)
     }
 }
 
@@ -165,8 +167,8 @@ impl BufRead for Text<'_> {
             if self.input.position.get() == before {
                 break;
             }
-            if self.raw.len() as u64 > 64 * CHUNK_BYTES {
-                return Err(io::Error::other("it has 16 MiB without any ASCII"));
+            if self.raw.len() as u64 > MOST_RECORD_BYTES {
+                return Err(io::Error::other("a long stretch of it is not text"));
             }
         }
         Ok(&self.decoded[self.consumed..])

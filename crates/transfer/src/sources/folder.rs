@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use moorline_formats::markdown::is_markdown;
-use moorline_memory::{Error, Result};
+use moorline_memory::Result;
 
 use super::markdown::Notes;
 use super::recognise::{Source, foreign};
 use super::transcript::Transcripts;
 use crate::import::Importer;
-use crate::input::{Input, too_long};
+use crate::input::Input;
 
 /// Reads a folder, or one Markdown file.
 pub(super) fn read(root: &Path, into: &mut Importer<'_>) -> Result<()> {
@@ -56,20 +56,4 @@ pub(super) fn relative_name(root: &Path, file: &Path) -> String {
     let base = if root == file { root.parent().unwrap_or(root) } else { root };
     let parts = file.strip_prefix(base).unwrap_or(file).iter().map(|it| it.to_string_lossy());
     parts.collect::<Vec<_>>().join("/")
-}
-
-/// The text of a small file, and whether U+0000 was replaced in it.
-pub(super) fn read_text(file: &Path, most_bytes: u64) -> Result<(String, bool)> {
-    let fail =
-        |cause: &dyn std::fmt::Display| Error::invalid(format!("it cannot be read: {cause}"));
-    let metadata = file.metadata().map_err(|it| fail(&it))?;
-    if !metadata.is_file() {
-        return Err(fail(&"it is not a file"));
-    } else if metadata.len() > most_bytes {
-        return Err(Error::invalid(too_long(most_bytes)));
-    }
-    let bytes = std::fs::read(file).map_err(|it| fail(&it))?;
-    let text = moorline_formats::decode(&bytes).map_err(|it| fail(&it))?;
-    let had_nul = bytes.contains(&0) && text.contains('\u{FFFD}');
-    Ok((text.into_owned(), had_nul))
 }

@@ -10,9 +10,9 @@ use moorline_memory::notes::{Kind, Life, NoteText, Provenance, Scope, Status, Ti
 use moorline_store::{Time, projects};
 use serde_json::Value;
 
-use super::{folder, past};
+use super::past;
 use crate::import::Importer;
-use crate::input::{Fields, Input, MOST_RECORD_BYTES};
+use crate::input::{Fields, Input, MOST_RECORD_BYTES, SmallFile};
 use crate::record::{Project, Record, derived_id};
 
 /// The notes read so far, for the links between them.
@@ -33,7 +33,7 @@ struct Mention {
 
 impl Notes {
     pub(super) fn read(&mut self, file: &Path, name: &str, into: &mut Importer<'_>) -> Result<()> {
-        let (text, had_nul) = match folder::read_text(file, MOST_RECORD_BYTES) {
+        let SmallFile { text, had_nul } = match SmallFile::read(file, MOST_RECORD_BYTES) {
             Ok(read) => read,
             Err(error) => return into.take(name, Err(error)),
         };

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{folder, past};
 use crate::import::Importer;
-use crate::input::{Fields, Input};
+use crate::input::{Fields, Input, SmallFile};
 use crate::record::{Project, Record, derived_id};
 
 /// One file holds all of a project's links.
@@ -28,7 +28,7 @@ fn buckets(home: &Path) -> Vec<PathBuf> {
     buckets.extend(children(&home.join("projects")));
     buckets.retain(|bucket| {
         let says = |file: &Path, key| {
-            folder::read_text(file, MOST_FILE_BYTES).is_ok_and(|(text, _)| text.contains(key))
+            SmallFile::read(file, MOST_FILE_BYTES).is_ok_and(|it| it.text.contains(key))
         };
         let manifest = bucket.join("manifest.json");
         (says(&manifest, "\"format_version\"") && says(&manifest, "\"scope\""))
@@ -112,7 +112,7 @@ pub(super) fn read(home: &Path, into: &mut Importer<'_>) -> Result<()> {
 }
 
 fn read_object(file: &Path, into: &mut Importer<'_>) -> Result<Fields> {
-    let (text, had_nul) = folder::read_text(file, MOST_FILE_BYTES)?;
+    let SmallFile { text, had_nul } = SmallFile::read(file, MOST_FILE_BYTES)?;
     into.notice_nul(had_nul);
     Fields::of(into.parse(&text)?)
 }

@@ -126,6 +126,16 @@ fn a_stretch_of_rubbish_spoils_no_other_record() {
 }
 
 #[test]
+fn an_export_that_ends_in_a_gigabyte_of_zeros_gives_what_is_before_them() {
+    let (export, site) = (lived_in().export(), Site::new());
+    let path = site.file("zeros", &export[..export.find("\"hello\"").unwrap()]);
+    std::fs::File::options().write(true).open(&path).unwrap().set_len(1 << 30).unwrap();
+    let report = site.try_import(&path, &Options::default()).unwrap();
+    assert!(report.problems[0].reason.ends_with("the rest of the file was not read"), "{report:?}");
+    assert_eq!(site.records("note").len(), 2);
+}
+
+#[test]
 fn what_cannot_be_imported_is_named() {
     let site = Site::new();
     rusqlite::Connection::open(site.path("other.db"))
