@@ -1,31 +1,30 @@
 //! Completes a record once its file has been walked: lines, fingerprints, unique keys, lookup order.
 
-use std::fmt::Write;
-
 use rustc_hash::FxHashMap;
 
-use crate::Fingerprint;
-use crate::parse::Lines;
+use crate::languages::Frontend;
+use crate::parse::Parsed;
 use crate::record::{
-    BindingKind, Expr, FileRecord, Fingerprints, Reference, ReferenceKind, ScopeKind, SymbolId,
+    BindingKind, Expr, FileRecord, Fingerprints, Reference, ReferenceKind, ScopeKind, Symbol,
+    SymbolId,
 };
 use crate::recorder::Recorder;
-use crate::tokens::{Token, within};
+use crate::tokens::{normalise, within};
+use crate::{Fingerprint, Skip};
 
 pub(crate) fn finish(
     recorder: Recorder,
-    text: &str,
-    tokens: &[Token<'_>],
-    lines: &Lines,
-) -> FileRecord {
-    let Recorder { mut record, bodies, .. } = recorder;
+    frontend: &Frontend,
+    parsed: &Parsed<'_>,
+) -> Result<FileRecord, Skip> {
+    let (tokens, lines) = (normalise(parsed.root(), frontend.treat), parsed.lines());
+    let Recorder { mut record, bodies, mut budget, .. } = recorder;
     for (symbol, body) in record.symbols.iter_mut().zip(bodies) {
-        let own = within(tokens, &symbol.bytes);
-        // A Python block takes in the comments that follow it.
-        if let (Some(last), Some(_)) = (own.last(), symbol.parent)
-            && record.language == crate::Language::Python
-        {
-            symbol.bytes.end = end_of_code(text, last.bytes.end..symbol.bytes.end);
+        budget.take_step()?;
+        let own = within(&tokens, &symbol.bytes);
+        if let (Some(last), Some(_)) = (own.last(), symbol.parent) {
+            let tail = last.bytes.end..symbol.bytes.end;
+            symbol.bytes.end = (frontend.quirks.end_of_symbol)(parsed.text, tail);
         }
         symbol.line_start = lines.at(symbol.bytes.start);
         symbol.line_end = lines.at(symbol.bytes.end.saturating_sub(1)).max(symbol.line_start);
@@ -46,22 +45,28 @@ pub(crate) fn finish(
     references.retain(|reference| !is_of_local(&record, reference));
     record.references = references;
     shrink(&mut record);
-    record
+    Ok(record)
 }
 
 /// Numbers the second and later symbols that share a key.
 pub(crate) fn number_keys(record: &mut FileRecord) {
     record[SymbolId::FILE].key.push_str("file:");
-    let mut seen = FxHashMap::default();
-    let ordinals: Vec<u32> = record
-        .symbols
-        .iter()
-        .map(|symbol| *seen.entry(&symbol.key).and_modify(|n| *n += 1).or_insert(1))
-        .collect();
-    for (symbol, ordinal) in record.symbols.iter_mut().zip(ordinals) {
+    // A name may itself end like a number, as the title of a test does.
+    let mut last_ordinals: FxHashMap<&str, u32> =
+        record.symbols.iter().map(|symbol| (symbol.key.as_str(), 0)).collect();
+    let mut numbered = Vec::new();
+    for (id, Symbol { key, .. }) in record.symbols() {
+        let mut ordinal = last_ordinals[key.as_str()] + 1;
         if ordinal > 1 {
-            let _ = write!(symbol.key, "#{ordinal}");
+            while last_ordinals.contains_key(format!("{key}#{ordinal}").as_str()) {
+                ordinal += 1;
+            }
+            numbered.push((id, format!("{key}#{ordinal}")));
         }
+        last_ordinals.insert(key, ordinal);
+    }
+    for (id, key) in numbered {
+        record[id].key = key;
     }
 }
 
@@ -103,19 +108,4 @@ fn shrink(record: &mut FileRecord) {
     record.callables.shrink_to_fit();
     record.exprs.shrink_to_fit();
     record.lists.shrink_to_fit();
-}
-
-/// Where the brackets that count as no token end, in a `tail` that otherwise holds only comments.
-fn end_of_code(text: &str, tail: std::ops::Range<u32>) -> u32 {
-    let (mut start, mut end) = (tail.start, tail.start.min(tail.end));
-    for line in
-        text.get(tail.start as usize..tail.end as usize).unwrap_or_default().split_inclusive('\n')
-    {
-        let code = line.split('#').next().unwrap_or_default().trim_end();
-        if !code.is_empty() {
-            end = start + code.len() as u32;
-        }
-        start += line.len() as u32;
-    }
-    end
 }

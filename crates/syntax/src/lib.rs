@@ -4,15 +4,16 @@
 //! Nothing here looks at another file or does I/O: a record depends on the text, on [`Language::of_path`] and
 //! on [`is_test_path`] alone, and can be cached under those and [`VERSION`].
 
+mod allowance;
 mod config;
-mod constants;
+
+mod fingerprint;
 mod finish;
 mod language;
 mod languages;
 mod parse;
 mod record;
 mod recorder;
-mod stand_in;
 mod summary;
 mod tokens;
 
@@ -20,10 +21,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use fingerprint::Fingerprint;
 pub use language::{Language, is_test_path};
 pub use record::*;
-pub use tokens::{Fingerprint, Token};
+pub use tokens::Token;
 
+use allowance::Budget;
 use languages::Frontend;
 use parse::{Lines, Parsed};
 use recorder::Recorder;
@@ -31,8 +34,8 @@ use recorder::Recorder;
 /// Rises whenever the same text would give another record.
 pub const VERSION: u32 = 1;
 
-/// How long [`extract`] and [`tokens()`] let the parser run. Ordinary files take milliseconds.
-pub const PARSE_LIMIT: Duration = Duration::from_secs(5);
+/// How long the parser may run, and then the walk over its tree. Ordinary files take milliseconds.
+const PARSE_LIMIT: Duration = Duration::from_secs(5);
 
 /// Offsets are 32 bits wide, and a syntax tree takes up to 200 times the size of its text.
 const MAX_BYTES: usize = 16 << 20;
@@ -62,7 +65,7 @@ pub enum Skip {
     /// It has a configuration format, but too many keys to be configuration.
     #[error("data rather than configuration: more than {} keys", config::MAX_KEYS)]
     TooManyKeys,
-    /// The parser ran out of time.
+    /// Reading it ran out of time.
     #[error("parsing took too long")]
     TimedOut,
 }
@@ -72,24 +75,20 @@ pub fn extract(path: &str, text: &str) -> Result<FileRecord, Skip> {
     extract_within(path, text, PARSE_LIMIT)
 }
 
-/// [`extract`] with another limit on the parser's time.
+/// [`extract`] with another limit on its time.
 pub fn extract_within(path: &str, text: &str, limit: Duration) -> Result<FileRecord, Skip> {
     let language = admit(path, text)?;
     if language.is_config() {
         return config::extract(language, text);
     }
     with_tree(language, text, limit, |frontend, parsed| {
-        let mut recorder = Recorder::new(language, text);
+        let mut recorder =
+            Recorder::new(FileRecord::empty(language, text), Budget::new(text, limit));
         recorder.record.has_errors = parsed.has_errors;
         recorder.in_test_file = is_test_path(path);
         (frontend.extract)(parsed.root(), &mut recorder);
-        finish::finish(
-            recorder,
-            text,
-            &tokens::normalise(parsed.root(), frontend.treat),
-            parsed.lines(),
-        )
-    })
+        finish::finish(recorder, frontend, parsed)
+    })?
 }
 
 /// The normalised tokens of a source file, with their lines. Compare runs with [`Fingerprint::of_tokens`].
@@ -139,9 +138,9 @@ fn with_tree<T: Send>(
 ) -> Result<T, Skip> {
     let frontend = languages::frontend(language).ok_or(Skip::Unsupported)?;
     let parse = |read: &str| Parsed::new(&frontend.grammar, text, read, limit);
-    let mut parsed = parse(stand_in::before_parsing(language, text).as_deref().unwrap_or(text))?;
+    let mut parsed = parse((frontend.quirks.before_parsing)(text).as_deref().unwrap_or(text))?;
     if parsed.has_errors
-        && let Some(mended) = stand_in::after_errors(language, parsed.root(), text)
+        && let Some(mended) = (frontend.quirks.after_errors)(parsed.root(), text)
     {
         parsed = parse(&mended).ok().filter(|again| !again.has_errors).unwrap_or(parsed);
     }

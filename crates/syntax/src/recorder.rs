@@ -2,20 +2,24 @@
 //!
 //! Visit a value before binding it: a name sees the bindings made before it.
 
+mod constants;
+mod routes;
 mod symbols;
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-pub(crate) use symbols::{Declaration, join_route};
+pub(crate) use routes::{join_route, nested_prefix};
+pub(crate) use symbols::Declaration;
 
+use crate::Fingerprint;
+use crate::allowance::Budget;
 use crate::parse::Node;
 use crate::record::{
     Binding, BindingKind, Callable, CallableId, Expected, Expr, ExprId, FileRecord, Import,
-    ImportId, List, Name, Names, Reference, ReferenceKind, Scope, ScopeId, ScopeKind, Space,
-    Symbol, SymbolId, Wildcard,
+    ImportId, List, Name, Reference, ReferenceKind, Scope, ScopeId, ScopeKind, Space, SymbolId,
+    Wildcard,
 };
-use crate::{Fingerprint, Language};
 
 /// Longer strings name no topic, key or path, and are not kept.
 const MAX_TEXT: usize = 120;
@@ -32,6 +36,7 @@ pub(crate) struct Recorder {
     pub(crate) bodies: Vec<u32>,
     /// Whether the file's path says that it holds tests.
     pub(crate) in_test_file: bool,
+    pub(crate) budget: Budget,
     names: FxHashMap<SmolStr, Name>,
     /// Expressions that mean the same wherever they stand are stored once.
     constants: FxHashMap<Expr, ExprId>,
@@ -40,36 +45,24 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub(crate) fn new(language: Language, text: &str) -> Self {
-        let file = Symbol { bytes: 0..text.len() as u32, name_line: 1, ..Symbol::default() };
-        let mut recorder = Self {
-            record: FileRecord {
-                language,
-                has_errors: false,
-                package: String::new(),
-                symbols: vec![file],
-                imports: Vec::new(),
-                references: Vec::new(),
-                scopes: vec![Scope::default()],
-                exports: ScopeId::FILE,
-                bindings: Vec::new(),
-                extensions: Vec::new(),
-                callables: Vec::new(),
-                exprs: vec![Expr::Unknown],
-                lists: Vec::new(),
-                names: Names::default(),
-            },
+    pub(crate) fn new(record: FileRecord, budget: Budget) -> Self {
+        Self {
+            record,
             scope: ScopeId::FILE,
             owner: SymbolId::FILE,
             bodies: vec![0],
             in_test_file: false,
-            names: FxHashMap::default(),
+            budget,
+            names: FxHashMap::from_iter([Default::default()]),
             constants: FxHashMap::default(),
             latest: FxHashMap::default(),
             clock: 0,
-        };
-        recorder.name("");
-        recorder
+        }
+    }
+
+    /// Whether the file has taken all the work that it may. Ask in a loop that is costly and visits nothing.
+    pub(crate) fn must_stop(&mut self) -> bool {
+        self.budget.take_step().is_err()
     }
 
     pub(crate) fn name(&mut self, text: &str) -> Name {
@@ -247,6 +240,14 @@ impl Recorder {
         }
     }
 
+    /// Records that `place` is assigned, and read too if the assignment is like `+=`.
+    pub(crate) fn refer_write(&mut self, place: ExprId, name: Node<'_>, also_reads: bool) {
+        self.refer(ReferenceKind::Write, place, name);
+        if also_reads {
+            self.refer(ReferenceKind::Read, place, name);
+        }
+    }
+
     /// Makes a scope inside the current one, without entering it.
     pub(crate) fn new_scope(&mut self, kind: ScopeKind) -> ScopeId {
         self.record.scopes.push(Scope { kind, parent: Some(self.scope), ..Scope::default() });
@@ -303,6 +304,12 @@ impl Recorder {
         &mut self.record.bindings[index]
     }
 
+    /// Binds a variable that is seen from here to the end of the current scope.
+    pub(crate) fn bind_local(&mut self, name: &str, ty: ExprId, value: ExprId) {
+        let binding = self.bind(name, BindingKind::Sequential, value);
+        (binding.ty, binding.space) = (ty, Space::VALUE);
+    }
+
     /// Binds a symbol's name to it in the current scope.
     pub(crate) fn bind_symbol(&mut self, symbol: SymbolId, kind: BindingKind) -> &mut Binding {
         let name = self.record[symbol].name.clone();
@@ -331,6 +338,14 @@ impl Recorder {
         scopes
             .filter(|&scope| self.record[scope].kind != ScopeKind::Members)
             .find_map(|scope| self.bound_in(scope, name))
+    }
+
+    /// What `name` was bound to where it was used, if it is a name that has been bound by now.
+    pub(crate) fn bound_value(&self, name: ExprId) -> Option<ExprId> {
+        let Expr::Name { name, scope, at, .. } = self.record[name] else { return None };
+        let scopes = self.record.scope_chain(scope);
+        let mut bindings = scopes.filter_map(|scope| self.bound_in(scope, &self.record[name]));
+        bindings.find(|binding| binding.at <= at).map(|binding| binding.value)
     }
 
     /// Gives the variable `name` the type `ty` until the current branch ends.

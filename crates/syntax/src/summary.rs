@@ -59,16 +59,3 @@ pub(crate) fn comment_above(node: Node<'_>) -> String {
         }),
     )
 }
-
-/// Splits `text` at each `separator` that is not between `brackets`.
-pub(crate) fn split_outside(
-    text: &str,
-    separator: char,
-    brackets: [char; 2],
-) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    text.split(move |c| {
-        depth += i32::from(c == brackets[0]) - i32::from(c == brackets[1]);
-        c == separator && depth == 0
-    })
-}

@@ -7,7 +7,7 @@ mod yaml;
 
 use crate::parse::Lines;
 use crate::record::{FileRecord, Fingerprints, Symbol, SymbolId, SymbolKind};
-use crate::recorder::Recorder;
+
 use crate::{Fingerprint, Language, Skip, finish, summary};
 
 /// Files with more keys are data: translations, fixtures, generated schemas.
@@ -18,7 +18,7 @@ const MAX_KEY_BYTES: usize = 200;
 pub(crate) fn extract(language: Language, text: &str) -> Result<FileRecord, Skip> {
     let body = text.trim_start_matches('\u{feff}');
     let mut keys = Keys {
-        record: Recorder::new(language, text).record,
+        record: FileRecord::empty(language, text),
         open: vec![Container { owner: Some(SymbolId::FILE), ..Container::default() }],
         offset: text.len() - body.len(),
     };
@@ -74,9 +74,10 @@ impl Keys {
         if self.record.symbols.len() > MAX_KEYS {
             return Err(Skip::TooManyKeys);
         }
+        let name = &name.replace("\r\n", "\n");
         let symbol = self.top().owner.map(|parent| self.declare(parent, name, start));
         let top = self.top();
-        top.hash = top.hash.followed_by(Fingerprint::of_parts([name]));
+        top.hash = top.hash.followed_by(Fingerprint::of_parts([name.as_str()]));
         top.awaited = Awaited::Value(symbol);
         Ok(())
     }

@@ -7,6 +7,7 @@ use tree_sitter::{ParseOptions, ParseState, Parser};
 
 use super::{Entry, Grammar, MAX_DEPTH, NONE, flatten};
 use crate::Skip;
+use crate::allowance::Allowance;
 
 /// Groups nested deeper than this stay as they are, so no byte is parsed more than a few times.
 const MAX_NESTING: usize = 8;
@@ -29,7 +30,7 @@ pub(super) struct Grafter<'a> {
     pub(super) grammar: &'a Grammar,
     pub(super) text: &'a str,
     pub(super) parser: &'a mut Parser,
-    pub(super) allowance: super::allowance::Allowance,
+    pub(super) allowance: Allowance,
 }
 
 impl Grafter<'_> {

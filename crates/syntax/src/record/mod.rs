@@ -145,6 +145,27 @@ pub struct FileRecord {
 }
 
 impl FileRecord {
+    /// Holds only the first of each table: the file, its scope, the unknown expression and the empty name.
+    pub(crate) fn empty(language: Language, text: &str) -> Self {
+        let file = Symbol { bytes: 0..text.len() as u32, name_line: 1, ..Symbol::default() };
+        Self {
+            language,
+            has_errors: false,
+            package: String::new(),
+            symbols: vec![file],
+            imports: Vec::new(),
+            references: Vec::new(),
+            scopes: vec![Scope::default()],
+            exports: ScopeId::FILE,
+            bindings: Vec::new(),
+            extensions: Vec::new(),
+            callables: Vec::new(),
+            exprs: vec![Expr::Unknown],
+            lists: Vec::new(),
+            names: Names { text: String::new(), ends: vec![0] },
+        }
+    }
+
     /// The fingerprint of all the file's tokens.
     pub fn fingerprint(&self) -> Fingerprint {
         self[SymbolId::FILE].fingerprints.whole

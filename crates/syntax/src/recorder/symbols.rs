@@ -1,10 +1,10 @@
-//! Declares symbols and routes.
+//! Declares symbols.
 
 use std::ops::Range;
 
 use super::Recorder;
 use crate::parse::Node;
-use crate::record::{ExprId, ReferenceKind, Symbol, SymbolId, SymbolKind};
+use crate::record::{Symbol, SymbolId, SymbolKind};
 use crate::summary;
 
 /// What a language says of a symbol that it meets.
@@ -87,31 +87,5 @@ impl Recorder {
         (symbol.bytes.start, symbol.name_line) = (name.bytes().start, name.line());
         symbol.signature = summary::signature(name.source(symbol.bytes.start..body));
         self.bodies[id.0 as usize] = body;
-    }
-
-    /// Adds the route `VERB /path`, declared by `node`, that runs `handler`.
-    pub(crate) fn route(
-        &mut self,
-        verb: &str,
-        path: &str,
-        node: Node<'_>,
-        handler: ExprId,
-    ) -> SymbolId {
-        let slash = if path.starts_with('/') { "" } else { "/" };
-        let name = format!("{} {slash}{path}", verb.to_ascii_uppercase());
-        let declaration = Declaration::new(SymbolKind::Route, node, node);
-        let route = self.declare(Declaration { name: &name, qualifier: Some(""), ..declaration });
-        let owner = std::mem::replace(&mut self.owner, route);
-        self.refer(ReferenceKind::Handler, handler, node);
-        self.owner = owner;
-        route
-    }
-}
-
-/// A route's path under the prefix of its controller or router.
-pub(crate) fn join_route(prefix: &str, path: &str) -> String {
-    match (prefix.trim_end_matches('/'), path) {
-        (prefix, "") => prefix.to_owned(),
-        (prefix, path) => format!("{prefix}/{}", path.trim_start_matches('/')),
     }
 }

@@ -117,3 +117,60 @@ fn thousands_of_comment_lines_are_still_comments() {
     assert_eq!(outline(&long), ["function:f 1-40003", "function:g 40004-40004"]);
     assert_eq!(long.fingerprint(), record("a.py", &commented(0)).fingerprint());
 }
+
+#[test]
+fn what_is_walked_twice_cannot_double_the_work_at_every_level() {
+    let forms = [
+        ("a.py", "x = ", "cast(", "A", ", 1)"),
+        ("a.py", "x = ", "isinstance(x, ", "A", ") and 1"),
+        ("A.java", "", "@A(new B() { ", "int c;", " }) int a, b;"),
+        ("a.go", "", "type T[A, B [len(func() { ", "f()", " })]int] int"),
+    ];
+    for (path, start, open, middle, close) in forms {
+        let nested =
+            |depth| format!("{start}{}{middle}{}", open.repeat(depth), close.repeat(depth));
+        record(path, &nested(5));
+        assert_eq!(extract(path, &nested(40)).err(), Some(Skip::TooDeep), "{open}{close}");
+    }
+}
+
+#[test]
+fn lists_of_routes_cannot_multiply_without_end() {
+    let mapping = |count| {
+        let (paths, verbs) = ("\"/a\",".repeat(count), "GET,".repeat(count));
+        format!(
+            "@RequestMapping({{{paths}}}) class A {{
+                @RequestMapping(path = {{{paths}}}, method = {{{verbs}}}) void f() {{}} }}"
+        )
+    };
+    assert_eq!(outline(&record("A.java", &mapping(3))).len(), 2 + 27);
+    assert_eq!(extract("A.java", &mapping(400)).err(), Some(Skip::TooDeep));
+}
+
+#[test]
+fn the_time_limit_covers_the_work_after_parsing() {
+    // Each name is a symbol that spans them all.
+    let names = (0..20_000).map(|number| format!("a{number}")).collect::<Vec<_>>().join(",");
+    for (path, text) in [
+        ("A.java", format!("class A {{ int {names}; }}")),
+        ("a.go", format!("var {names} int")),
+        ("a.py", format!("{names} = f()")),
+    ] {
+        let outcome = extract_within(path, &text, Duration::from_millis(200));
+        assert_eq!(outcome.err(), Some(Skip::TimedOut), "{path}");
+    }
+}
+
+#[test]
+fn a_name_that_looks_numbered_keeps_its_own_key() {
+    assert_eq!(
+        outline(&record("a.test.js", "it('a', () => {})\nit('a', () => {})\nit('a#2', () => {})")),
+        ["function:a 1-1", "function:a#3 2-2", "function:a#2 3-3"]
+    );
+}
+
+#[test]
+fn a_line_break_in_a_key_is_the_same_on_windows() {
+    let fingerprint = |text| record("a.json", text).fingerprint();
+    assert_eq!(fingerprint("{\"a\r\nb\": 1}"), fingerprint("{\"a\nb\": 1}"));
+}

@@ -1,7 +1,7 @@
 //! Functions, methods, types, variables and constants.
 
 use super::Walker;
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{
     BindingKind, CallableId, Expr, ExprId, Extension, ScopeId, ScopeKind, Space, SymbolId,
@@ -162,6 +162,9 @@ impl Walker<'_> {
         let owner = self.out.owner;
         let mut ty = None;
         for name in group.fields("name") {
+            if self.out.must_stop() {
+                return;
+            }
             let symbol = are_symbols
                 .then(|| self.declare(Declaration::new(SymbolKind::Variable, name, group), group));
             self.out.owner = symbol.unwrap_or(owner);
@@ -204,14 +207,17 @@ impl Walker<'_> {
     }
 
     fn package_variable(&mut self, name: Node<'_>, spec: Node<'_>) -> Option<SymbolId> {
-        (self.out.scope == ScopeId::FILE && name.text() != "_").then(|| {
-            let whole = with_keyword(spec);
-            let body = spec.field("value").map_or(whole.bytes().end, |value| value.bytes().start);
-            self.declare(
-                Declaration { body, ..Declaration::new(SymbolKind::Variable, name, whole) },
-                whole,
-            )
-        })
+        (self.out.scope == ScopeId::FILE && name.text() != "_" && !self.out.must_stop()).then(
+            || {
+                let whole = with_keyword(spec);
+                let body =
+                    spec.field("value").map_or(whole.bytes().end, |value| value.bytes().start);
+                self.declare(
+                    Declaration { body, ..Declaration::new(SymbolKind::Variable, name, whole) },
+                    whole,
+                )
+            },
+        )
     }
 }
 

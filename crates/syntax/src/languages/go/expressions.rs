@@ -1,7 +1,8 @@
 //! Expressions.
 
 use super::{Walker, string_contents};
-use crate::languages::walk::Walk;
+use crate::languages::text::gives_truth;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{BindingKind, Expr, ExprId, ReferenceKind, Space};
 
@@ -19,9 +20,7 @@ impl Walker<'_> {
             }
             "int_literal" | "iota" => self.out.literal("int", &[]),
             "nil" => self.out.expr(Expr::Null),
-            "parenthesized_expression" | "literal_element" => {
-                node.first_named().map_or(ExprId::UNKNOWN, |inner| self.visit(inner))
-            }
+            "parenthesized_expression" | "literal_element" => self.first(node),
             "unary_expression" => {
                 let operand = self.field(node, "operand");
                 if node.child("<-").is_some() {
@@ -36,7 +35,7 @@ impl Walker<'_> {
                 self.field(node, "index");
                 self.out.result_of(collection, "rangeValue")
             }
-            "slice_expression" => self.values(Some(node)).first().copied().unwrap_or_default(),
+            "slice_expression" => self.values(node).first().copied().unwrap_or_default(),
             "type_conversion_expression"
                 if node.field("type").is_some_and(|ty| ty.kind() == "generic_type") =>
             {
@@ -90,7 +89,7 @@ impl Walker<'_> {
     fn binary(&mut self, node: Node<'_>) -> ExprId {
         let (left, right) = (self.field(node, "left"), self.field(node, "right"));
         match node.field_text("operator") {
-            "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||" => self.out.literal("bool", &[]),
+            operator if gives_truth(operator) => self.out.literal("bool", &[]),
             "+" => self.out.sum(left, right),
             "*" if node.field("left").is_some_and(|left| left.kind() == "int_literal") => right,
             _ => left,
@@ -122,7 +121,7 @@ impl Walker<'_> {
                 return self.out.wrap(Expr::Instance, ty);
             }
             "func_literal" => {
-                let (literal, arguments) = (self.visit(function), self.values(Some(list)));
+                let (literal, arguments) = (self.visit(function), self.values(list));
                 return self.out.call(literal, &arguments);
             }
             _ => {}
@@ -139,7 +138,7 @@ impl Walker<'_> {
         {
             callee = self.out.union(&[callee, ExprId::UNKNOWN]);
         }
-        let arguments = self.values(Some(list));
+        let arguments = self.values(list);
         let call = self.invoke(function, callee, &type_arguments, &arguments);
         self.route(node, callee, &arguments);
         call

@@ -4,7 +4,7 @@
 use super::{Walker, string_contents};
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, ReferenceKind};
-use crate::recorder::join_route;
+use crate::recorder::{join_route, nested_prefix};
 
 const VERBS: [&str; 9] =
     ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "CONNECT", "TRACE"];
@@ -111,14 +111,7 @@ impl Walker<'_> {
         let mut prefixes = Vec::new();
         for _ in 0..MAX_GROUPS * 3 {
             router = match record[router] {
-                Expr::Name { name, scope, at, .. } => {
-                    let mut bindings = record
-                        .scope_chain(scope)
-                        .filter_map(|s| self.out.bound_in(s, &record[name]));
-                    bindings
-                        .find(|binding| binding.at <= at)
-                        .map_or(ExprId::UNKNOWN, |binding| binding.value)
-                }
+                Expr::Name { .. } => self.out.bound_value(router).unwrap_or_default(),
                 Expr::Member { object, .. } => object,
                 Expr::Call { callee, arguments } => {
                     if matches!(record.last_name(callee), Some("Group" | "PathPrefix")) {
@@ -133,9 +126,7 @@ impl Walker<'_> {
                 _ => break,
             };
         }
-        (!prefixes.is_empty()).then(|| {
-            prefixes.iter().rev().fold(String::new(), |outer, path| join_route(&outer, path))
-        })
+        (!prefixes.is_empty()).then(|| nested_prefix(&prefixes))
     }
 
     /// `Topic: "orders"` in a message, writer or reader of a Kafka client.
@@ -199,12 +190,11 @@ fn method_name(call: Node<'_>) -> &str {
 
 /// The prefix given by the `Route("/v1", func(r chi.Router) {…})` calls around `node`.
 fn enclosing_prefix(node: Node<'_>) -> String {
-    let groups = std::iter::successors(node.parent(), |node| node.parent())
-        .filter(|&call| method_name(call) == "Route");
+    let groups = node.ancestors().filter(|&call| method_name(call) == "Route");
     let prefixes: Vec<_> = groups
         .filter_map(|call| string_contents(call.field("arguments")?.first_named()?))
         .collect();
-    prefixes.iter().rev().fold(String::new(), |outer, path| join_route(&outer, path))
+    nested_prefix(&prefixes)
 }
 
 /// The verbs of a `.Methods("GET", http.MethodPost)` later in the chain.

@@ -14,10 +14,10 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::Frontend;
+use super::{Frontend, Quirks};
 use crate::languages::walk::Walk;
 use crate::parse::{Grammar, Node};
-use crate::record::{BindingKind, ExprId, ScopeId, Space, SymbolId};
+use crate::record::{BindingKind, ScopeId, Space, SymbolId};
 use crate::recorder::Recorder;
 use crate::summary;
 
@@ -25,6 +25,7 @@ pub(super) static FRONTEND: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE)),
     extract,
     treat: tokens::treat,
+    quirks: Quirks::NONE,
 };
 
 fn extract(root: Node<'_>, out: &mut Recorder) {
@@ -42,10 +43,6 @@ struct Walker<'r> {
 }
 
 impl Walker<'_> {
-    fn values(&mut self, list: Option<Node<'_>>) -> Vec<ExprId> {
-        list.into_iter().flat_map(Node::named_children).map(|value| self.visit(value)).collect()
-    }
-
     fn import(&mut self, spec: Node<'_>) {
         let Some(path) = spec.field("path").and_then(string_contents) else { return };
         let name = spec.field("name").map_or_else(|| usual_name(path), Node::text);

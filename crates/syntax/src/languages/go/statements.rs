@@ -1,12 +1,17 @@
 //! Statements, and the local names that they bind.
 
 use super::Walker;
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
-use crate::record::{BindingKind, Expr, ExprId, ReferenceKind, ScopeKind, Space};
+use crate::record::{Expr, ExprId, ScopeKind};
+use crate::recorder::Recorder;
 
 impl Walk<'_> for Walker<'_> {
-    fn visit(&mut self, node: Node<'_>) -> ExprId {
+    fn recorder(&mut self) -> &mut Recorder {
+        self.out
+    }
+
+    fn dispatch(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "import_spec" => self.import(node),
             "function_declaration" | "method_declaration" => self.function(node),
@@ -19,9 +24,7 @@ impl Walk<'_> for Walker<'_> {
             | "expression_case"
             | "default_case"
             | "communication_case" => {
-                self.out.open_scope(ScopeKind::Block);
-                self.children(node);
-                self.out.close_scope();
+                self.block(|walker| walker.children(node));
             }
             "short_var_declaration" | "assignment_statement" => {
                 let values = self.values(node.field("right"));
@@ -48,10 +51,10 @@ impl Walk<'_> for Walker<'_> {
 }
 
 impl Walker<'_> {
+    /// The blank identifier binds nothing.
     pub(super) fn bind_local(&mut self, name: &str, ty: ExprId, value: ExprId) {
         if !matches!(name, "_" | "") {
-            let binding = self.out.bind(name, BindingKind::Sequential, value);
-            (binding.ty, binding.space) = (ty, Space::VALUE);
+            self.out.bind_local(name, ty, value);
         }
     }
 
@@ -71,8 +74,7 @@ impl Walker<'_> {
     }
 
     fn assign(&mut self, node: Node<'_>, values: &[ExprId]) {
-        let targets: Vec<_> =
-            node.field("left").into_iter().flat_map(Node::named_children).collect();
+        let targets: Vec<_> = node.items("left").collect();
         if node.child(":=").is_none() {
             return targets
                 .into_iter()
@@ -96,10 +98,7 @@ impl Walker<'_> {
         match (target.kind(), target.field("operand")) {
             ("identifier" | "selector_expression", _) if target.text() != "_" => {
                 let (place, name) = (self.path(target), target.field("field").unwrap_or(target));
-                self.out.refer(ReferenceKind::Write, place, name);
-                if also_reads {
-                    self.out.refer(ReferenceKind::Read, place, name);
-                }
+                self.out.refer_write(place, name, also_reads);
             }
             ("index_expression", Some(collection)) => {
                 self.field(target, "index");

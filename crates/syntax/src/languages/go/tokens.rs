@@ -44,9 +44,7 @@ fn imports(declaration: Node<'_>) -> Treat<'_> {
     if declaration.preceding().find(is_statement).as_ref().is_some_and(is_import) {
         return Treat::Drop;
     }
-    let run = std::iter::successors(Some(declaration), |node| node.next())
-        .filter(is_statement)
-        .take_while(is_import);
+    let run = declaration.onwards().filter(is_statement).take_while(is_import);
     let specs = run.flat_map(Node::descendants).filter(|node| node.kind() == "import_spec");
     let mut specs: Vec<_> = specs
         .map(|spec| {

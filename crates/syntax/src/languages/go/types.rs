@@ -1,7 +1,7 @@
 //! Types and signatures.
 
 use super::Walker;
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{
     CallableId, Expr, ExprId, List, Parameter, ParameterKind, ReferenceKind, ScopeKind, Space,
@@ -10,13 +10,9 @@ use crate::record::{
 /// A parameter or named result, to be bound once the whole signature has been read.
 pub(super) type Local<'a> = (&'a str, ExprId);
 
-impl Walker<'_> {
-    pub(super) fn type_field(&mut self, node: Node<'_>, role: &str) -> ExprId {
-        node.field(role).map_or(ExprId::UNKNOWN, |ty| self.ty(ty))
-    }
-
+impl WalkTypes<'_> for Walker<'_> {
     /// Also reads what the grammar took for an expression, such as the `pkg.T` of `new(pkg.T)`.
-    pub(super) fn ty(&mut self, node: Node<'_>) -> ExprId {
+    fn ty(&mut self, node: Node<'_>) -> ExprId {
         let ty = match node.kind() {
             "type_identifier" | "identifier" => self.out.lookup(node.text(), Space::TYPE),
             "qualified_type" | "selector_expression" => {
@@ -30,7 +26,9 @@ impl Walker<'_> {
         self.out.refer(ReferenceKind::UsesType, ty, node);
         ty
     }
+}
 
+impl Walker<'_> {
     fn composite_type(&mut self, node: Node<'_>) -> ExprId {
         let container = |walker: &mut Self, name, roles: &[&str]| {
             let arguments: Vec<_> =
@@ -62,21 +60,16 @@ impl Walker<'_> {
                 self.out.all(&parts)
             }
             // Pointers, parentheses and the terms of a constraint.
-            _ => match self.types(Some(node))[..] {
+            _ => match self.types(node)[..] {
                 [only] => only,
                 _ => ExprId::UNKNOWN,
             },
         }
     }
 
-    pub(super) fn types(&mut self, list: Option<Node<'_>>) -> Vec<ExprId> {
-        list.into_iter().flat_map(Node::named_children).map(|ty| self.ty(ty)).collect()
-    }
-
     /// Binds the type parameters of a declaration in the current scope.
     pub(super) fn type_parameters(&mut self, declaration: Node<'_>) -> List {
-        let groups =
-            declaration.field("type_parameters").into_iter().flat_map(Node::named_children);
+        let groups = declaration.items("type_parameters");
         let names: Vec<_> =
             groups.flat_map(|group| group.fields("name").map(move |name| (name, group))).collect();
         let variables: Vec<_> =

@@ -2,7 +2,7 @@
 
 use super::Walker;
 use super::types::simple_name;
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{ExprId, ReferenceKind};
 
@@ -22,7 +22,7 @@ pub(super) fn annotated<'a>(declaration: Node<'a>, names: &[&str]) -> Option<Nod
 
 /// The values given for any of `keys`, with arrays spread out. A lone value has the key `value`.
 pub(super) fn elements<'a>(annotation: Node<'a>, keys: &[&str]) -> Vec<Node<'a>> {
-    let arguments = annotation.field("arguments").into_iter().flat_map(Node::named_children);
+    let arguments = annotation.items("arguments");
     let values = arguments.filter_map(|argument| match argument.field("key") {
         Some(key) => argument.field("value").filter(|_| keys.contains(&key.text())),
         None => keys.contains(&"value").then_some(argument),
@@ -41,7 +41,7 @@ impl Walker<'_> {
 
     pub(super) fn annotation(&mut self, annotation: Node<'_>) {
         self.type_field(annotation, "name");
-        for argument in annotation.field("arguments").into_iter().flat_map(Node::named_children) {
+        for argument in annotation.items("arguments") {
             let value = argument
                 .field("value")
                 .filter(|_| argument.kind() == "element_value_pair")

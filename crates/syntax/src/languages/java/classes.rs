@@ -3,7 +3,7 @@
 use super::members::{overload_key, parameter_name};
 use super::types::simple_name;
 use super::{CONSTRUCTOR, Walker};
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{
     BindingKind, Expr, ExprId, ReferenceKind, ScopeKind, Space, SymbolId, SymbolKind,
@@ -83,14 +83,12 @@ impl Walker<'_> {
 
     fn record_components(&mut self, record: Node<'_>) {
         let mut parameters = Vec::new();
-        for component in record.field("parameters").into_iter().flat_map(Node::named_children) {
+        for component in record.items("parameters") {
             let Some(name) = parameter_name(component) else { continue };
             let symbol =
                 self.declare(Declaration::new(SymbolKind::Variable, name, component), component);
-            let owner = std::mem::replace(&mut self.out.owner, symbol);
-            let (parameter, ty) = self.parameter(component);
+            let (parameter, ty) = self.owned_by(symbol, |walker| walker.parameter(component));
             parameters.push(parameter);
-            self.out.owner = owner;
             self.implicit_method(name.text(), ty, Some(symbol));
             let binding = self.out.bind_symbol(symbol, BindingKind::Hoisted);
             (binding.ty, binding.space) = (ty, Space::VALUE);
@@ -98,7 +96,7 @@ impl Walker<'_> {
         }
         // Beside the constructors that are written, there is always one that takes the components.
         let components = record.field("parameters").map(overload_key);
-        let mut members = record.field("body").into_iter().flat_map(Node::named_children);
+        let mut members = record.items("body");
         let is_canonical = |member: Node<'_>| match member.kind() {
             "constructor_declaration" => member.field("parameters").map(overload_key) == components,
             kind => kind == "compact_constructor_declaration",
@@ -182,7 +180,7 @@ impl Walker<'_> {
         let class = match self.out.record[subject] {
             Expr::Symbol(class) if keyword.kind() == "super" => {
                 let record = &self.out.record;
-                let mut around = std::iter::successors(node.parent(), |node| node.parent());
+                let mut around = node.ancestors();
                 let extends = around
                     .find(|node| node.kind() == "class_declaration")
                     .and_then(|c| c.field("superclass"));

@@ -1,7 +1,8 @@
 //! Expressions. Their types are followed closely enough to choose among overloads.
 
-use super::{Walker, is_capitalised, string_contents};
-use crate::languages::walk::Walk;
+use super::{Walker, string_contents};
+use crate::languages::text::{gives_truth, is_capitalised};
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{Expected, Expr, ExprId, ReferenceKind, Space};
 
@@ -25,7 +26,7 @@ impl Walker<'_> {
             "null_literal" => self.out.expr(Expr::Null),
             "string_literal" => self.out.text(string_contents(node).unwrap_or_default()),
             "parenthesized_expression" | "expression_statement" | "unary_expression" => {
-                let inner = node.first_named().map_or(ExprId::UNKNOWN, |inner| self.visit(inner));
+                let inner = self.first(node);
                 if node.child("!").is_some() { self.out.literal("boolean", &[]) } else { inner }
             }
             "update_expression" => {
@@ -56,7 +57,7 @@ impl Walker<'_> {
                 let ty = self.type_field(node, "right");
                 node.field("name")
                     .into_iter()
-                    .for_each(|name| self.bind_local(name.text(), ty, ExprId::UNKNOWN));
+                    .for_each(|name| self.out.bind_local(name.text(), ty, ExprId::UNKNOWN));
                 self.out.literal("boolean", &[])
             }
             "cast_expression" => {
@@ -84,7 +85,7 @@ impl Walker<'_> {
                 self.out.wrap(Expr::Instance, array)
             }
             "array_initializer" | "element_value_array_initializer" => {
-                let items = self.values(Some(node));
+                let items = self.values(node);
                 let item = self.out.union(&items);
                 self.out.literal("Array", &[item])
             }
@@ -209,9 +210,7 @@ impl Walker<'_> {
         let is_text = |value: ExprId| matches!(self.out.record[value], Expr::Text(_));
         let literal = |role| node.field(role).and_then(literal_type);
         match (node.field_text("operator"), literal("left"), literal("right")) {
-            ("==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||", ..) => {
-                self.out.literal("boolean", &[])
-            }
+            (operator, ..) if gives_truth(operator) => self.out.literal("boolean", &[]),
             ("+", None, None) => self.out.sum(left, right),
             ("+", ..) if is_text(left) || is_text(right) => self.out.text(""),
             ("<<" | ">>" | ">>>", ..) => left,

@@ -4,6 +4,7 @@ use super::annotations::{annotated, annotations, elements, name_of};
 use super::members::parameter_type;
 use super::types::simple_name;
 use super::{Walker, has_modifier};
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{BindingKind, Expr, ExprId, ReferenceKind, SymbolId};
 use crate::recorder::join_route;
@@ -111,9 +112,7 @@ impl Walker<'_> {
         let Some(class) = class_of(field).filter(|_| !has_modifier(field, "static")) else {
             return;
         };
-        let owner = std::mem::replace(&mut self.out.owner, symbol);
-        self.bound_property(class, declarator.field("name"));
-        self.out.owner = owner;
+        self.owned_by(symbol, |walker| walker.bound_property(class, declarator.field("name")));
     }
 
     /// A member of a `@ConfigurationProperties` class is filled from the key of its name, in either spelling.
@@ -282,6 +281,10 @@ impl Walker<'_> {
                 prefixes.iter().flat_map(|prefix| paths.iter().map(|path| join_route(prefix, path)))
             {
                 for verb in &verbs {
+                    // Three lists multiply.
+                    if self.out.must_stop() {
+                        return;
+                    }
                     self.out.route(verb, &path, own.unwrap_or(annotation), handler);
                 }
             }

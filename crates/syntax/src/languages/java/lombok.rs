@@ -10,7 +10,7 @@ use crate::record::{Binding, Expr, ExprId, ScopeKind, Space};
 impl Walker<'_> {
     /// Called in the scope of the class's members, once they are bound.
     pub(super) fn lombok_methods(&mut self, class: Node<'_>) {
-        let members = || class.field("body").into_iter().flat_map(Node::named_children);
+        let members = || class.items("body");
         let written: FxHashSet<_> = members().map(|member| member.field_text("name")).collect();
         let subject = self.out.subject();
         let mut fields = Vec::new();

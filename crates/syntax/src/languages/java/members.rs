@@ -2,7 +2,7 @@
 
 use super::types::simple_name;
 use super::{Walker, has_modifier};
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{
     BindingKind, Expected, Expr, ExprId, Parameter, ParameterKind, ScopeKind, Space, SymbolKind,
@@ -56,7 +56,7 @@ impl Walker<'_> {
             let (parameter, ty) = self.parameter(parameter_node);
             self.out.record[callable].parameters.push(parameter);
             let value = self.configured_text(parameter_node);
-            self.bind_local(parameter_name(parameter_node).map_or("", Node::text), ty, value);
+            self.out.bind_local(parameter_name(parameter_node).map_or("", Node::text), ty, value);
             typed.push((parameter_node, ty));
         }
         self.types(node.child("throws"));
@@ -85,6 +85,9 @@ impl Walker<'_> {
     pub(super) fn fields(&mut self, node: Node<'_>) {
         let owner = self.out.owner;
         for declarator in node.fields("declarator") {
+            if self.out.must_stop() {
+                return;
+            }
             let Some(name) = declarator.field("name") else { continue };
             let declaration = Declaration::new(SymbolKind::Variable, name, node);
             let body =
@@ -126,7 +129,7 @@ impl Walker<'_> {
                 if node.is_leaf() { Default::default() } else { self.parameter(node) };
             self.out.record[callable].parameters.push(parameter);
             let passed = self.out.expr(Expr::Parameter { callable, index });
-            self.bind_local(parameter_name(node).unwrap_or(node).text(), ty, passed);
+            self.out.bind_local(parameter_name(node).unwrap_or(node).text(), ty, passed);
         }
         let outer = (std::mem::take(&mut self.returns), std::mem::take(&mut self.returned));
         let value = self.field(node, "body");

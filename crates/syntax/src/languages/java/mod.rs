@@ -14,7 +14,8 @@ mod types;
 
 use std::sync::LazyLock;
 
-use super::Frontend;
+use super::{Frontend, Quirks};
+use crate::languages::text::is_capitalised;
 use crate::languages::walk::Walk;
 use crate::parse::{Grammar, Node};
 use crate::record::{BindingKind, ExprId, Space};
@@ -24,6 +25,7 @@ pub(super) static FRONTEND: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_java::LANGUAGE)),
     extract,
     treat: tokens::treat,
+    quirks: Quirks::NONE,
 };
 
 /// The name under which a class binds its constructors.
@@ -45,10 +47,6 @@ struct Walker<'r> {
 }
 
 impl Walker<'_> {
-    fn values(&mut self, list: Option<Node<'_>>) -> Vec<ExprId> {
-        list.into_iter().flat_map(Node::named_children).map(|value| self.visit(value)).collect()
-    }
-
     fn import(&mut self, node: Node<'_>) {
         let path = dotted_name(node);
         let is_wildcard = node.child("asterisk").is_some();
@@ -83,10 +81,6 @@ impl Walker<'_> {
         }
         value
     }
-}
-
-fn is_capitalised(name: &str) -> bool {
-    name.starts_with(char::is_uppercase)
 }
 
 /// The parts of the name in a package or import declaration.

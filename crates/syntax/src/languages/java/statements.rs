@@ -1,12 +1,17 @@
 //! Statements, and the local names that they bind.
 
 use super::Walker;
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
-use crate::record::{BindingKind, Expected, ExprId, ReferenceKind, ScopeKind, Space};
+use crate::record::{Expected, ExprId, ReferenceKind, ScopeKind, Space};
+use crate::recorder::Recorder;
 
 impl Walk<'_> for Walker<'_> {
-    fn visit(&mut self, node: Node<'_>) -> ExprId {
+    fn recorder(&mut self) -> &mut Recorder {
+        self.out
+    }
+
+    fn dispatch(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "package_declaration"
             | "module_declaration"
@@ -26,9 +31,7 @@ impl Walk<'_> for Walker<'_> {
             "enum_constant" => self.enum_constant(node),
             "explicit_constructor_invocation" => self.constructor_invocation(node),
             "block" | "for_statement" | "try_with_resources_statement" | "catch_clause" => {
-                self.out.open_scope(ScopeKind::Block);
-                self.children(node);
-                self.out.close_scope();
+                self.block(|walker| walker.children(node));
             }
             "labeled_statement" => {
                 return node
@@ -47,11 +50,11 @@ impl Walk<'_> for Walker<'_> {
             "catch_formal_parameter" => {
                 let types = self.types(node.child("catch_type"));
                 let ty = self.out.union(&types);
-                self.bind_local(node.field_text("name"), ty, ExprId::UNKNOWN);
+                self.out.bind_local(node.field_text("name"), ty, ExprId::UNKNOWN);
             }
             "type_pattern" | "record_pattern_component" => {
                 let ty = node.first_named().map_or(ExprId::UNKNOWN, |ty| self.ty(ty));
-                self.bind_local(
+                self.out.bind_local(
                     node.child("identifier").map_or("", Node::text),
                     ty,
                     ExprId::UNKNOWN,
@@ -59,7 +62,7 @@ impl Walk<'_> for Walker<'_> {
             }
             "enhanced_for_statement" => self.for_each(node),
             "return_statement" => {
-                let value = node.first_named().map_or(ExprId::UNKNOWN, |value| self.visit(value));
+                let value = self.first(node);
                 self.out.expect(value, Expected::Type(self.returns));
                 if node.child("null_literal").is_none() {
                     self.returned = value;
@@ -72,14 +75,9 @@ impl Walk<'_> for Walker<'_> {
 }
 
 impl Walker<'_> {
-    pub(super) fn bind_local(&mut self, name: &str, ty: ExprId, value: ExprId) {
-        let binding = self.out.bind(name, BindingKind::Sequential, value);
-        (binding.ty, binding.space) = (ty, Space::VALUE);
-    }
-
     fn local(&mut self, ty: ExprId, declarator: Node<'_>) {
         let (ty, value) = self.declarator(ty, declarator);
-        self.bind_local(declarator.field_text("name"), ty, value);
+        self.out.bind_local(declarator.field_text("name"), ty, value);
     }
 
     fn for_each(&mut self, node: Node<'_>) {
@@ -93,7 +91,7 @@ impl Walker<'_> {
             self.out.result_of(iterator, "next")
         };
         self.out.open_scope(ScopeKind::Block);
-        self.bind_local(node.field_text("name"), ty, item);
+        self.out.bind_local(node.field_text("name"), ty, item);
         self.field(node, "body");
         self.out.close_scope();
     }
@@ -103,7 +101,7 @@ impl Walker<'_> {
         let subject = self.field(node, "condition");
         let mut result = ExprId::UNKNOWN;
         self.out.open_scope(ScopeKind::Block);
-        for arm in node.field("body").into_iter().flat_map(Node::named_children) {
+        for arm in node.items("body") {
             // The constants of an enum are named without it.
             let labels = arm
                 .children()
@@ -130,10 +128,7 @@ impl Walker<'_> {
             ("identifier" | "field_access", _) => {
                 let (place, name) =
                     (self.path(target, Space::VALUE), target.field("field").unwrap_or(target));
-                self.out.refer(ReferenceKind::Write, place, name);
-                if also_reads {
-                    self.out.refer(ReferenceKind::Read, place, name);
-                }
+                self.out.refer_write(place, name, also_reads);
                 place
             }
             ("array_access", Some(array)) => {

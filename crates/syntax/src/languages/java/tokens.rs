@@ -38,7 +38,7 @@ fn has_optional_parentheses(node: Node<'_>) -> bool {
 
 /// All keyword modifiers as one sorted token, in the place of the last.
 fn keywords(keyword: Node<'_>) -> Treat<'_> {
-    if std::iter::successors(keyword.next(), |node| node.next()).any(|node| !node.is_named()) {
+    if keyword.onwards().skip(1).any(|node| !node.is_named()) {
         return Treat::Drop;
     }
     let mut words: Vec<_> =
@@ -57,7 +57,7 @@ fn imports(declaration: Node<'_>) -> Treat<'_> {
         let words = import.descendants().filter(|node| node.is_leaf() && !node.is_comment());
         words.map(Node::text).collect::<Vec<_>>().join(" ")
     };
-    let run = std::iter::successors(Some(declaration), |node| node.next()).take_while(is_import);
+    let run = declaration.onwards().take_while(is_import);
     let mut imports: Vec<_> = run.map(spell).collect();
     imports.sort_unstable();
     imports.dedup();

@@ -1,19 +1,13 @@
 //! Types and type parameters.
 
-use super::{Walker, is_capitalised};
+use super::Walker;
+use crate::languages::text::is_capitalised;
+use crate::languages::walk::WalkTypes;
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, List, ReferenceKind, Space};
 
-impl Walker<'_> {
-    pub(super) fn type_field(&mut self, node: Node<'_>, role: &str) -> ExprId {
-        node.field(role).map_or(ExprId::UNKNOWN, |ty| self.ty(ty))
-    }
-
-    pub(super) fn types(&mut self, list: Option<Node<'_>>) -> Vec<ExprId> {
-        list.into_iter().flat_map(Node::named_children).map(|ty| self.ty(ty)).collect()
-    }
-
-    pub(super) fn ty(&mut self, node: Node<'_>) -> ExprId {
+impl WalkTypes<'_> for Walker<'_> {
+    fn ty(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "type_identifier" if node.text() == "var" => ExprId::UNKNOWN,
             "type_identifier" | "scoped_type_identifier" | "identifier" | "scoped_identifier" => {
@@ -40,7 +34,9 @@ impl Walker<'_> {
             _ => ExprId::UNKNOWN,
         }
     }
+}
 
+impl Walker<'_> {
     fn named_type(&mut self, node: Node<'_>) -> ExprId {
         if node.is_leaf() {
             return self.out.lookup(node.text(), Space::TYPE);
@@ -69,11 +65,7 @@ impl Walker<'_> {
 
     /// Binds the type parameters of a declaration in the current scope.
     pub(super) fn type_parameters(&mut self, declaration: Node<'_>) -> List {
-        let nodes: Vec<_> = declaration
-            .field("type_parameters")
-            .into_iter()
-            .flat_map(Node::named_children)
-            .collect();
+        let nodes: Vec<_> = declaration.items("type_parameters").collect();
         let name = |node: Node<'_>| node.child("type_identifier").map_or("", Node::text).to_owned();
         let variables: Vec<_> =
             nodes.iter().map(|&node| self.out.type_variable(&name(node))).collect();

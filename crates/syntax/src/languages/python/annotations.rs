@@ -1,13 +1,13 @@
 //! Type annotations and aliases.
 
 use super::{Walker, last_name, last_name_text, string_contents};
-use crate::languages::walk::Walk;
+use crate::languages::text::split_outside;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{
     BindingKind, Callable, Expr, ExprId, List, Parameter, ReferenceKind, ScopeKind, SymbolKind,
 };
 use crate::recorder::Declaration;
-use crate::summary::split_outside;
 
 /// Annotations inside strings are read to this depth.
 const MAX_QUOTED_DEPTH: usize = 8;
@@ -45,30 +45,30 @@ pub(super) fn is_type_former(base: Node<'_>) -> bool {
         )
 }
 
-impl<'a> Walker<'a, '_> {
-    pub(super) fn annotation(&mut self, node: Node<'a>) -> ExprId {
+impl<'a> WalkTypes<'a> for Walker<'a, '_> {
+    fn ty(&mut self, node: Node<'a>) -> ExprId {
         match node.kind() {
             "type" | "parenthesized_expression" => {
-                node.first_named().map_or(ExprId::UNKNOWN, |ty| self.annotation(ty))
+                node.first_named().map_or(ExprId::UNKNOWN, |ty| self.ty(ty))
             }
             "identifier" | "attribute" | "member_type" => self.named_type(node.text(), node),
             "string" => self.quoted(string_contents(node).unwrap_or_default(), node, 0),
             "union_type" | "binary_operator" => {
-                let sides: Vec<_> =
-                    node.named_children().map(|side| self.annotation(side)).collect();
+                let sides = self.types(node);
                 self.out.union(&sides)
             }
             "generic_type" | "subscript" => self.generic(node),
             "list" => {
-                let items: Vec<_> =
-                    node.named_children().map(|item| self.annotation(item)).collect();
+                let items = self.types(node);
                 self.out.tuple(&items)
             }
             "ellipsis" => self.out.expr(Expr::Spread),
             _ => self.visit(node),
         }
     }
+}
 
+impl<'a> Walker<'a, '_> {
     fn named_type(&mut self, dotted: &str, node: Node<'a>) -> ExprId {
         match dotted.rsplit('.').next() {
             Some("Self") => self.out.this(),
@@ -90,7 +90,7 @@ impl<'a> Walker<'a, '_> {
             let values: Vec<_> = arguments.map(|value| self.visit(value)).collect();
             return self.out.union(&values);
         }
-        let arguments: Vec<_> = arguments.map(|argument| self.annotation(argument)).collect();
+        let arguments: Vec<_> = arguments.map(|argument| self.ty(argument)).collect();
         self.applied(base.text(), &arguments, base)
     }
 
@@ -198,7 +198,7 @@ impl<'a> Walker<'a, '_> {
         {
             let mut parts = parameter.named_children();
             let variable = self.out.type_variable(parts.next().unwrap_or(parameter).text());
-            let bound = parts.next().map_or(ExprId::UNKNOWN, |bound| self.annotation(bound));
+            let bound = parts.next().map_or(ExprId::UNKNOWN, |bound| self.ty(bound));
             self.out.record[variable] = Expr::TypeVariable { bound };
             variables.push(variable);
         }
@@ -232,7 +232,7 @@ impl<'a> Walker<'a, '_> {
         let outer = std::mem::replace(&mut self.out.owner, symbol);
         self.out.open_scope(ScopeKind::Block);
         self.out.record[symbol].type_parameters = self.type_parameters(parameters);
-        self.out.record[symbol].ty = self.annotation(ty);
+        self.out.record[symbol].ty = self.ty(ty);
         self.out.close_scope();
         self.out.owner = outer;
         self.out.bind_symbol(symbol, BindingKind::Assigned);

@@ -1,7 +1,7 @@
 //! Assignments, and the variables and fields that they declare.
 
 use super::{Walker, last_name_text, without_parentheses};
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{
     Binding, BindingKind, Expr, ExprId, ReferenceKind, ScopeId, ScopeKind, Space, SymbolId,
@@ -33,11 +33,9 @@ impl<'a> Walker<'a, '_> {
         // The value's calls belong to the variable that it initialises.
         let declared =
             is_name.then(|| self.declare_variable(target, node, self.out.scope)).flatten();
-        let outer = self.out.owner;
-        self.out.owner = declared.unwrap_or(outer);
-        let ty = node.field("type").map_or(ExprId::UNKNOWN, |ty| self.annotation(ty));
-        let value = right.map_or(ExprId::UNKNOWN, |right| self.visit(right));
-        self.out.owner = outer;
+        let (ty, value) = self.owned_by(declared.unwrap_or(self.out.owner), |walker| {
+            (walker.type_field(node, "type"), walker.field(node, "right"))
+        });
         if let Some(right) = right {
             self.note_router(target, right);
         }
@@ -128,11 +126,8 @@ impl<'a> Walker<'a, '_> {
             Expr::Symbol(class) => class,
             _ => SymbolId::FILE,
         };
-        let outer = std::mem::replace(&mut self.out.owner, owner);
-        let symbol =
-            self.out.declare(Declaration { body, ..Declaration::new(kind, name, statement) });
-        self.out.owner = outer;
-        Some(symbol)
+        let declaration = Declaration { body, ..Declaration::new(kind, name, statement) };
+        Some(self.owned_by(owner, |walker| walker.out.declare(declaration)))
     }
 
     /// Binds the names in `target`. With a `statement`, new ones may become symbols.
@@ -233,8 +228,8 @@ impl<'a> Walker<'a, '_> {
     fn special_assignment(&mut self, node: Node<'a>, name: Node<'a>) -> bool {
         let Some(right) = node.field("right").map(without_parentheses) else { return false };
         if right.kind() == "call" && last_name_text(right) == "TypeVar" {
-            let bound = super::keyword(right, "bound")
-                .map_or(ExprId::UNKNOWN, |bound| self.annotation(bound));
+            let bound =
+                super::keyword(right, "bound").map_or(ExprId::UNKNOWN, |bound| self.ty(bound));
             let variable = self.out.expr(Expr::TypeVariable { bound });
             self.assign_name(name, variable.into(), Some(node));
             return true;

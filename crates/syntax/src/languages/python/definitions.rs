@@ -1,7 +1,7 @@
 //! Functions, lambdas and classes.
 
 use super::{Body, Walker, docstring, last_name, last_name_text};
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{
     BindingKind, CallableId, Expr, ExprId, Parameter, ParameterKind, ReferenceKind, ScopeKind,
@@ -111,19 +111,17 @@ impl<'a> Walker<'a, '_> {
     fn class(&mut self, node: Node<'a>, symbol: SymbolId) {
         let mut supertypes = Vec::new();
         let mut variables = Vec::new();
-        for base in node.field("superclasses").into_iter().flat_map(Node::named_children) {
+        for base in node.items("superclasses") {
             let name = last_name_text(
                 base.field("value").filter(|_| base.kind() == "subscript").unwrap_or(base),
             );
             match base.kind() {
                 "subscript" if matches!(name, "Generic" | "Protocol") => {
-                    variables = base
-                        .fields("subscript")
-                        .map(|variable| self.annotation(variable))
-                        .collect();
+                    variables =
+                        base.fields("subscript").map(|variable| self.ty(variable)).collect();
                 }
                 "subscript" => {
-                    let supertype = self.annotation(base);
+                    let supertype = self.ty(base);
                     supertypes.push(supertype);
                     if let (Expr::Apply { arguments, .. }, true) =
                         (self.out.record[supertype], variables.is_empty())
@@ -144,7 +142,7 @@ impl<'a> Walker<'a, '_> {
             self.out.record[symbol].type_parameters = self.out.list(&variables);
         }
         let members = self.out.open_members(symbol);
-        let statements = node.field("body").into_iter().flat_map(Node::named_children);
+        let statements = node.items("body");
         let methods =
             statements.filter_map(|it| it.field("definition").unwrap_or(it).field("name"));
         self.methods.extend(methods.map(|name| (members, name.text())));
@@ -166,8 +164,7 @@ impl<'a> Walker<'a, '_> {
         self.out.record[callable].type_parameters =
             self.type_parameters(node.field("type_parameters"));
         let mut heads = self.heads(node);
-        self.out.record[callable].returns =
-            node.field("return_type").map_or(ExprId::UNKNOWN, |ty| self.annotation(ty));
+        self.out.record[callable].returns = self.type_field(node, "return_type");
         let mut receiver =
             self.body.receiver.filter(|(name, _)| heads.iter().all(|head| head.name != *name));
         if let (Some(members), Some(first)) = (members, heads.first_mut())
@@ -208,13 +205,13 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn heads(&mut self, function: Node<'a>) -> Vec<Head<'a>> {
-        let nodes = function.field("parameters").into_iter().flat_map(Node::named_children);
+        let nodes = function.items("parameters");
         nodes.filter_map(|node| self.head(node)).collect()
     }
 
     fn head(&mut self, node: Node<'a>) -> Option<Head<'a>> {
         let name = node.descendants().find(|part| part.kind() == "identifier")?;
-        let ty = node.field("type").map_or(ExprId::UNKNOWN, |ty| self.annotation(ty));
+        let ty = self.type_field(node, "type");
         let mut value = self.field(node, "value");
         self.injected_parameter(node, ty);
         let kind = match name.parent_kind() {

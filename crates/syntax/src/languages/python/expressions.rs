@@ -1,7 +1,7 @@
 //! Expressions.
 
 use super::{Walker, last_name, positional, string_contents};
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, ReferenceKind, ScopeKind, Space};
 
@@ -19,9 +19,7 @@ impl<'a> Walker<'a, '_> {
             "integer" | "true" | "false" => self.out.literal("int", &[]),
             "float" => self.out.literal("float", &[]),
             "none" => self.out.expr(Expr::Null),
-            "parenthesized_expression" | "await" => {
-                node.first_named().map_or(ExprId::UNKNOWN, |inner| self.visit(inner))
-            }
+            "parenthesized_expression" | "await" => self.first(node),
             "keyword_argument" => {
                 let (name, value) =
                     (self.out.name(node.field_text("name")), self.field(node, "value"));
@@ -67,7 +65,7 @@ impl<'a> Walker<'a, '_> {
             "boolean_operator" => self.boolean(node),
             "binary_operator" => self.binary(node),
             "yield" => {
-                let value = node.first_named().map_or(ExprId::UNKNOWN, |value| self.visit(value));
+                let value = self.first(node);
                 let item = if node.child("from").is_some() { self.item_of(value) } else { value };
                 self.body.yielded.push(item);
                 ExprId::UNKNOWN
@@ -77,10 +75,6 @@ impl<'a> Walker<'a, '_> {
                 ExprId::UNKNOWN
             }
         }
-    }
-
-    fn values(&mut self, node: Node<'a>) -> Vec<ExprId> {
-        node.named_children().map(|child| self.visit(child)).collect()
     }
 
     /// A name or attribute, without a reference to the name itself.
@@ -140,7 +134,7 @@ impl<'a> Walker<'a, '_> {
             }
             ("cast", [_, _]) => {
                 let ty = self.unreferenced(|walker| {
-                    positional(node).next().map_or(ExprId::UNKNOWN, |ty| walker.annotation(ty))
+                    positional(node).next().map_or(ExprId::UNKNOWN, |ty| walker.ty(ty))
                 });
                 self.out.wrap(Expr::Instance, ty)
             }
@@ -229,14 +223,12 @@ impl<'a> Walker<'a, '_> {
             let right = self.field(node, "right");
             return self.out.union(&[left, right]);
         }
-        let branch = self.out.open_branch();
-        node.field("left")
-            .filter(|left| left.kind() == "call")
-            .into_iter()
-            .for_each(|test| self.narrow(test));
-        let right = self.field(node, "right");
-        self.out.close_branch(branch);
-        right
+        self.branch(|walker| {
+            if let Some(test) = node.field("left").filter(|left| left.kind() == "call") {
+                walker.narrow(test);
+            }
+            walker.field(node, "right")
+        })
     }
 
     fn binary(&mut self, node: Node<'a>) -> ExprId {

@@ -111,7 +111,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Each field of a Pydantic settings class is read from the variable of its name.
     pub(super) fn settings_class(&mut self, class: Node<'a>) {
-        let mut bases = class.field("superclasses").into_iter().flat_map(Node::named_children);
+        let mut bases = class.items("superclasses");
         let Some(body) = class
             .field("body")
             .filter(|_| bases.any(|base| last_name_text(base) == "BaseSettings"))

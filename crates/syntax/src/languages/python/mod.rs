@@ -5,6 +5,7 @@ mod assignments;
 mod definitions;
 mod expressions;
 mod frameworks;
+mod quirks;
 mod statements;
 mod tokens;
 
@@ -23,6 +24,7 @@ pub(super) static FRONTEND: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE)),
     extract,
     treat: tokens::treat,
+    quirks: quirks::QUIRKS,
 };
 
 fn extract(root: Node<'_>, out: &mut Recorder) {
@@ -102,7 +104,7 @@ fn last_name_text(node: Node<'_>) -> &str {
 
 /// The positional arguments of a call.
 fn positional(call: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let arguments = call.field("arguments").into_iter().flat_map(Node::named_children);
+    let arguments = call.items("arguments");
     arguments.filter(|argument| argument.kind() != "keyword_argument")
 }
 

@@ -2,13 +2,17 @@
 
 use super::assignments::Given;
 use super::{Walker, positional, without_parentheses};
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{BindingKind, ExprId, ReferenceKind, ScopeId, Space};
+use crate::recorder::Recorder;
 
 impl<'a> Walk<'a> for Walker<'a, '_> {
-    /// Walks any node, and gives its value if it is an expression.
-    fn visit(&mut self, node: Node<'a>) -> ExprId {
+    fn recorder(&mut self) -> &mut Recorder {
+        self.out
+    }
+
+    fn dispatch(&mut self, node: Node<'a>) -> ExprId {
         match node.kind() {
             "function_definition" | "class_definition" | "decorated_definition" => {
                 self.definition(node);
@@ -45,12 +49,6 @@ impl<'a> Walk<'a> for Walker<'a, '_> {
 }
 
 impl<'a> Walker<'a, '_> {
-    pub(super) fn branch(&mut self, walk: impl FnOnce(&mut Self)) {
-        let branch = self.out.open_branch();
-        walk(self);
-        self.out.close_branch(branch);
-    }
-
     fn conditional(&mut self, node: Node<'a>) {
         self.field(node, "condition");
         self.branch(|walker| {
@@ -87,21 +85,12 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// Walks something a second time for its value alone.
-    pub(super) fn unreferenced(&mut self, walk: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
-        let before = self.out.record.references.len();
-        let value = walk(self);
-        self.out.record.references.truncate(before);
-        value
-    }
-
     /// A class, or a tuple of classes of which any may be meant.
     fn alternatives(&mut self, classes: Node<'a>) -> ExprId {
         if classes.kind() != "tuple" {
-            return self.annotation(classes);
+            return self.ty(classes);
         }
-        let classes: Vec<_> =
-            classes.named_children().map(|class| self.annotation(class)).collect();
+        let classes = self.types(classes);
         self.out.union(&classes)
     }
 

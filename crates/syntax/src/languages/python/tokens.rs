@@ -29,8 +29,7 @@ pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
 
 /// Whether a comma-separated list makes a tuple, and is not just a statement's own list of parts.
 fn is_tuple(node: Node<'_>) -> bool {
-    let holder = std::iter::successors(node.parent(), |node| node.parent())
-        .find(|node| node.kind() != "parenthesized_expression");
+    let holder = node.ancestors().find(|node| node.kind() != "parenthesized_expression");
     let is_of_statement = match holder.map_or("", Node::kind) {
         "delete_statement" => true,
         "with_item" => node.child("as_pattern").is_some(),
@@ -42,7 +41,7 @@ fn is_tuple(node: Node<'_>) -> bool {
 /// Whether it is one side of a `|` in an annotation, and has a `|` itself.
 fn is_inner_union(node: Node<'_>) -> bool {
     let is_union = |node: Node<'_>| node.child("|").is_some();
-    let holders = || std::iter::successors(node.parent(), |node| node.parent());
+    let holders = || node.ancestors();
     is_union(node)
         && holders()
             .find(|holder| !matches!(holder.kind(), "type" | "parenthesized_expression"))
@@ -80,7 +79,7 @@ fn is_optional_comma(comma: Node<'_>) -> bool {
 }
 
 fn is_docstring(string: Node<'_>) -> bool {
-    let mut holders = std::iter::successors(string.parent(), |node| node.parent());
+    let mut holders = string.ancestors();
     holders.find(|node| node.kind() != "parenthesized_expression").is_some_and(|statement| {
         let is_head = |block: Node<'_>| {
             block.kind() == "module"

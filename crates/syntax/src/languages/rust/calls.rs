@@ -1,8 +1,9 @@
 //! Calls of functions and methods, and the constructors that look like them.
 
 use super::expressions::CALLABLE;
-use super::{Walker, identifier, is_capitalised, last_name};
-use crate::languages::walk::Walk;
+use super::{Walker, identifier, last_name};
+use crate::languages::text::is_capitalised;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, ReferenceKind, Space};
 

@@ -1,15 +1,25 @@
 //! Statements and expressions.
 
 use super::{Walker, identifier, last_name, string_contents};
-use crate::languages::walk::Walk;
+use crate::languages::text::gives_truth;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
-use crate::record::{Expected, Expr, ExprId, ReferenceKind, ScopeKind, Space};
+use crate::record::{Expected, Expr, ExprId, ReferenceKind, Space};
+use crate::recorder::Recorder;
 
 /// A path in an expression may end in a constant, a function or an associated function.
 pub(super) const CALLABLE: Space = Space::VALUE.or(Space::METHOD);
 
 impl Walk<'_> for Walker<'_> {
-    fn visit(&mut self, node: Node<'_>) -> ExprId {
+    fn recorder(&mut self) -> &mut Recorder {
+        self.out
+    }
+
+    fn is_value(item: Node<'_>) -> bool {
+        item.kind() != "attribute_item"
+    }
+
+    fn dispatch(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "attribute_item"
             | "inner_attribute_item"
@@ -37,7 +47,7 @@ impl Walk<'_> for Walker<'_> {
                 }
             }
             "return_expression" => {
-                let value = node.first_named().map_or(ExprId::UNKNOWN, |value| self.visit(value));
+                let value = self.first(node);
                 self.out.expect(value, Expected::Type(self.returns));
             }
             _ => return self.expression(node),
@@ -65,12 +75,7 @@ impl Walker<'_> {
             "struct_expression" => self.struct_literal(node),
             "if_expression" | "while_expression" => self.conditional(node),
             "match_expression" => self.match_expression(node),
-            "block" => {
-                self.out.open_scope(ScopeKind::Block);
-                let value = self.last_value(node);
-                self.out.close_scope();
-                value
-            }
+            "block" => self.block(|walker| walker.last_value(node)),
             "expression_statement" if node.child(";").is_some() => {
                 self.children(node);
                 ExprId::UNKNOWN
@@ -97,7 +102,7 @@ impl Walker<'_> {
                 self.out.wrap(Expr::Instance, ty)
             }
             "index_expression" => {
-                let collection = self.values(Some(node)).first().copied().unwrap_or_default();
+                let collection = self.values(node).first().copied().unwrap_or_default();
                 if node.child("range_expression").is_some() {
                     collection
                 } else {
@@ -105,21 +110,17 @@ impl Walker<'_> {
                 }
             }
             "tuple_expression" => {
-                let parts = self.values(Some(node));
+                let parts = self.values(node);
                 self.out.tuple(&parts)
             }
             "array_expression" => self.sequence("Slice", node),
             "range_expression" => {
-                let bound = self.values(Some(node)).pop().unwrap_or_default();
+                let bound = self.values(node).pop().unwrap_or_default();
                 self.out.literal("Iterator", &[bound])
             }
             "binary_expression" => {
                 let (left, _) = (self.field(node, "left"), self.field(node, "right"));
-                let is_test = matches!(
-                    node.field_text("operator"),
-                    "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||"
-                );
-                if is_test {
+                if gives_truth(node.field_text("operator")) {
                     self.out.literal("bool", &[])
                 } else {
                     self.out.wrap(Expr::Like, left)
@@ -143,13 +144,9 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn last_value(&mut self, node: Node<'_>) -> ExprId {
-        node.named_children().fold(ExprId::UNKNOWN, |_, child| self.visit(child))
-    }
-
     /// `[a, b]` or `[a; n]` as a value of the prelude's type `container`.
     pub(super) fn sequence(&mut self, container: &str, list: Node<'_>) -> ExprId {
-        let mut items = self.values(Some(list));
+        let mut items = self.values(list);
         // One item tells the type, but each string may name a topic.
         if items.first().is_none_or(|&first| self.out.known_text(first).is_none()) {
             items.truncate(1);
@@ -188,15 +185,12 @@ impl Walker<'_> {
                 return;
             }
         };
-        self.out.refer(ReferenceKind::Write, place, last_name(target));
-        if also_reads {
-            self.out.refer(ReferenceKind::Read, place, last_name(target));
-        }
+        self.out.refer_write(place, last_name(target), also_reads);
     }
 
     fn struct_literal(&mut self, node: Node<'_>) -> ExprId {
         let instance = node.field("name").map_or(ExprId::UNKNOWN, |name| self.constructed(name));
-        for initialiser in node.field("body").into_iter().flat_map(Node::named_children) {
+        for initialiser in node.items("body") {
             let value = self.last_value(initialiser);
             let Some(written) = initialiser.named_children().last() else { continue };
             if initialiser.kind() == "base_field_initializer" {

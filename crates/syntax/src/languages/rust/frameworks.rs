@@ -5,7 +5,7 @@ use super::expressions::CALLABLE;
 use super::{Walker, identifier, last_name, string_contents};
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, ReferenceKind, SymbolId};
-use crate::recorder::join_route;
+use crate::recorder::{join_route, nested_prefix};
 
 const VERBS: [&str; 9] =
     ["get", "post", "put", "patch", "delete", "head", "options", "trace", "any"];
@@ -77,8 +77,7 @@ impl Walker<'_> {
     /// The paths of the `nest`, `scope` and `resource` calls that `call` is written in.
     fn route_prefix(&mut self, call: Node<'_>) -> String {
         let mut prefixes = Vec::new();
-        let lists = std::iter::successors(call.parent(), |node| node.parent())
-            .filter(|node| node.kind() == "arguments");
+        let lists = call.ancestors().filter(|node| node.kind() == "arguments");
         for outer in std::iter::once(call).chain(lists.filter_map(Node::parent)) {
             let nest = Some(outer).filter(|&outer| last_name(outer).text() == "nest");
             let group = nest.or(chain(outer)
@@ -86,7 +85,7 @@ impl Walker<'_> {
                 .filter(|&head| matches!(last_name(head).text(), "scope" | "resource")));
             prefixes.extend(group.and_then(|group| self.path_text(argument(group, 0)?)));
         }
-        prefixes.iter().rev().fold(String::new(), |outer, path| join_route(&outer, path))
+        nested_prefix(&prefixes)
     }
 
     /// `#[arg(env = "PORT")]`, or `#[arg(env)]` for the field's own name in capitals.

@@ -3,7 +3,7 @@
 use super::attributes::attributes;
 use super::items::trait_key;
 use super::{Walker, identifier};
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{
     BindingKind, CallableId, Expected, Expr, ExprId, Parameter, ParameterKind, ScopeKind, Space,
@@ -76,7 +76,7 @@ impl Walker<'_> {
                 (false, false) => self.out.expr(Expr::Parameter { callable, index }),
             };
             if is_receiver {
-                self.bind_local("self", value);
+                self.out.bind_local("self", ExprId::UNKNOWN, value);
             } else {
                 self.pattern(pattern, value);
             }

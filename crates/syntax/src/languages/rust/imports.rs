@@ -3,7 +3,8 @@
 //! The specifiers given to the resolver are `crate`, `self`, `super`, `extern NAME`, `mod NAME` and `mod NAME PATH`.
 
 use super::attributes::attributes;
-use super::{Walker, identifier, is_capitalised, string_contents};
+use super::{Walker, identifier, string_contents};
+use crate::languages::text::is_capitalised;
 use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{BindingKind, Expr, ExprId, ScopeKind, Space};

@@ -5,7 +5,7 @@
 
 use super::attributes::{arguments, attribute_items, attributes, documentation};
 use super::{Walker, identifier, last_name};
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{BindingKind, Expr, ExprId, Extension, ScopeKind, Space, SymbolId, SymbolKind};
 use crate::recorder::Declaration;

@@ -5,7 +5,8 @@
 use rustc_hash::FxHashSet;
 
 use super::expressions::CALLABLE;
-use super::{Walker, identifier, is_capitalised, last_name, string_contents};
+use super::{Walker, identifier, last_name, string_contents};
+use crate::languages::text::is_capitalised;
 use crate::languages::walk::Walk;
 use crate::parse::{Graft, Node};
 use crate::record::{BindingKind, Expr, ExprId, ReferenceKind, Space, SymbolKind};
@@ -51,7 +52,7 @@ impl Walker<'_> {
         // Only a path from the crate's root means the same wherever the macro is used.
         let owner = std::mem::replace(&mut self.out.owner, symbol);
         for start in node.descendants().filter(|part| part.text() == "$crate") {
-            let mut paths = std::iter::successors(start.parent(), |path| path.parent());
+            let mut paths = start.ancestors();
             let call = paths
                 .find(|path| path.kind() != "scoped_identifier")
                 .filter(|c| c.kind() == "call_expression");
@@ -132,11 +133,10 @@ impl Walker<'_> {
                     self.out.open_members(symbol);
                     let own = self.out.subject();
                     let body = name
-                        .next()
-                        .into_iter()
-                        .flat_map(|next| std::iter::successors(Some(next), |it| it.next()));
-                    let body =
-                        body.take(8).find(|group| is_declared && group.text().starts_with('{'));
+                        .onwards()
+                        .skip(1)
+                        .take(8)
+                        .find(|group| is_declared && group.text().starts_with('{'));
                     for member in body
                         .into_iter()
                         .flat_map(Node::descendants)
@@ -182,7 +182,7 @@ impl Walker<'_> {
     fn loose_group(&mut self, group: Node<'_>) -> Vec<ExprId> {
         match group.kind() {
             "token_tree" => self.loose_tokens(group),
-            "array_expression" => return self.values(Some(group)),
+            "array_expression" => return self.values(group),
             _ => drop(self.visit(group)),
         }
         vec![self.out.expr(Expr::Spread)]

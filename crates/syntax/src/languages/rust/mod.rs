@@ -18,7 +18,7 @@ mod types;
 
 use std::sync::LazyLock;
 
-use super::Frontend;
+use super::{Frontend, Quirks};
 use crate::languages::walk::Walk;
 use crate::parse::{Grammar, Node};
 use crate::record::{ExprId, SymbolId};
@@ -28,6 +28,7 @@ pub(super) static FRONTEND: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE).grafting(macros::GRAFT)),
     extract,
     treat: tokens::treat,
+    quirks: Quirks::NONE,
 };
 
 fn extract(root: Node<'_>, out: &mut Recorder) {
@@ -46,14 +47,6 @@ struct Walker<'r> {
 }
 
 impl Walker<'_> {
-    fn values(&mut self, list: Option<Node<'_>>) -> Vec<ExprId> {
-        let values = list
-            .into_iter()
-            .flat_map(Node::named_children)
-            .filter(|value| value.kind() != "attribute_item");
-        values.map(|value| self.visit(value)).collect()
-    }
-
     /// Runs `walk` for what is inside `name`, then returns to the current scope and owner.
     fn within(&mut self, name: &str, walk: impl FnOnce(&mut Self)) {
         let (scope, owner, length) = (self.out.scope, self.out.owner, self.qualifier.len());
@@ -82,11 +75,6 @@ fn last_name(node: Node<'_>) -> Node<'_> {
         _ => None,
     };
     inner.map_or(node, last_name)
-}
-
-/// Types, variants and constants start with a capital; functions, modules and variables do not.
-fn is_capitalised(name: &str) -> bool {
-    name.starts_with(char::is_uppercase)
 }
 
 fn string_contents(node: Node<'_>) -> Option<&str> {

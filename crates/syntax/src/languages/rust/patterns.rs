@@ -1,20 +1,17 @@
 //! Patterns, and the statements and expressions that bind through them.
 
-use super::{Walker, identifier, is_capitalised, last_name};
-use crate::languages::walk::Walk;
+use super::{Walker, identifier, last_name};
+use crate::languages::text::is_capitalised;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
-use crate::record::{BindingKind, Expected, Expr, ExprId, ReferenceKind, ScopeKind, Space};
+use crate::record::{Expected, Expr, ExprId, ReferenceKind, ScopeKind, Space};
 
 impl Walker<'_> {
-    pub(super) fn bind_local(&mut self, name: &str, value: ExprId) {
-        self.out.bind(name, BindingKind::Sequential, value).space = Space::VALUE;
-    }
-
     /// Binds the names of a pattern that is matched against `value`.
     pub(super) fn pattern(&mut self, node: Node<'_>, value: ExprId) {
         match node.kind() {
             "identifier" if !is_capitalised(node.text()) => {
-                self.bind_local(identifier(node), value);
+                self.out.bind_local(identifier(node), ExprId::UNKNOWN, value);
             }
             "identifier" | "scoped_identifier" => drop(self.visit(node)),
             "tuple_pattern" if node.child(",").is_some() => {
@@ -95,7 +92,7 @@ impl Walker<'_> {
             self.out.refer(ReferenceKind::Read, value, name);
             match field.field("pattern") {
                 Some(inner) => self.pattern(inner, value),
-                None => self.bind_local(identifier(name), value),
+                None => self.out.bind_local(identifier(name), ExprId::UNKNOWN, value),
             }
         }
     }
@@ -152,7 +149,7 @@ impl Walker<'_> {
             .filter(|arm| arm.kind() == "match_arm")
         {
             self.out.open_scope(ScopeKind::Block);
-            for part in arm.field("pattern").into_iter().flat_map(Node::named_children) {
+            for part in arm.items("pattern") {
                 if part.role() == "condition" {
                     self.visit(part);
                 } else {

@@ -147,17 +147,13 @@ fn is_documentation(item: Node<'_>) -> bool {
         .is_some_and(|v| v.kind().ends_with("string_literal"))
 }
 
-fn onwards(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    std::iter::successors(Some(node), |node| node.next())
-}
-
 /// Attributes further than this from their item are not sorted with it, which keeps the search linear.
 const MAX_ATTRIBUTES: usize = 64;
 
 /// Whether `node` is an import or module declaration whose order is free, or one of its attributes.
 fn is_reorderable(node: Node<'_>) -> bool {
     let Some(item) =
-        onwards(node).take(MAX_ATTRIBUTES).find(|node| node.kind() != "attribute_item")
+        node.onwards().take(MAX_ATTRIBUTES).find(|node| node.kind() != "attribute_item")
     else {
         return false;
     };
@@ -190,7 +186,8 @@ fn item(node: Node<'_>) -> Treat<'_> {
         (_, None) => Treat::Plain,
         (Some(_), Some(_)) => Treat::Drop,
         (None, Some(_)) => {
-            let words = onwards(node)
+            let words = node
+                .onwards()
                 .map_while(derived)
                 .flat_map(words)
                 .filter(|word| !matches!(*word, "(" | ")"));
@@ -211,7 +208,8 @@ fn words(node: Node<'_>) -> impl Iterator<Item = &str> {
 fn sorted_imports(first: Node<'_>) -> String {
     let mut entries = Vec::new();
     let mut marks = Vec::new();
-    for node in onwards(first)
+    for node in first
+        .onwards()
         .take_while(|&node| is_reorderable(node))
         .filter(|&node| !is_documentation(node))
     {

@@ -1,32 +1,17 @@
 //! Types, paths and generics.
 
 use super::{Walker, identifier, last_name};
-use crate::languages::walk::Walk;
+use crate::languages::text::is_capitalised;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, List, Parameter, ReferenceKind, Space};
 
-impl Walker<'_> {
-    pub(super) fn type_field(&mut self, node: Node<'_>, role: &str) -> ExprId {
-        node.field(role).map_or(ExprId::UNKNOWN, |ty| self.ty(ty))
+impl WalkTypes<'_> for Walker<'_> {
+    fn is_type(item: Node<'_>) -> bool {
+        !matches!(item.kind(), "lifetime" | "removed_trait_bound" | "use_bounds")
     }
 
-    pub(super) fn types(&mut self, list: Option<Node<'_>>) -> Vec<ExprId> {
-        let is_type = |node: &Node<'_>| {
-            !matches!(node.kind(), "lifetime" | "removed_trait_bound" | "use_bounds")
-        };
-        list.into_iter()
-            .flat_map(Node::named_children)
-            .filter(is_type)
-            .map(|ty| self.ty(ty))
-            .collect()
-    }
-
-    pub(super) fn self_type(&mut self) -> ExprId {
-        let this = self.out.this();
-        self.out.wrap(Expr::TypeOf, this)
-    }
-
-    pub(super) fn ty(&mut self, node: Node<'_>) -> ExprId {
+    fn ty(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "type_identifier" | "identifier" if node.text() == "Self" => self.out.this(),
             "type_identifier" if node.text() == "_" => ExprId::UNKNOWN,
@@ -51,7 +36,7 @@ impl Walker<'_> {
             | "parameter" => self.type_field(node, "type"),
             "abstract_type" | "dynamic_type" => self.type_field(node, "trait"),
             "bounded_type" | "trait_bounds" | "bracketed_type" => {
-                let mut parts = self.types(Some(node));
+                let mut parts = self.types(node);
                 parts.retain(|&part| !self.out.record.last_name(part).is_some_and(is_marker));
                 self.out.all(&parts)
             }
@@ -64,7 +49,7 @@ impl Walker<'_> {
                 let element = self.type_field(node, "element");
                 self.out.builtin("Slice", &[element])
             }
-            "tuple_type" => match self.types(Some(node))[..] {
+            "tuple_type" => match self.types(node)[..] {
                 [only] if node.child(",").is_none() => only,
                 ref parts => self.out.tuple(parts),
             },
@@ -80,6 +65,13 @@ impl Walker<'_> {
             _ => ExprId::UNKNOWN,
         }
     }
+}
+
+impl Walker<'_> {
+    pub(super) fn self_type(&mut self) -> ExprId {
+        let this = self.out.this();
+        self.out.wrap(Expr::TypeOf, this)
+    }
 
     /// What a name or path means, without a reference to its last name.
     pub(super) fn path(&mut self, node: Node<'_>, space: Space) -> ExprId {
@@ -89,7 +81,7 @@ impl Walker<'_> {
             }
             ("scoped_identifier" | "scoped_type_identifier", Some(outer), Some(name)) => {
                 let object = self.path(outer, Space::TYPE);
-                if super::is_capitalised(last_name(outer).text()) && outer.text() != "Self" {
+                if is_capitalised(last_name(outer).text()) && outer.text() != "Self" {
                     self.out.refer(ReferenceKind::UsesType, object, last_name(outer));
                 }
                 self.out.member(object, identifier(name), space)
@@ -116,7 +108,7 @@ impl Walker<'_> {
 
     /// Binds the type parameters of an item in the current scope, with the bounds of its `where` clause too.
     pub(super) fn type_parameters(&mut self, item: Node<'_>) -> List {
-        let declared = item.field("type_parameters").into_iter().flat_map(Node::named_children);
+        let declared = item.items("type_parameters");
         let nodes: Vec<_> = declared
             .filter(|node| matches!(node.kind(), "type_parameter" | "const_parameter"))
             .collect();

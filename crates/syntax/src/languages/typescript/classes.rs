@@ -2,7 +2,7 @@
 
 use super::functions::Place;
 use super::{CALL, INDEX, This, Walker, declaration, decorators, jsdoc, property_name, unwrapped};
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{
     BindingKind, Callable, Expected, Expr, ExprId, ReferenceKind, ScopeId, ScopeKind, Space,
@@ -103,7 +103,7 @@ impl<'a> Walker<'a, '_> {
         };
         self.within_type(symbol, node, |walker| {
             walker.out.open_members(symbol);
-            for member in node.field("body").into_iter().flat_map(Node::named_children) {
+            for member in node.items("body") {
                 let name = member.field("name").unwrap_or(member);
                 let constant = walker.declare(
                     declaration(SymbolKind::Variable, name, member, member.field("value")),
@@ -314,8 +314,7 @@ impl<'a> Walker<'a, '_> {
         let is_literal = |holder: &Node<'_>| {
             matches!(holder.kind(), "object" | "pair" | "array" | "parenthesized_expression")
         };
-        let holder = std::iter::successors(node.parent(), |node| node.parent())
-            .find(|holder| !is_literal(holder));
+        let holder = node.ancestors().find(|holder| !is_literal(holder));
         let names_lambdas = self.body.scope == ScopeId::FILE && self.out.owner != SymbolId::FILE
             || holder.is_none_or(|holder| !matches!(holder.kind(), "arguments" | "jsx_expression"));
         for member in node.named_children() {

@@ -3,7 +3,7 @@
 use super::functions::Place;
 use super::modules::required;
 use super::{INDEX, Walker, arguments, last_name, string_contents, unwrapped};
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, ReferenceKind, ScopeId, Space};
 
@@ -41,9 +41,7 @@ impl<'a> Walker<'a, '_> {
             "assignment_expression" => self.assignment(node),
             "augmented_assignment_expression" | "update_expression" => self.update(node),
             "parenthesized_expression" | "non_null_expression" => self.first(node),
-            "sequence_expression" => {
-                node.named_children().fold(ExprId::UNKNOWN, |_, part| self.visit(part))
-            }
+            "sequence_expression" => self.last_value(node),
             "as_expression" | "satisfies_expression" | "type_assertion" => self.assertion(node),
             "instantiation_expression" => {
                 let base = self.first(node);

@@ -5,7 +5,7 @@ use super::{
     Body, This, Walker, arguments, declaration, decorators, is_function, jsdoc, last_name,
     unwrapped,
 };
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{
     BindingKind, CallableId, Expected, Expr, ExprId, Parameter, ParameterKind, ScopeKind, Space,
@@ -216,11 +216,7 @@ impl<'a> Walker<'a, '_> {
         self.this = this.unwrap_or(self.this);
         self.out.record[callable].type_parameters = self.type_parameters(node);
         let doc = self.jsdoc(node);
-        let parameters = node
-            .field("parameters")
-            .into_iter()
-            .flat_map(Node::named_children)
-            .chain(node.field("parameter"));
+        let parameters = node.items("parameters").chain(node.field("parameter"));
         for parameter in parameters {
             self.parameter(parameter, callable, doc);
         }

@@ -2,9 +2,10 @@
 
 use super::{Walker, start_of};
 use crate::Language;
+use crate::languages::text::split_outside;
+use crate::languages::walk::Walk;
 use crate::parse::Node;
 use crate::record::{BindingKind, ExprId, Space};
-use crate::summary::split_outside;
 
 const MAX_DEPTH: usize = 6;
 
@@ -68,10 +69,9 @@ impl<'a> Walker<'a, '_> {
 
     /// A comment is no part of a fingerprint, so the types in it give no edges of their own.
     pub(super) fn documented_type(&mut self, text: Option<&str>, node: Node<'a>) -> ExprId {
-        let before = self.out.record.references.len();
-        let ty = text.map_or(ExprId::UNKNOWN, |text| self.parse_type(text, node, 0));
-        self.out.record.references.truncate(before);
-        ty
+        self.unreferenced(|walker| {
+            text.map_or(ExprId::UNKNOWN, |text| walker.parse_type(text, node, 0))
+        })
     }
 
     fn parse_type(&mut self, text: &str, node: Node<'a>, depth: usize) -> ExprId {

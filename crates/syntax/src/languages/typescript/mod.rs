@@ -7,6 +7,7 @@ mod frameworks;
 mod functions;
 mod jsdoc;
 mod modules;
+mod quirks;
 mod statements;
 mod tokens;
 mod types;
@@ -15,7 +16,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Frontend;
+use super::{Frontend, Quirks};
 use crate::languages::walk::Walk;
 use crate::parse::{Grammar, Node};
 use crate::record::{ExprId, ScopeId, ScopeKind, SymbolId, SymbolKind};
@@ -26,16 +27,19 @@ pub(super) static JAVASCRIPT: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_javascript::LANGUAGE)),
     extract,
     treat: tokens::treat,
+    quirks: Quirks::NONE,
 };
 pub(super) static TYPESCRIPT: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT)),
     extract,
     treat: tokens::treat,
+    quirks: quirks::QUIRKS,
 };
 pub(super) static TSX: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX)),
     extract,
     treat: tokens::treat,
+    quirks: quirks::QUIRKS,
 };
 
 /// The member that a call signature declares.
@@ -97,17 +101,6 @@ struct This {
 }
 
 impl<'a> Walker<'a, '_> {
-    fn first(&mut self, node: Node<'a>) -> ExprId {
-        node.first_named().map_or(ExprId::UNKNOWN, |child| self.visit(child))
-    }
-
-    fn owned_by<T>(&mut self, owner: SymbolId, walk: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.out.owner, owner);
-        let result = walk(self);
-        self.out.owner = outer;
-        result
-    }
-
     /// For a member of nested object literals, the owner's qualname with the keys that lead to it.
     fn object_qualifier(&self, member: Node<'a>) -> Option<String> {
         let holder =
@@ -234,5 +227,5 @@ fn last_name(node: Node<'_>) -> Node<'_> {
 }
 
 fn arguments(call: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    call.field("arguments").into_iter().flat_map(Node::named_children)
+    call.items("arguments")
 }

@@ -2,13 +2,17 @@
 
 use super::assignments::Binder;
 use super::{INDEX, Walker, unwrapped};
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
-use crate::record::{ExprId, ScopeKind, Space};
+use crate::record::{ExprId, Space};
+use crate::recorder::Recorder;
 
 impl<'a> Walk<'a> for Walker<'a, '_> {
-    /// Walks any node, and gives its value if it is an expression.
-    fn visit(&mut self, node: Node<'a>) -> ExprId {
+    fn recorder(&mut self) -> &mut Recorder {
+        self.out
+    }
+
+    fn dispatch(&mut self, node: Node<'a>) -> ExprId {
         match node.kind() {
             "import_statement" => self.import(node),
             "import_alias" => self.import_alias(node),
@@ -42,19 +46,6 @@ impl<'a> Walk<'a> for Walker<'a, '_> {
 }
 
 impl<'a> Walker<'a, '_> {
-    fn block(&mut self, walk: impl FnOnce(&mut Self)) {
-        self.out.open_scope(ScopeKind::Block);
-        walk(self);
-        self.out.close_scope();
-    }
-
-    pub(super) fn branch<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
-        let branch = self.out.open_branch();
-        let result = walk(self);
-        self.out.close_branch(branch);
-        result
-    }
-
     fn if_statement(&mut self, node: Node<'a>) {
         self.conditional(node);
         let last = node.field("consequence").and_then(|it| {

@@ -81,7 +81,7 @@ fn ends_optional_chain(parentheses: Node<'_>) -> bool {
 /// Whether it is an operand of the same operator, where grouping means nothing: `a && (b && c)`.
 fn is_associative(node: Node<'_>) -> bool {
     let operator = node.field_text("operator");
-    let mut holders = std::iter::successors(node.parent(), |node| node.parent());
+    let mut holders = node.ancestors();
     matches!(operator, "" | "&&" | "||" | "??")
         && holders.find(|holder| !holder.kind().starts_with("parenthesized_")).is_some_and(
             |holder| holder.kind() == node.kind() && holder.field_text("operator") == operator,
@@ -137,7 +137,7 @@ fn jsx_text(node: Node<'_>) -> Treat<'_> {
     };
     let mut spelling = String::new();
     let mut start = before.bytes().end;
-    for part in std::iter::successors(Some(node), |part| part.next()) {
+    for part in node.onwards() {
         if matches!(part.kind(), "jsx_text" | "html_character_reference") {
             continue;
         }

@@ -1,20 +1,12 @@
 //! TypeScript's types, as far as they tell which class or members a value has.
 
 use super::{INDEX, Walker, string_contents};
-use crate::languages::walk::Walk;
+use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{Expr, ExprId, List, ReferenceKind, ScopeKind, Space};
 
-impl<'a> Walker<'a, '_> {
-    pub(super) fn type_field(&mut self, node: Node<'a>, role: &str) -> ExprId {
-        node.field(role).map_or(ExprId::UNKNOWN, |ty| self.ty(ty))
-    }
-
-    fn types(&mut self, node: Node<'a>) -> Vec<ExprId> {
-        node.named_children().map(|ty| self.ty(ty)).collect()
-    }
-
-    pub(super) fn ty(&mut self, node: Node<'a>) -> ExprId {
+impl<'a> WalkTypes<'a> for Walker<'a, '_> {
+    fn ty(&mut self, node: Node<'a>) -> ExprId {
         match node.kind() {
             "type_identifier" | "nested_type_identifier" | "predefined_type" => {
                 self.named_type(node.text(), node)
@@ -85,7 +77,9 @@ impl<'a> Walker<'a, '_> {
             _ => self.types(node).first().copied().unwrap_or_default(),
         }
     }
+}
 
+impl<'a> Walker<'a, '_> {
     pub(super) fn imported_type(&mut self, specifier: &str, name: &str, node: Node<'a>) -> ExprId {
         let module = self.out.module(specifier);
         let ty = if name.is_empty() { module } else { self.out.member(module, name, Space::TYPE) };
@@ -128,8 +122,7 @@ impl<'a> Walker<'a, '_> {
 
     /// `base` with the type arguments that `node` has, if any.
     pub(super) fn with_type_arguments(&mut self, base: ExprId, node: Node<'a>) -> ExprId {
-        let arguments =
-            node.child("type_arguments").map(|list| self.types(list)).unwrap_or_default();
+        let arguments = self.types(node.child("type_arguments"));
         self.out.apply(base, &arguments)
     }
 
@@ -146,16 +139,13 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn conditional_type(&mut self, node: Node<'a>) -> ExprId {
-        self.out.open_scope(ScopeKind::Block);
-        let sides = self.types(node);
-        self.out.close_scope();
+        let sides = self.block(|walker| walker.types(node));
         self.out.union(sides.get(2..).unwrap_or_default())
     }
 
     /// Binds the `<T, U extends Bound>` of `node` in the current scope.
     pub(super) fn type_parameters(&mut self, node: Node<'a>) -> List {
-        let parameters: Vec<_> =
-            node.field("type_parameters").into_iter().flat_map(Node::named_children).collect();
+        let parameters: Vec<_> = node.items("type_parameters").collect();
         let variables: Vec<_> =
             parameters.iter().map(|it| self.out.type_variable(it.field_text("name"))).collect();
         for (&parameter, &variable) in parameters.iter().zip(&variables) {

@@ -1,43 +1,13 @@
-//! Texts that the parser reads in place of a file's own, where a grammar cannot cope with valid code.
-//!
-//! A stand-in has the same length as the file, so its tree fits the real text, from which every token is read.
+//! Where TypeScript's grammar needs help.
 
-use crate::Language;
+use crate::languages::Quirks;
 use crate::parse::Node;
 
-/// Runs of Python comments are joined from this many lines on.
-const LONG_RUN: usize = 50;
+pub(super) const QUIRKS: Quirks = Quirks { after_errors: mend, ..Quirks::NONE };
 
-/// Python's scanner reads to the end of a run of comments at each of its lines. Joined, they are one comment.
-pub(crate) fn before_parsing(language: Language, text: &str) -> Option<String> {
-    if language != Language::Python {
-        return None;
-    }
-    let mut joined: Option<Vec<u8>> = None;
-    let (mut start, mut run, mut last_comment_end) = (0, 0, 0);
-    for line in text.split_inclusive('\n') {
-        let code = line.trim_start();
-        // With triple quotes on it, the line may be the end of a string.
-        if code.starts_with('#') && !code.contains("\"\"\"") && !code.contains("'''") {
-            run += 1;
-            if run > LONG_RUN {
-                joined.get_or_insert_with(|| text.into())[last_comment_end..start].fill(b' ');
-            }
-            last_comment_end = start + line.trim_end().len();
-        } else if !code.is_empty() {
-            run = 0;
-        }
-        start += line.len();
-    }
-    String::from_utf8(joined?).ok()
-}
-
-/// TypeScript's grammar lacks `<in out T>` and `export type * from`, and needs a `;` before a generic call
+/// The grammar lacks `<in out T>` and `export type * from`, and needs a `;` before a generic call
 /// signature. Gives the text with those mended, if the tree under `root` shows any.
-pub(crate) fn after_errors(language: Language, root: Node<'_>, text: &str) -> Option<String> {
-    if !matches!(language, Language::TypeScript | Language::Tsx) {
-        return None;
-    }
+fn mend(root: Node<'_>, text: &str) -> Option<String> {
     let is_token =
         |node: &Node<'_>| node.is_leaf() && !node.is_comment() && !node.bytes().is_empty();
     let tokens: Vec<_> = root.descendants().filter(is_token).collect();

@@ -1,7 +1,7 @@
 //! Strings whose contents one file alone tells: literals, its own constants, and their sums.
 
+use super::Recorder;
 use crate::record::{Expr, ExprId};
-use crate::recorder::Recorder;
 
 /// How many names are followed on the way to a literal.
 const MAX_ALIASES: usize = 4;
@@ -9,17 +9,11 @@ const MAX_ALIASES: usize = 4;
 impl Recorder {
     /// The contents of `value`, if it is a literal or a name already bound to one.
     pub(crate) fn known_text(&self, mut value: ExprId) -> Option<&str> {
-        let record = &self.record;
         for _ in 0..MAX_ALIASES {
-            value = match record[value] {
-                Expr::Text(text) => return Some(&record[text]),
-                Expr::Name { name, scope, at, .. } => {
-                    let mut bindings =
-                        record.scope_chain(scope).filter_map(|it| self.bound_in(it, &record[name]));
-                    bindings.find(|binding| binding.at <= at)?.value
-                }
-                _ => return None,
-            };
+            if let Expr::Text(text) = self.record[value] {
+                return Some(&self.record[text]);
+            }
+            value = self.bound_value(value)?;
         }
         None
     }
