@@ -8,7 +8,7 @@ use crate::Skip;
 /// code takes less than one step for each byte.
 const STEPS_PER_BYTE: usize = 4;
 const SPARE_STEPS: usize = 10_000;
-const STEPS_PER_LOOK_AT_CLOCK: usize = 64;
+const STEPS_PER_LOOK_AT_CLOCK: usize = 32;
 
 /// Counts this thread's own time where the system tells it, so that a busy machine, or a laptop
 /// that sleeps in mid-parse, does not make an ordinary file look endless.

@@ -55,6 +55,8 @@ impl Recorder {
             "" => name.to_owned(),
             outer => format!("{}.{name}", summary::clip(outer, 400)),
         };
+        // Many names may share one long head.
+        let head = if self.must_stop() { "" } else { name_node.source(head..body) };
         self.record.symbols.push(Symbol {
             kind,
             name: name.into(),
@@ -63,7 +65,7 @@ impl Recorder {
             parent: Some(self.owner),
             name_line: name_node.line(),
             bytes,
-            signature: summary::signature(name_node.source(head..body)),
+            signature: summary::signature(head),
             ..Symbol::default()
         });
         self.bodies.push(body);

@@ -121,14 +121,15 @@ fn thousands_of_comment_lines_are_still_comments() {
 #[test]
 fn what_is_walked_twice_cannot_double_the_work_at_every_level() {
     let forms = [
-        ("a.py", "x = ", "cast(", "A", ", 1)"),
-        ("a.py", "x = ", "isinstance(x, ", "A", ") and 1"),
-        ("A.java", "", "@A(new B() { ", "int c;", " }) int a, b;"),
-        ("a.go", "", "type T[A, B [len(func() { ", "f()", " })]int] int"),
+        ("a.py", "x = %", "cast(", "A", ", 1)"),
+        ("a.py", "x = %", "isinstance(x, ", "A", ") and 1"),
+        ("A.java", "class A { % }", "@A(new B() { ", "int c;", " }) int a, b;"),
+        ("a.go", "func f() { % }", "type T[A, B [len(func() { ", "f()", " })]int] int"),
     ];
-    for (path, start, open, middle, close) in forms {
-        let nested =
-            |depth| format!("{start}{}{middle}{}", open.repeat(depth), close.repeat(depth));
+    for (path, around, open, middle, close) in forms {
+        let nested = |depth| {
+            around.replace('%', &format!("{}{middle}{}", open.repeat(depth), close.repeat(depth)))
+        };
         record(path, &nested(5));
         assert_eq!(extract(path, &nested(40)).err(), Some(Skip::TooDeep), "{open}{close}");
     }
@@ -150,13 +151,14 @@ fn lists_of_routes_cannot_multiply_without_end() {
 #[test]
 fn the_time_limit_covers_the_work_after_parsing() {
     // Each name is a symbol that spans them all.
-    let names = (0..20_000).map(|number| format!("a{number}")).collect::<Vec<_>>().join(",");
+    let names = (0..10_000).map(|number| format!("a{number}")).collect::<Vec<_>>().join(",");
     for (path, text) in [
         ("A.java", format!("class A {{ int {names}; }}")),
         ("a.go", format!("var {names} int")),
         ("a.py", format!("{names} = f()")),
+        ("a.ts", format!("const [{names}] = f()")),
     ] {
-        let outcome = extract_within(path, &text, Duration::from_millis(200));
+        let outcome = extract_within(path, &text, Duration::from_millis(100));
         assert_eq!(outcome.err(), Some(Skip::TimedOut), "{path}");
     }
 }
