@@ -101,7 +101,9 @@ pub fn parse(text: &str) -> Document {
         }
     }
 
-    let declared = top.front_matter.as_ref().and_then(|front| front.get("title")).map(tidy_heading);
+    let declared = top.front_matter.as_ref().and_then(|front| front.get("title"));
+    // An escape can spell U+0000, which PostgreSQL refuses to store.
+    let declared = declared.map(|title| tidy_heading(&title.replace('\0', "\u{FFFD}")));
     let mut titles = declared.into_iter().chain(headings.into_iter().map(|heading| heading.text));
     Document {
         title: titles.find(|title| !title.is_empty()),

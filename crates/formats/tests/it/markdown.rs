@@ -99,3 +99,10 @@ fn any_text_is_kept_whole_and_in_bounds() {
         assert_eq!(kept, text.matches('長').count());
     }
 }
+
+#[test]
+fn an_escape_in_the_front_matter_puts_no_nul_in_the_title() {
+    for text in ["---\ntitle: \"a\\0b\"\n---\n", "+++\ntitle = \"a\\u0000b\"\n+++\n"] {
+        assert_eq!(parse(text).title.unwrap(), "a\u{FFFD}b");
+    }
+}
