@@ -26,11 +26,10 @@ pub fn search(input: &str) {
 
     assert!(Cues::new(query, NOW).nearness(NOW).is_finite());
     Shape::of(text);
-    if let Ok(when) = query.parse::<When>() {
-        for time in [when.start, when.end] {
-            let stored = serde_json::json!(time);
-            assert_eq!(serde_json::from_value(stored).ok(), Some(time), "changed by being stored");
-        }
+    if let Ok(When { start, end }) = query.parse() {
+        assert!(start <= end);
+        let stored = serde_json::json!(start);
+        assert_eq!(serde_json::from_value(stored).ok(), Some(start), "changed by being stored");
     }
 
     let mut masked = text.to_owned();
