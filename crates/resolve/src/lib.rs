@@ -16,10 +16,12 @@ mod paths;
 mod project;
 mod resolution;
 mod view;
+mod words;
 
 use moorline_syntax::FileRecord;
 
 pub use interface::disturbed_by_edit;
+pub use languages::{has_constructors, steers_imports};
 pub use project::{FileId, FileList, Probe, Project, is_manifest};
 pub use resolution::{Edge, Evidence, Reason, Relation, Resolution, SymbolRef, Target, Unresolved};
 

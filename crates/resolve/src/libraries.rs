@@ -1,5 +1,7 @@
 //! Calls into outside libraries that are edges themselves: to a variable, a key or a topic.
 
+use crate::words::Words;
+
 /// What a library call does with its argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
@@ -35,10 +37,9 @@ pub(crate) enum Argument {
 #[derive(Debug)]
 pub(crate) struct LibraryCall {
     pub(crate) effect: Effect,
-    /// Separated by spaces.
-    pub(crate) libraries: &'static str,
-    /// Separated by spaces. `[]` stands for reading a key or member of the value that `libraries` names exactly.
-    pub(crate) methods: &'static str,
+    pub(crate) libraries: Words,
+    /// `[]` stands for reading a key or member of the value that `libraries` names exactly.
+    pub(crate) methods: Words,
     /// The first of these that gives a name is taken.
     pub(crate) arguments: &'static [Argument],
 }
@@ -50,16 +51,6 @@ impl LibraryCall {
         methods: &'static str,
         arguments: &'static [Argument],
     ) -> Self {
-        Self { effect, libraries, methods, arguments }
-    }
-
-    pub(crate) fn has_method(&self, method: &str) -> bool {
-        self.methods.split(' ').any(|known| known == method)
-    }
-
-    /// Whether `path` is one of the libraries or lies within one.
-    pub(crate) fn covers(&self, path: &str) -> bool {
-        let mut rests = self.libraries.split(' ').filter_map(|library| path.strip_prefix(library));
-        rests.any(|rest| rest.is_empty() || rest.starts_with(['.', '/', '(', ':']))
+        Self { effect, libraries: Words(libraries), methods: Words(methods), arguments }
     }
 }

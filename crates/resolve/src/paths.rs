@@ -14,9 +14,10 @@ pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// `relative` seen from `folder`, with `.` and `..` worked out; `None` if that leaves the project.
+/// Manifests written on Windows may have backslashes.
 pub(crate) fn join(folder: &str, relative: &str) -> Option<String> {
     let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
+    for part in folder.split('/').chain(relative.split(['/', '\\'])) {
         match part {
             "" | "." => {}
             ".." => drop(parts.pop()?),

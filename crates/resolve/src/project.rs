@@ -18,15 +18,12 @@ pub trait Project: Sync {
     fn manifest(&self, path: &str) -> Option<String>;
 }
 
-/// Whether the file's text steers imports. Such files belong in the [`FileList`] even if they have no language.
+/// Whether the file's text may steer imports. Such files belong in the [`FileList`] even if they have no language.
 pub fn is_manifest(path: &str) -> bool {
     let name = paths::file_name(path);
-    matches!(name, "package.json" | "setup.cfg" | "go.mod" | "go.work" | "Cargo.toml")
-        || (name.contains("tsconfig")
-            || name.contains("jsconfig")
-            || path.contains("-config/")
-            || path.contains("tsconfig/"))
-            && Language::of_path(name) == Some(Language::Json)
+    matches!(name, "setup.cfg" | "go.mod" | "go.work" | "Cargo.toml")
+        // A `tsconfig.json` may extend a file of any name.
+        || Language::of_path(name) == Some(Language::Json)
 }
 
 /// A file's place in a [`FileList`].

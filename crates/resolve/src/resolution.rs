@@ -142,11 +142,6 @@ impl Relation {
             Self::ListensType => "listens_type",
         }
     }
-
-    /// The relation that `word` names.
-    pub fn parse(word: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|relation| relation.as_str() == word)
-    }
 }
 
 /// A call whose target is unknown.

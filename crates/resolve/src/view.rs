@@ -3,15 +3,15 @@
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::sync::{Arc, OnceLock};
 
-use moorline_syntax::FileRecord;
-use moorline_syntax::Language::{JavaScript, Python, Tsx, TypeScript};
+use moorline_syntax::{FileRecord, Language};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::project::{Question, is_settings_file};
-use crate::{FileId, FileList, Probe, Project};
+use crate::{FileId, FileList, Probe, Project, languages, paths};
 
 type Computed = (Arc<dyn Any + Send + Sync>, Vec<Probe>);
 
@@ -91,6 +91,19 @@ impl<'a> View<'a> {
         self.loaded.files.path(file)
     }
 
+    pub(crate) fn is_in(&self, file: FileId, language: Language) -> bool {
+        Language::of_path(self.path(file)) == Some(language)
+    }
+
+    /// The first of those `files` that share the most folders with `from`.
+    pub(crate) fn nearest(
+        &self,
+        from: FileId,
+        files: impl Iterator<Item = FileId>,
+    ) -> Option<FileId> {
+        files.min_by_key(|&file| Reverse(paths::nearness(self.path(from), self.path(file))))
+    }
+
     pub(crate) fn file(&self, path: &str) -> Option<FileId> {
         self.note(Question::FileExists, path);
         self.loaded.files.id(path)
@@ -138,13 +151,10 @@ impl<'a> View<'a> {
     /// nothing, so that an edit to one declaration leaves alone those who asked for others.
     pub(crate) fn record_by_name(&self, file: FileId) -> Option<&'a FileRecord> {
         self.framed.borrow_mut().insert(file);
-        // The other languages' rules, and configuration keys, are found by listing.
-        match self.loaded.record(file) {
-            Some(record) if matches!(record.language, Python | JavaScript | TypeScript | Tsx) => {
-                Some(record)
-            }
-            _ => self.record(file),
-        }
+        let is_by_name = |record: &&FileRecord| {
+            languages::rules(record.language).is_some_and(|rules| rules.dialect().looks_up_by_name)
+        };
+        self.loaded.record(file).filter(is_by_name).or_else(|| self.record(file))
     }
 
     pub(crate) fn note_name(&self, file: FileId, name: &str) {

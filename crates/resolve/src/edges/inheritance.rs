@@ -26,7 +26,7 @@ impl<'a> Collector<'a, '_> {
             for &supertype in &home.record[symbol.supertypes] {
                 self.inherit(Some(site), supertype, symbol.members);
             }
-            if symbol.kind == SymbolKind::Class && self.evaluator.rules.is_structural() {
+            if symbol.kind == SymbolKind::Class && self.evaluator.dialect.structural_interfaces {
                 self.structural(home.declared(id), site);
             }
         }

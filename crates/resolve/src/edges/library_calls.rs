@@ -15,10 +15,11 @@ impl<'a> Collector<'a, '_> {
         let Some(method) = callee.map(Outside::name).or(record.last_name(written)) else { return };
         let is_method = matches!(record[written], Expr::Member { .. });
         let is_imported = |rule: &LibraryCall| {
-            record.imports.iter().any(|import| rule.covers(&record[import.module]))
+            record.imports.iter().any(|import| rule.libraries.covers(&record[import.module]))
         };
-        for rule in self.evaluator.dialect.libraries.iter().filter(|rule| rule.has_method(method)) {
-            if !callee.is_some_and(|callee| rule.covers(&callee.path)) {
+        for rule in self.evaluator.dialect.libraries.iter().filter(|rule| rule.methods.has(method))
+        {
+            if !callee.is_some_and(|callee| rule.libraries.covers(&callee.path)) {
                 // `get` and its like are everywhere: only messaging is taken on the word of an import.
                 let is_messaging = matches!(
                     rule.effect,
@@ -88,9 +89,8 @@ impl<'a> Collector<'a, '_> {
         let record = self.home.record;
         let (Expr::Member { object, .. } | Expr::Key { object, .. }) = record[read] else { return };
         let Value::Outside(holder) = self.evaluator.value(self.home, object) else { return };
-        let is_holder = |rule: &&LibraryCall| {
-            rule.has_method("[]") && rule.libraries.split(' ').any(|path| path == holder.path)
-        };
+        let is_holder =
+            |rule: &&LibraryCall| rule.methods.has("[]") && rule.libraries.has(&holder.path);
         let Some(rule) = self.evaluator.dialect.libraries.iter().find(is_holder) else { return };
         match record[read] {
             Expr::Key { key, .. } => self.effect(site, rule.effect, &[key]),

@@ -12,7 +12,7 @@ use crate::{Edge, Evidence, Relation, SymbolRef, Target, Unresolved};
 
 pub(crate) fn collect(evaluator: Evaluator<'_, '_>) -> (Vec<Edge>, Vec<Unresolved>) {
     let home = evaluator.home;
-    let handled = unresolved::not_passed(home.record);
+    let handled = unresolved::not_passed(home.record, evaluator.rules);
     let mut collector =
         Collector { evaluator, home, handled, edges: Vec::new(), unresolved: Vec::new() };
     collector.inheritance();

@@ -1,11 +1,12 @@
 //! Says why a call has no edge.
 
-use moorline_syntax::{Expr, ExprId, FileRecord, Language, Reference, ReferenceKind, Space};
+use moorline_syntax::{Expr, ExprId, FileRecord, Reference, ReferenceKind, Space};
 use rustc_hash::FxHashSet;
 
 use super::{Collector, Site};
 use crate::evaluate::names::Use;
 use crate::evaluate::{Callee, Declared, Value, parts};
+use crate::languages::Rules;
 use crate::{Reason, Unresolved};
 
 /// How many parts of a callee are shown.
@@ -91,19 +92,11 @@ impl<'a> Collector<'a, '_> {
 }
 
 /// The handlers and providers, which have edges, and the objects of `f.call(..)`, `C.create()` and `f.__name__`.
-/// `f.bind(..)` and Celery's `task.delay(..)` do leave the call to someone else.
-pub(super) fn not_passed(record: &FileRecord) -> FxHashSet<ExprId> {
+pub(super) fn not_passed(record: &FileRecord, rules: &dyn Rules) -> FxHashSet<ExprId> {
     let is_linked =
         |it: &&Reference| matches!(it.kind, ReferenceKind::Handler | ReferenceKind::Injects);
-    let keeps_it = |member: &str| {
-        if record.language == Language::Python {
-            member.starts_with("__")
-        } else {
-            member != "bind"
-        }
-    };
     let objects = record.exprs.iter().filter_map(|expr| match *expr {
-        Expr::Member { object, name, .. } if keeps_it(&record[name]) => Some(object),
+        Expr::Member { object, name, .. } if !rules.hands_on(&record[name]) => Some(object),
         _ => None,
     });
     record.references.iter().filter(is_linked).map(|it| it.expr).chain(objects).collect()

@@ -78,8 +78,8 @@ impl<'a> Evaluator<'a, '_> {
         let file = given.or(callee.file);
         let loads = |call: &crate::libraries::LibraryCall| {
             call.effect == Effect::LoadsConfig
-                && call.covers(&callee.path)
-                && call.has_method(callee.name())
+                && call.libraries.covers(&callee.path)
+                && call.methods.has(callee.name())
         };
         if let Some(path) = file.filter(|_| self.dialect.libraries.iter().any(loads))
             && let Some(config) = self.config_file(source, path)
@@ -97,8 +97,8 @@ impl<'a> Evaluator<'a, '_> {
             paths::ancestors(from).find_map(|folder| self.view.file(&paths::join(folder, path)?));
         let file = exact.or_else(|| {
             self.guess();
-            let named = self.view.files_named(paths::file_name(path)).iter().rev();
-            named.copied().max_by_key(|&file| paths::nearness(from, self.view.path(file)))
+            self.view
+                .nearest(source.id, self.view.files_named(paths::file_name(path)).iter().copied())
         })?;
         self.source(file)
     }

@@ -2,22 +2,27 @@
 
 mod calls;
 mod config;
+mod extensions;
+mod fit;
 mod hierarchy;
+mod member_search;
 mod members;
 mod modules;
 pub(crate) mod names;
 mod overloads;
+mod results;
+mod traits;
 mod types;
 mod value;
 
 use std::hash::Hash;
 use std::rc::Rc;
 
-use moorline_syntax::{Expr, ExprId, Fingerprint, Language, List, ScopeId, Space};
+use moorline_syntax::{Expr, ExprId, Fingerprint, List, ScopeId, Space};
 use rustc_hash::FxHashMap;
 
 pub(crate) use calls::{Callee, parts};
-pub(crate) use overloads::is_same_type;
+pub(crate) use fit::is_same_type;
 pub(crate) use value::{Declared, Found, Function, Outside, Source, Substitution, Value, Variable};
 
 use crate::languages::{Dialect, Module, Rules};
@@ -48,8 +53,6 @@ pub(crate) struct Evaluator<'a, 'v> {
     /// The file being resolved.
     pub(crate) home: Source<'a>,
     prelude: Option<Source<'a>>,
-    /// Whether the language adds members to a type from outside its declaration.
-    has_extensions: bool,
     trail: Vec<Step>,
     depth: u32,
     fuel: u32,
@@ -61,7 +64,7 @@ pub(crate) struct Evaluator<'a, 'v> {
     exported: Memo<(FileId, ScopeId, &'a str, Space), Option<Found<'a>>>,
     aliases: Memo<SymbolRef, Value<'a>>,
     lineages: Memo<SymbolRef, Rc<[hierarchy::Ancestor<'a>]>>,
-    extensions: Memo<(FileId, smol_str::SmolStr), Rc<[hierarchy::Extended<'a>]>>,
+    extensions: Memo<(FileId, smol_str::SmolStr), Rc<[extensions::Extended<'a>]>>,
 }
 
 impl<'a, 'v> Evaluator<'a, 'v> {
@@ -73,7 +76,6 @@ impl<'a, 'v> Evaluator<'a, 'v> {
             dialect,
             home,
             prelude: modules::prelude(dialect),
-            has_extensions: matches!(home.record.language, Language::Go | Language::Rust),
             trail: Vec::new(),
             depth: 0,
             fuel: FUEL,
@@ -94,14 +96,6 @@ impl<'a, 'v> Evaluator<'a, 'v> {
         } else {
             self.view.record_by_name(id).map(|record| Source { id, record })
         }
-    }
-
-    /// Whether the file is JavaScript or TypeScript, where modules and functions are objects too.
-    fn is_script(&self) -> bool {
-        matches!(
-            self.home.record.language,
-            Language::JavaScript | Language::TypeScript | Language::Tsx
-        )
     }
 
     pub(crate) fn guess(&mut self) {
@@ -244,7 +238,7 @@ impl<'a, 'v> Evaluator<'a, 'v> {
                 let future = self.value(source, value);
                 // A Rust type that implements `Future` says what it gives.
                 let output =
-                    self.has_extensions.then(|| self.own_member(&future, "(awaited)")).flatten();
+                    self.dialect.traits.then(|| self.own_member(&future, "(awaited)")).flatten();
                 output.map_or_else(|| awaited(&future), |output| output.value)
             }
             Expr::Tuple(items) => Value::Tuple(self.values(source, items).into()),

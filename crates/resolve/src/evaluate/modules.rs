@@ -98,7 +98,8 @@ impl<'a> Evaluator<'a, '_> {
             };
         }
         exported.or_else(|| {
-            (self.is_script() && name == "default").then(|| Value::Module(module.clone()).into())
+            (self.dialect.script_objects && name == "default")
+                .then(|| Value::Module(module.clone()).into())
         })
     }
 

@@ -138,9 +138,7 @@ impl<'a> Evaluator<'a, '_> {
         name: &str,
         outside_wildcard: Option<Value<'a>>,
     ) -> Option<Value<'a>> {
-        if source.is_prelude()
-            || self.dialect.builtins.split_ascii_whitespace().any(|builtin| builtin == name)
-        {
+        if source.is_prelude() || self.dialect.builtins.has(name) {
             return Some(Value::outside(name));
         }
         let global =
@@ -213,7 +211,7 @@ impl<'a> Evaluator<'a, '_> {
         let each: Vec<_> =
             bindings.iter().map(|binding| self.binding(source, binding, space)).collect();
         if bindings.iter().all(|binding| binding.kind == BindingKind::Hoisted) {
-            return if self.has_extensions { self.twins(each) } else { together(each) };
+            return if self.dialect.build_variants { self.twins(each) } else { together(each) };
         }
         let declared = each.iter().find_map(|found| found.declared);
         Found { value: self.either(each.into_iter().map(|found| found.value).collect()), declared }

@@ -191,7 +191,7 @@ impl<'a> Evaluator<'a, '_> {
             }
             // In Rust, a tuple struct or variant is also the function that makes it.
             (Value::Functions(patterns), Value::Instance(..) | Value::All(_))
-                if self.has_extensions =>
+                if self.dialect.traits =>
             {
                 let made =
                     patterns.first().map(|pattern| self.returned(pattern)).unwrap_or_default();

@@ -12,9 +12,10 @@ mod typescript;
 use moorline_syntax::{Language, ScopeId};
 use smol_str::SmolStr;
 
-use crate::FileId;
 use crate::libraries::LibraryCall;
 use crate::view::View;
+use crate::words::Words;
+use crate::{FileId, paths};
 
 /// A module or package of the project.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -64,10 +65,49 @@ pub(crate) struct Dialect {
     pub(crate) nested_modules_see_out: bool,
     /// A name declared nowhere is a built-in: the language's compiler would have refused anything else.
     pub(crate) undeclared_is_builtin: bool,
-    /// Built-in names that the prelude does not declare, separated by spaces.
-    pub(crate) builtins: &'static str,
+    /// Members may be added to a type from outside its declaration.
+    pub(crate) extensions: bool,
+    /// Those extensions implement traits, also for foreign types and for all types at once.
+    pub(crate) traits: bool,
+    /// A name may be declared once for each platform or feature, of which a build has one.
+    pub(crate) build_variants: bool,
+    /// A type implements an interface just by having its methods.
+    pub(crate) structural_interfaces: bool,
+    /// Modules and functions are objects, with `default`, `call` and `apply`.
+    pub(crate) script_objects: bool,
+    /// The rules never list what another file declares, so an edit disturbs only those who asked
+    /// for a name that it changed.
+    pub(crate) looks_up_by_name: bool,
+    /// Built-in names that the prelude does not declare.
+    pub(crate) builtins: Words,
+    /// The files that say where imports lead, by their names or the start of those.
+    pub(crate) manifests: Words,
     /// Calls into libraries that read the environment or configuration, publish or subscribe.
     pub(crate) libraries: &'static [LibraryCall],
+}
+
+impl Dialect {
+    /// A language states only where it differs from this.
+    const PLAIN: Self = Self {
+        prelude: ("", ""),
+        string_type: "String",
+        constructors: &[],
+        call_member: "",
+        deref_member: "",
+        implicit_this: false,
+        overloads: false,
+        nested_modules_see_out: true,
+        undeclared_is_builtin: false,
+        extensions: false,
+        traits: false,
+        build_variants: false,
+        structural_interfaces: false,
+        script_objects: false,
+        looks_up_by_name: false,
+        builtins: Words(""),
+        manifests: Words(""),
+        libraries: &[],
+    };
 }
 
 /// A language's rules. Ask the project only through the [`View`], which notes what the answer depends on.
@@ -119,6 +159,11 @@ pub(crate) trait Rules: Sync {
         false
     }
 
+    /// Whether taking this member of a function may leave calling it to someone else, as `bind` does.
+    fn hands_on(&self, _member: &str) -> bool {
+        false
+    }
+
     /// Whether a wildcard import of `module` brings in `name`.
     fn exports_by_wildcard(&self, _view: &View<'_>, _module: &Module, _name: &str) -> bool {
         true
@@ -134,11 +179,6 @@ pub(crate) trait Rules: Sync {
         _name: &str,
     ) -> Vec<FileId> {
         Vec::new()
-    }
-
-    /// Whether a type implements an interface just by having its methods.
-    fn is_structural(&self) -> bool {
-        false
     }
 
     /// The classes that a framework may inject where the type `name` is asked for. Each is then checked.
@@ -179,6 +219,16 @@ pub(crate) enum Fit {
     /// As a subtype, or by widening.
     Subtype,
     Exact,
+}
+
+/// Whether the file at `path` says where the imports of `language` lead.
+pub fn steers_imports(path: &str, language: Language) -> bool {
+    rules(language).is_some_and(|it| it.dialect().manifests.covers(paths::file_name(path)))
+}
+
+/// Whether `language` makes instances by calls, and not by literals, which are mere uses of a type.
+pub fn has_constructors(language: Language) -> bool {
+    rules(language).is_some_and(|it| !it.dialect().constructors.is_empty())
 }
 
 pub(crate) fn rules(language: Language) -> Option<&'static dyn Rules> {

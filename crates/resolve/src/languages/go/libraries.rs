@@ -12,7 +12,7 @@ const REDIS: &str =
     "github.com/redis/go-redis github.com/go-redis/redis github.com/gomodule/redigo";
 const NATS: &str = "github.com/nats-io/nats.go github.com/nats-io/go-nats";
 
-pub(super) const LIBRARIES: &[LibraryCall] = &[
+pub(super) const CALLS: &[LibraryCall] = &[
     LibraryCall::new(ReadsEnv, "os syscall", "Getenv LookupEnv", &[At(0)]),
     LibraryCall::new(ReadsEnv, SETTINGS, "BindEnv", &[At(1)]),
     LibraryCall::new(

@@ -11,6 +11,7 @@ use smol_str::SmolStr;
 
 use super::{Dialect, Located, Module, Rules};
 use crate::view::View;
+use crate::words::Words;
 use crate::{FileId, SymbolRef, paths};
 
 pub(super) struct Go;
@@ -18,17 +19,17 @@ pub(super) struct Go;
 static DIALECT: Dialect = Dialect {
     prelude: ("prelude.go", include_str!("prelude.go")),
     string_type: "string",
-    constructors: &[],
-    call_member: "",
     deref_member: "(underlying)",
-    implicit_this: false,
-    overloads: false,
-    nested_modules_see_out: true,
-    undeclared_is_builtin: false,
-    builtins: "any bool byte comparable complex64 complex128 float32 float64 int int8 int16 int32 int64 rune uint \
+    builtins: Words(
+        "any bool byte comparable complex64 complex128 float32 float64 int int8 int16 int32 int64 rune uint \
         uint8 uint16 uint32 uint64 uintptr cap clear close complex copy delete imag len make new panic print println \
         real recover",
-    libraries: libraries::LIBRARIES,
+    ),
+    extensions: true,
+    build_variants: true,
+    structural_interfaces: true,
+    libraries: libraries::CALLS,
+    ..Dialect::PLAIN
 };
 
 /// In a larger project, a type is matched only with the interfaces of its own package and of those that it imports.
@@ -54,7 +55,9 @@ impl Folder {
     fn at(view: &View<'_>, folder: &str) -> Arc<Self> {
         view.shared(folder, |view| {
             let mut index = Self::default();
-            for &file in view.files_in(folder).iter().filter(|&&file| is_source(view, file)) {
+            for &file in
+                view.files_in(folder).iter().filter(|&&file| view.is_in(file, Language::Go))
+            {
                 let Some(record) = view.record(file) else { continue };
                 if !is_test(view, file) && record.package != "main" {
                     index.importable.get_or_insert(file);
@@ -86,10 +89,6 @@ impl Folder {
             index
         })
     }
-}
-
-fn is_source(view: &View<'_>, file: FileId) -> bool {
-    Language::of_path(view.path(file)) == Some(Language::Go)
 }
 
 fn is_test(view: &View<'_>, file: FileId) -> bool {
@@ -197,10 +196,6 @@ impl Rules for Go {
         of_package(view, folder.methods.get(name), declared_in, from)
     }
 
-    fn is_structural(&self) -> bool {
-        true
-    }
-
     fn implicit_interfaces(
         &self,
         view: &View<'_>,
@@ -209,7 +204,7 @@ impl Rules for Go {
     ) -> Vec<SymbolRef> {
         let all = view.shared("go folders", |view| {
             let files: Vec<_> =
-                view.files_under("").filter(|&file| is_source(view, file)).collect();
+                view.files_under("").filter(|&file| view.is_in(file, Language::Go)).collect();
             let mut folders: Vec<_> =
                 files.iter().map(|&file| paths::folder(view.path(file)).to_owned()).collect();
             folders.sort_unstable();

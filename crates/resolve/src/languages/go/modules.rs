@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::view::View;
+use crate::words::Words;
 use crate::{FileId, paths};
 
 /// A module's path, and the folder that holds it.
@@ -69,25 +70,10 @@ pub(super) fn folder_of(view: &View<'_>, from: FileId, import: &str) -> Option<S
 /// With no `go.mod` to say what the project is called, the longest end of the path that is a folder.
 /// The first part is always taken for the project's name, so that `errors` stays the standard library's.
 fn without_modules(view: &View<'_>, import: &str) -> Option<String> {
-    const STANDARD_TREES: [&str; 16] = [
-        "archive",
-        "compress",
-        "container",
-        "crypto",
-        "database",
-        "encoding",
-        "hash",
-        "io",
-        "log",
-        "math",
-        "net",
-        "os",
-        "path",
-        "runtime",
-        "sync",
-        "text",
-    ];
-    let (_, rest) = import.split_once('/').filter(|(first, _)| !STANDARD_TREES.contains(first))?;
+    const STANDARD_TREES: Words = Words(
+        "archive compress container crypto database encoding hash io log math net os path runtime sync text",
+    );
+    let (_, rest) = import.split_once('/').filter(|(first, _)| !STANDARD_TREES.has(first))?;
     let mut ends =
         std::iter::successors(Some(rest), |path| path.split_once('/').map(|(_, rest)| rest));
     ends.find(|end| !view.files_in(end).is_empty()).map(str::to_owned)

@@ -12,7 +12,7 @@ const RABBITMQ: &str = "com.rabbitmq.client";
 const REDIS: &str = "org.springframework.data.redis redis.clients.jedis io.lettuce.core";
 const NATS: &str = "io.nats.client";
 
-pub(super) const LIBRARIES: &[LibraryCall] = &[
+pub(super) const CALLS: &[LibraryCall] = &[
     LibraryCall::new(ReadsEnv, "System java.lang.System", "getenv", &[At(0)]),
     LibraryCall::new(
         ReadsEnv,

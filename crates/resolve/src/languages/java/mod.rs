@@ -9,30 +9,28 @@ use smol_str::SmolStr;
 
 use super::{Dialect, Fit, Located, Module, Rules};
 use crate::view::View;
+use crate::words::Words;
 use crate::{FileId, SymbolRef, paths};
 
 pub(super) struct Java;
 
 static DIALECT: Dialect = Dialect {
     prelude: ("Prelude.java", include_str!("Prelude.java")),
-    string_type: "String",
     constructors: &["<init>"],
-    call_member: "",
-    deref_member: "",
     implicit_this: true,
     overloads: true,
-    nested_modules_see_out: true,
     undeclared_is_builtin: true,
-    builtins: "System Thread Runtime",
-    libraries: libraries::LIBRARIES,
+    builtins: Words("System Thread Runtime"),
+    libraries: libraries::CALLS,
+    ..Dialect::PLAIN
 };
 
 /// The file of the public class `package.name`. Modules may each have one: the nearest is meant.
 fn class_file(view: &View<'_>, from: FileId, package: &str, name: &str) -> Option<FileId> {
-    let files = view.files_named(&format!("{name}.java")).iter().copied().rev();
+    let files = view.files_named(&format!("{name}.java")).iter().copied();
     let in_package =
         files.filter(|&file| view.record(file).is_some_and(|record| record.package == package));
-    in_package.max_by_key(|&file| paths::nearness(view.path(from), view.path(file)))
+    view.nearest(from, in_package)
 }
 
 /// The classes of a folder that are in a file of another name, as those that are not public may be.
@@ -41,7 +39,8 @@ struct Lodgers(FxHashMap<SmolStr, FileId>);
 fn lodger(view: &View<'_>, folder: &str, name: &str) -> Option<FileId> {
     let lodgers = view.shared(folder, |view| {
         let mut lodgers = FxHashMap::default();
-        for &file in view.files_in(folder).iter().filter(|&&file| is_source(view, file)) {
+        for &file in view.files_in(folder).iter().filter(|&&file| view.is_in(file, Language::Java))
+        {
             let Some(record) = view.record(file) else { continue };
             let classes =
                 record.bindings_in(ScopeId::FILE).iter().filter(|binding| binding.symbol.is_some());
@@ -52,10 +51,6 @@ fn lodger(view: &View<'_>, folder: &str, name: &str) -> Option<FileId> {
     lodgers.0.get(name).copied()
 }
 
-fn is_source(view: &View<'_>, file: FileId) -> bool {
-    Language::of_path(view.path(file)) == Some(Language::Java)
-}
-
 /// The classes that can be beans, by the simple name of each direct supertype.
 struct Implementors(FxHashMap<SmolStr, Vec<(SmolStr, SymbolRef)>>);
 
@@ -64,7 +59,7 @@ impl Implementors {
         let mut index = FxHashMap::<_, Vec<_>>::default();
         for file in view
             .files_under("")
-            .filter(|&file| is_source(view, file) && !is_test_path(view.path(file)))
+            .filter(|&file| view.is_in(file, Language::Java) && !is_test_path(view.path(file)))
         {
             let Some(record) = view.record(file) else { continue };
             for (symbol, class) in
@@ -129,9 +124,7 @@ impl Rules for Java {
 
     /// Of several wildcard imports that may hold a name, the library whose clients are named like it.
     fn global(&self, view: &View<'_>, from: FileId, name: &str) -> Option<Located> {
-        let client = libraries::CLIENTS
-            .iter()
-            .find(|(clients, _)| clients.split(' ').any(|client| client == name));
+        let client = libraries::CLIENTS.iter().find(|(clients, _)| Words(clients).has(name));
         let record = view.record(from)?;
         let mut packages = record.imports.iter().map(|import| &record[import.module]);
         let package = client.and_then(|(_, hint)| packages.find(|package| package.contains(hint)));
@@ -147,17 +140,7 @@ impl Rules for Java {
     }
 
     fn is_universal_method(&self, name: &str) -> bool {
-        matches!(
-            name,
-            "toString"
-                | "equals"
-                | "hashCode"
-                | "getClass"
-                | "clone"
-                | "wait"
-                | "notify"
-                | "notifyAll"
-        )
+        Words("toString equals hashCode getClass clone wait notify notifyAll").has(name)
     }
 
     fn providers(&self, view: &View<'_>, _from: FileId, name: &str) -> Vec<SymbolRef> {

@@ -8,7 +8,7 @@ const KAFKA: &str = "kafka aiokafka confluent_kafka";
 const RABBITMQ: &str = "pika aio_pika amqp";
 const REDIS: &str = "redis aioredis valkey";
 
-pub(super) static CALLS: &[LibraryCall] = &[
+pub(super) const CALLS: &[LibraryCall] = &[
     LibraryCall::new(ReadsEnv, "os.environ", "[] get pop setdefault", &[At(0), Named("key")]),
     LibraryCall::new(ReadsEnv, "os", "getenv", &[At(0), Named("key")]),
     LibraryCall::new(ReadsEnv, "decouple", "config", &[At(0)]),

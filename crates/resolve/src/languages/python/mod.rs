@@ -6,6 +6,7 @@ use moorline_syntax::{Expr, Language, ScopeId};
 
 use super::{Dialect, Located, Module, Rules};
 use crate::view::View;
+use crate::words::Words;
 use crate::{FileId, paths};
 
 pub(super) struct Python;
@@ -15,26 +16,27 @@ static DIALECT: Dialect = Dialect {
     string_type: "str",
     constructors: &["__init__", "__new__"],
     call_member: "__call__",
-    deref_member: "",
-    implicit_this: false,
-    overloads: false,
-    nested_modules_see_out: true,
-    undeclared_is_builtin: false,
-    builtins: "len isinstance int bool float range print open hasattr setattr type repr any all sum bytes abs aiter \
+    builtins: Words(
+        "len isinstance int bool float range print open hasattr setattr type repr any all sum bytes abs aiter \
         anext ascii bin breakpoint bytearray callable chr classmethod compile complex delattr dir divmod eval exec exit \
         format globals hash help hex id input issubclass locals memoryview object oct ord pow property quit round slice \
         staticmethod super vars __import__ __name__ __file__ __doc__ NotImplemented Ellipsis BaseException Exception \
         ExceptionGroup BaseExceptionGroup GeneratorExit KeyboardInterrupt StopIteration StopAsyncIteration SystemExit",
+    ),
+    looks_up_by_name: true,
     libraries: libraries::CALLS,
+    ..Dialect::PLAIN
 };
 
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 
 /// Standard modules whose names a project's files often share. Only a root above the importer shadows them.
-const COMMON_STANDARD: &str = "abc array ast asyncio base64 calendar cmd code collections copy csv dataclasses datetime \
+const COMMON_STANDARD: Words = Words(
+    "abc array ast asyncio base64 calendar cmd code collections copy csv dataclasses datetime \
     decimal email enum functools html http inspect io json locale logging math numbers operator os parser pathlib \
     platform profile queue random re secrets select signal site socket ssl statistics string sys test time token \
-    trace types typing unittest uuid warnings xml";
+    trace types typing unittest uuid warnings xml",
+);
 
 impl Rules for Python {
     fn dialect(&self) -> &'static Dialect {
@@ -81,6 +83,11 @@ impl Rules for Python {
 
     fn is_universal_method(&self, name: &str) -> bool {
         name.starts_with("__") && name.ends_with("__")
+    }
+
+    /// As Celery's `task.delay(..)` does.
+    fn hands_on(&self, member: &str) -> bool {
+        !member.starts_with("__")
     }
 
     fn exports_by_wildcard(&self, view: &View<'_>, module: &Module, name: &str) -> bool {
@@ -131,7 +138,8 @@ fn find<'f>(view: &View<'_>, folders: impl Iterator<Item = &'f str>, name: &str)
         } else if let Some(file) = source_file(view, &path) {
             return Some(Module::of_file(file));
         } else if view.has_folder(&path) {
-            namespace.extend([&path, "\n"]);
+            namespace.push_str(&path);
+            namespace.push(FOLDERS);
         }
     }
     (!namespace.is_empty()).then(|| Module { path: namespace.into(), ..Module::default() })
@@ -144,7 +152,7 @@ fn child(view: &View<'_>, parent: &Module, name: &str) -> Option<Module> {
 /// Where `import name` leads from a file. The roots above the file come first, then any other in the project.
 fn top_level(view: &View<'_>, from: FileId, name: &str) -> Option<Module> {
     let path = view.path(from);
-    let is_standard = COMMON_STANDARD.split_ascii_whitespace().any(|standard| standard == name);
+    let is_standard = COMMON_STANDARD.has(name);
     // `redis.py` that imports `redis` means the installed package.
     let is_another = |module: &Module| module.files != [from] || !module.path.is_empty();
     let mut roots = Vec::new();
@@ -170,8 +178,7 @@ fn top_level(view: &View<'_>, from: FileId, name: &str) -> Option<Module> {
     let has_code = |module: &Module| {
         let mut files =
             module.path.split_terminator(FOLDERS).flat_map(|folder| view.files_under(folder));
-        !module.files.is_empty()
-            || files.any(|file| Language::of_path(view.path(file)) == Some(Language::Python))
+        !module.files.is_empty() || files.any(|file| view.is_in(file, Language::Python))
     };
     // A folder of scripts is on the path even if it has an `__init__.py`; that of an installed package is not.
     let among_scripts = || {
@@ -202,7 +209,6 @@ fn other_roots(view: &View<'_>, name: &str) -> Vec<String> {
     let inits = view.files_named("__init__.py").iter().map(|&file| paths::folder(view.path(file)));
     let holders = inits.filter(|package| paths::file_name(package) == name).map(paths::folder);
     roots.extend(holders.filter(|root| !is_within_package(view, root)).map(str::to_owned));
-
     roots
 }
 

@@ -7,7 +7,7 @@ use crate::libraries::LibraryCall;
 const NATS: &str = "async_nats nats";
 const REDIS: &str = "redis fred deadpool_redis";
 
-pub(super) const LIBRARIES: &[LibraryCall] = &[
+pub(super) const CALLS: &[LibraryCall] = &[
     LibraryCall::new(ReadsEnv, "std.env dotenv dotenvy", "var var_os", &[At(0)]),
     LibraryCall::new(
         ReadsConfigKey,

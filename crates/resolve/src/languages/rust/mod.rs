@@ -9,6 +9,7 @@ use moorline_syntax::ScopeId;
 use super::{Dialect, Fit, Located, Module, Rules};
 use crate::FileId;
 use crate::view::View;
+use crate::words::Words;
 use manifests::{Crate, crate_named, dependency_folders, package_folder};
 use package::{Package, Place, module_around, module_file};
 
@@ -17,26 +18,32 @@ pub(super) struct Rust;
 static DIALECT: Dialect = Dialect {
     prelude: ("prelude.rs", include_str!("prelude.rsi")),
     string_type: "str",
-    constructors: &[],
-    call_member: "",
     deref_member: "deref",
-    implicit_this: false,
-    overloads: false,
     nested_modules_see_out: false,
-    undeclared_is_builtin: false,
-    builtins: "std core alloc proc_macro bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize \
+    builtins: Words(
+        "std core alloc proc_macro bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize \
         drop size_of size_of_val align_of None Some Ok Err Clone Copy Default Drop Eq Extend From FromIterator Ord \
         PartialEq PartialOrd ToOwned ToString TryFrom TryInto",
-    libraries: libraries::LIBRARIES,
+    ),
+    extensions: true,
+    traits: true,
+    build_variants: true,
+    manifests: Words("Cargo.toml"),
+    libraries: libraries::CALLS,
+    ..Dialect::PLAIN
 };
 
 /// Crates and modules whose containers, locks and results the prelude stands in for.
-const MODELLED: &str = "std core alloc anyhow eyre color_eyre miette hashbrown indexmap rustc_hash ahash dashmap \
-    smallvec once_cell parking_lot tokio.sync axum.extract actix_web.web";
+const MODELLED: Words = Words(
+    "std core alloc anyhow eyre color_eyre miette hashbrown indexmap rustc_hash ahash dashmap \
+    smallvec once_cell parking_lot tokio.sync axum.extract actix_web.web",
+);
 
 /// Methods that `derive` or a blanket implementation of the standard library gives.
-const UNIVERSAL: &str = "clone clone_from default into try_into from try_from to_string to_owned borrow borrow_mut \
-    eq ne cmp partial_cmp lt le gt ge min max clamp hash fmt type_id serialize deserialize";
+const UNIVERSAL: Words = Words(
+    "clone clone_from default into try_into from try_from to_string to_owned borrow borrow_mut \
+    eq ne cmp partial_cmp lt le gt ge min max clamp hash fmt type_id serialize deserialize",
+);
 
 fn module((file, scope): Place) -> Located {
     Located::Module(Module { scope: Some(scope), ..Module::of_file(file) })
@@ -105,14 +112,11 @@ impl Rules for Rust {
     }
 
     fn is_standard(&self, path: &str) -> bool {
-        let covers = |library| {
-            path.strip_prefix(library).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        !path.contains(char::is_uppercase) && MODELLED.split_ascii_whitespace().any(covers)
+        !path.contains(char::is_uppercase) && MODELLED.covers(path)
     }
 
     fn is_universal_method(&self, name: &str) -> bool {
-        UNIVERSAL.split_ascii_whitespace().any(|method| method == name)
+        UNIVERSAL.has(name)
     }
 
     /// An `impl` is in the crate of its type or in that of its trait, which the caller must depend on.

@@ -30,9 +30,7 @@ impl Package {
     pub(super) fn at(view: &View<'_>, folder: &str) -> Arc<Self> {
         view.shared(folder, |view| {
             let mut package = Self::default();
-            let sources = view
-                .files_under(folder)
-                .filter(|&file| Language::of_path(view.path(file)) == Some(Language::Rust));
+            let sources = view.files_under(folder).filter(|&file| view.is_in(file, Language::Rust));
             for file in sources.filter(|&file| package_folder(view, file) == folder) {
                 view.record(file).into_iter().for_each(|record| package.add(view, file, record));
             }

@@ -10,7 +10,7 @@ const RABBITMQ: &str = "amqplib amqp-connection-manager @golevelup/nestjs-rabbit
 const REDIS: &str = "redis ioredis @redis";
 const NATS: &str = "nats @nats-io";
 
-pub(super) static CALLS: &[LibraryCall] = &[
+pub(super) const CALLS: &[LibraryCall] = &[
     LibraryCall::new(
         ReadsEnv,
         "process.env import.meta.env Bun.env globalThis.process.env",

@@ -9,23 +9,22 @@ use serde_json::Value;
 
 use super::{Dialect, Located, Module, Rules};
 use crate::view::View;
+use crate::words::Words;
 use crate::{FileId, paths};
 
 pub(super) struct TypeScript;
 
 static DIALECT: Dialect = Dialect {
     prelude: ("prelude.d.ts", include_str!("prelude.d.ts")),
-    string_type: "String",
     constructors: &["constructor"],
     call_member: "()",
-    deref_member: "",
-    implicit_this: false,
-    overloads: false,
-    nested_modules_see_out: true,
     // The browser, Node and test runners have globals beyond counting.
     undeclared_is_builtin: true,
-    builtins: "",
+    script_objects: true,
+    looks_up_by_name: true,
+    manifests: Words("package.json tsconfig jsconfig"),
     libraries: libraries::CALLS,
+    ..Dialect::PLAIN
 };
 
 const EXTENSIONS: [&str; 10] =
@@ -64,10 +63,11 @@ impl Rules for TypeScript {
     }
 
     fn is_universal_method(&self, name: &str) -> bool {
-        matches!(
-            name,
-            "toString" | "hasOwnProperty" | "valueOf" | "toLocaleString" | "isPrototypeOf" | "bind"
-        )
+        Words("toString hasOwnProperty valueOf toLocaleString isPrototypeOf bind").has(name)
+    }
+
+    fn hands_on(&self, member: &str) -> bool {
+        member == "bind"
     }
 
     fn exports_by_wildcard(&self, _view: &View<'_>, _module: &Module, name: &str) -> bool {
