@@ -41,6 +41,9 @@ pub enum Error {
     /// Git cannot give the revision.
     #[error("{0}")]
     BadRevision(String),
+    /// Git is missing, or refuses the repository.
+    #[error("git failed: {0}")]
+    Git(String),
     /// The tree cannot be read, or time ran out.
     #[error(transparent)]
     Tree(#[from] moorline_tree::Error),

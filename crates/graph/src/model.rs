@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use moorline_resolve::{Evidence, Reason, Relation};
+use moorline_resolve::{Evidence, Reason, Relation, has_constructors};
 use moorline_syntax::{ClaimScope, Fingerprint, Fingerprints, Symbol, SymbolKind};
+use moorline_tree::file_name;
 use smol_str::SmolStr;
 
 use crate::ClaimId;
@@ -116,6 +117,12 @@ impl Claim {
         !self.id.is_shared() && (self.is_test || moorline_syntax::is_test_path(&self.path))
     }
 
+    /// Whether it is a type whose instances are made by literals, so that no call shows where.
+    pub fn is_built_without_calls(&self) -> bool {
+        self.kind == Some(SymbolKind::Class)
+            && !crate::Language::of_path(&self.path).is_some_and(has_constructors)
+    }
+
     /// Its whole lines in `text`, which is its file's.
     pub(crate) fn lines_in<'t>(&self, text: &'t str) -> &'t str {
         let (start, end) = (self.bytes.start as usize, self.bytes.end as usize);
@@ -135,10 +142,6 @@ impl Edge {
     pub fn other_end(&self, claim: ClaimId) -> ClaimId {
         if self.source == claim { self.target } else { self.source }
     }
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Whether `qualname` is `tail`, or ends in a dot and `tail`.

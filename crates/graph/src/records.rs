@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use moorline_db::{Result, Tx};
 use moorline_syntax::{FileRecord, Language, is_test_path};
+use moorline_tree::packing::{decode, encode};
 use moorline_tree::{Cache, ContentHash};
 use parking_lot::Mutex;
 
-use crate::store::{Entry, Part, Source, decode};
+use crate::store::{Entry, Part, Source};
 
 /// A syntax tree takes up to 200 times its text, so files above this are parsed one at a time.
 const LARGE_TEXT: usize = 256 << 10;
@@ -58,7 +59,7 @@ pub(crate) fn indexed(
         None => None,
     };
     if let Some(record) = &record {
-        cache.put(&[(key, &crate::store::encode(record)?)]);
+        cache.put(&[(key, &encode(record)?)]);
     }
     Ok(record.map(Arc::new))
 }

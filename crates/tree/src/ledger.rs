@@ -7,9 +7,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use moorline_db::{Error, Result, Tx, params};
+use moorline_db::{Result, Tx, params};
 use parking_lot::Mutex;
 
+use crate::packing::{decode, encode};
 use crate::{File, Snapshot, Version};
 
 /// An index's record of its files.
@@ -204,12 +205,4 @@ impl Ledger {
     pub fn advance(tx: &Tx<'_>) -> Result<()> {
         tx.execute("INSERT OR REPLACE INTO ledger_state VALUES (:org, random())", &[]).map(drop)
     }
-}
-
-fn encode(version: &Version) -> Result<Vec<u8>> {
-    postcard::to_stdvec(version).map_err(|error| Error::BadValue(error.to_string()))
-}
-
-fn decode(bytes: &[u8]) -> Result<Version> {
-    postcard::from_bytes(bytes).map_err(|error| Error::BadValue(error.to_string()))
 }

@@ -6,6 +6,7 @@
 //! written inside the tree.
 
 pub mod lint;
+pub mod packing;
 
 mod checkout;
 mod data;
@@ -15,13 +16,13 @@ mod files;
 mod ledger;
 mod tree;
 
-pub use checkout::{Checkout, canonical, normalise_origin};
+pub use checkout::{Checkout, birthmark, canonical, normalise_origin};
 pub use data::{Cache, IndexFile, OpenIndex, WorkLock};
 pub use docs::{Block, Docs, DocsReader, MARKDOWN_BYTES, Mode, Report, is_block_id};
 pub use error::{Error, PathProblem, Result};
 pub use files::{
-    ContentHash, File, Files, Selection, Skip, Snapshot, Version, batches, relative_path,
-    user_ignore_file,
+    ContentHash, File, Files, Selection, Skip, Snapshot, Version, batches, file_name, is_within,
+    relative_path, user_ignore_file,
 };
 pub use ledger::{FileProblem, Ledger, Outcome, Plan, Tally};
 pub use tree::{Options, Progress, Tree};

@@ -6,7 +6,7 @@ use std::path::Path;
 use moorline_db::Deadline;
 use moorline_formats::markdown::{self, Link, LinkKind};
 
-use crate::{Result, Snapshot};
+use crate::{Result, Snapshot, file_name};
 
 /// Pages that a reader finds without a link.
 const FRONT_PAGES: &[&str] = &[
@@ -85,7 +85,7 @@ pub fn lint(
 
 /// What a wiki link calls a file.
 fn page_name(path: &str) -> String {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = file_name(path);
     let stem =
         name.rsplit_once('.').filter(|_| markdown::is_markdown(name)).map_or(name, |it| it.0);
     stem.trim().to_lowercase().replace(' ', "-")

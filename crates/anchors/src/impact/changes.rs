@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use moorline_graph::Claim;
-use moorline_syntax::{ClaimScope, Symbol};
+use moorline_syntax::{ClaimScope, Language, Symbol};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -57,14 +57,15 @@ impl Survey {
     /// only if none of its symbols does.
     pub fn changes(&self, before: &Self, paths: &[String]) -> Result<Vec<Change>> {
         let (mut changes, mut gone, mut new) = (Vec::new(), Vec::new(), Vec::new());
-        let sides: Vec<_> = paths.iter().flat_map(|path| [(before, path), (self, path)]).collect();
+        let parsable = paths.iter().filter(|path| Language::of_path(path).is_some());
+        let sides: Vec<_> = parsable.flat_map(|path| [(before, path), (self, path)]).collect();
         sides.par_iter().try_for_each(|(side, path)| {
-            let _parsed = side.document(path).map(|it| it.record().is_some());
+            let _parsed = side.glance(path).map(|it| it.record().is_some());
             self.deadline.check()
         })?;
         for path in paths {
             self.deadline.check()?;
-            let (old, today) = (before.document(path), self.document(path));
+            let (old, today) = (before.glance(path), self.glance(path));
             let (old, today) = (old.as_ref(), today.as_ref());
             let loose = gone.len() + new.len();
             // What a broken file seems to have lost may only be hidden by the fault.
@@ -102,18 +103,19 @@ impl Survey {
             }
             _ => true,
         });
-        changes.sort_by(|a, b| order(a).cmp(&order(b)));
+        // The members of a class that moved must not crowd out the edits.
+        let moved: FxHashSet<_> = changes
+            .iter()
+            .filter(|it| it.kind == ChangeKind::Moved)
+            .map(|it| it.claim.id)
+            .collect();
+        changes.sort_by_cached_key(|Change { kind, claim, .. }| {
+            let is_carried =
+                *kind == ChangeKind::Moved && claim.parent.is_some_and(|it| moved.contains(&it));
+            (claim.is_test_code(), is_carried, *kind, Arc::clone(&claim.path), claim.line_start)
+        });
         Ok(changes)
     }
-}
-
-fn order(Change { kind, claim, .. }: &Change) -> impl Ord + '_ {
-    (
-        moorline_syntax::is_test_path(&claim.path) || claim.is_test,
-        *kind,
-        &claim.path,
-        claim.line_start,
-    )
 }
 
 fn by_key(document: Option<&Arc<Document>>) -> FxHashMap<&str, &Symbol> {

@@ -1,7 +1,7 @@
 //! The Markdown that speaks of changed code.
 
 use moorline_formats::markdown;
-use moorline_graph::{Claim, ClaimScope};
+use moorline_graph::{Claim, ClaimScope, dotted_name};
 
 use super::Change;
 use crate::Result;
@@ -69,8 +69,7 @@ fn speaks_of(text: &str, claim: &Claim) -> bool {
             || name.chars().skip(1).any(char::is_uppercase)
     };
     let is_written_as_code = || {
-        let called = |span: &str| span.split('(').next().unwrap_or(span).replace("::", ".");
-        code_spans(text).any(|span| claim.is_named(&called(span)))
+        code_spans(text).filter_map(dotted_name).any(|name| claim.is_named(&name))
             || words::occurrences(text, &claim.name).any(|at| {
                 claim.qualname == claim.name && text[at + claim.name.len()..].starts_with('(')
             })

@@ -116,7 +116,7 @@ impl Survey {
         }
         let paths: BTreeSet<_> = changes.iter().map(|it| &it.claim.path).collect();
         for path in
-            paths.into_iter().filter(|path| self.document(path).is_some_and(|it| it.has_errors()))
+            paths.into_iter().filter(|path| self.glance(path).is_some_and(|it| it.has_errors()))
         {
             walk.gap(
                 path,
@@ -167,7 +167,7 @@ impl Survey {
                 lines: vec![call.line],
             }));
         }
-        for by in uses {
+        for by in uses.into_iter().take(MOST_REACHED.saturating_sub(walk.reached.len())) {
             // The same words may lead somewhere again: to the new place, or to an inherited method.
             let is_passed = |it: &UnresolvedCall| it.reason == Reason::Passed && it.name == name;
             let mut is_mended = reader.unresolved_from(by.claim.id)?.iter().any(is_passed);

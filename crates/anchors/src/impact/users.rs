@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use moorline_graph::{Claim, Relation};
 use moorline_syntax::{ClaimScope, Language, SymbolKind};
+use moorline_tree::file_name;
 use rayon::prelude::*;
 
 use crate::Result;
 use crate::judge::own_name;
-use crate::tree::{Document, Survey, file_name};
+use crate::tree::{Document, Survey};
 
 /// The most files that are resolved for one symbol.
 const MOST_FILES: usize = 100;
@@ -34,43 +35,35 @@ impl Survey {
             self.vocabularies(self.source_files()?.values().filter(|it| is_code(it.path())))?;
         files.retain(|file| file.has_name(name));
         files.sort_by_key(|file| (file.path != old.path, !file.has_name(owner)));
-        let in_file = |path: &Arc<str>| -> Result<Vec<Use>> {
-            let (Some(then), Some(today)) = (before.document(path), self.document(path)) else {
-                return Ok(Vec::new());
-            };
-            let Some(target) = before.document(&old.path) else { return Ok(Vec::new()) };
-            let links = before.links(path)?;
-            let to_old = links.uses.iter().filter(|it| {
-                it.path == old.path && target.symbol(it.to).is_some_and(|it| it.key == old.key)
-            });
-            let still = to_old.filter_map(|link| {
-                still_uses(
-                    &today,
-                    &then.claim(then.symbol(link.from)?),
-                    name,
-                    link.relation,
-                    &link.lines,
-                )
-            });
-            let passed = links
-                .passed
-                .iter()
-                .filter(|it| it.name == name && old.scope == ClaimScope::Function);
-            let passed = passed.filter_map(|it| {
-                still_uses(
-                    &today,
-                    &then.claim(then.symbol(it.from)?),
-                    name,
-                    Relation::Reads,
-                    &[it.line],
-                )
-            });
-            Ok(still.chain(passed).collect())
-        };
         let read = &files[..files.len().min(MOST_FILES)];
-        let uses: Vec<Vec<Use>> =
-            read.par_iter().map(|file| in_file(&file.path)).collect::<Result<_>>()?;
+        let uses: Vec<Vec<Use>> = read
+            .par_iter()
+            .map(|file| self.former_users_in(&file.path, before, old))
+            .collect::<Result<_>>()?;
         Ok((uses.concat(), read.len() == files.len()))
+    }
+
+    fn former_users_in(&self, path: &Arc<str>, before: &Self, old: &Claim) -> Result<Vec<Use>> {
+        let (Some(then), Some(today), Some(target)) =
+            (before.document(path), self.document(path), before.document(&old.path))
+        else {
+            return Ok(Vec::new());
+        };
+        let (links, name) = (before.links(path)?, used_as(old));
+        let bound = links.uses.iter().filter(|it| {
+            it.path == old.path && target.symbol(it.to).is_some_and(|it| it.key == old.key)
+        });
+        let bound = bound.map(|it| (it.from, it.relation, &it.lines[..]));
+        let passed =
+            links.passed.iter().filter(|it| it.name == name && old.scope == ClaimScope::Function);
+        let passed = passed.map(|it| (it.from, Relation::Reads, std::slice::from_ref(&it.line)));
+        let mut uses = Vec::new();
+        for (from, relation, lines) in bound.chain(passed).take(super::MOST_REACHED) {
+            self.deadline.check()?;
+            let user = then.symbol(from).map(|it| then.claim(it));
+            uses.extend(user.and_then(|user| still_uses(&today, &user, name, relation, lines)));
+        }
+        Ok(uses)
     }
 
     /// The first `limit` callers of `old` as the index has them that still spell the call, and how

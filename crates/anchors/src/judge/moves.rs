@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use moorline_store::notes::{Anchor, AnchorKind, Sighting};
 use moorline_syntax::{Language, Symbol};
+use moorline_tree::file_name;
 
 use super::{Outcome, Spot, State, is_judged_on_existence, lines};
 use crate::Result;
-use crate::tree::{Document, Survey, file_name, words};
+use crate::tree::{Document, Survey, words};
 
 /// How many other files are parsed in search of one anchor.
 const FILES_TRIED: usize = 8;

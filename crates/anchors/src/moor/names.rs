@@ -83,17 +83,6 @@ impl Survey {
     }
 }
 
-/// `Cart::total`, `Cart#total` or `Cart.total(items)` as `Cart.total`. `None` for what is no name.
-pub(super) fn dotted(spelling: &str) -> Option<String> {
-    let called = spelling.split_once('(').filter(|_| spelling.ends_with(')'));
-    let name = called.map_or(spelling, |(name, _)| name).trim_start_matches("crate::");
-    let name = name.replace("::", ".").replace(".#", ".\0").replace('#', ".").replace('\0', "#");
-    let is_part = |part: &str| {
-        !part.is_empty() && part.chars().all(|it| words::is_letter(it) || "-#".contains(it))
-    };
-    name.split('.').all(is_part).then_some(name)
-}
-
 /// The symbols of one file that a dotted name may mean.
 pub(super) fn named_in(document: &Arc<Document>, name: &str) -> Vec<Spot> {
     let last = own_name(name);

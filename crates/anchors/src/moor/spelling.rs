@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use moorline_graph::ClaimId;
+use moorline_graph::{ClaimId, dotted_name};
 use moorline_store::notes::AnchorKind;
 use moorline_syntax::{ClaimScope, Language, SymbolKind};
+use moorline_tree::file_name;
 
 use super::Target;
-use super::names::{dotted, named_in, nearest};
+use super::names::{named_in, nearest};
 use crate::judge::Spot;
-use crate::tree::{Document, Survey, file_name};
+use crate::tree::{Document, Survey};
 use crate::{Error, Result};
 
 const MOST_CANDIDATES: usize = 10;
@@ -31,7 +32,7 @@ impl Survey {
         if let Some((path, lines)) = split_lines(spelling) {
             return find_lines(&self.find_file(path, suggest)?, lines);
         }
-        let name = dotted(spelling).filter(|_| !spelling.contains(['/', '\\']));
+        let name = dotted_name(spelling).filter(|_| !spelling.contains(['/', '\\']));
         let found =
             name.as_deref().map(|name| self.declarations(name)).transpose()?.unwrap_or_default();
         if !found.is_empty() {
@@ -125,7 +126,7 @@ fn find_symbol(document: &Arc<Document>, name: &str) -> Result<Target> {
         let symbols = document.declared().iter().filter(|it| it.qualname == name);
         symbols.map(|it| Spot::of_symbol(document, it)).collect()
     };
-    let plain = dotted(name).unwrap_or_else(|| name.to_owned());
+    let plain = dotted_name(name).unwrap_or_else(|| name.to_owned());
     let readings = [exactly(name), exactly(&plain), named_in(document, &plain)];
     if let Some(found) = readings.into_iter().find(|found| !found.is_empty()) {
         return only(found);
@@ -154,12 +155,14 @@ fn find_lines(document: &Arc<Document>, (first, last): (u32, u32)) -> Result<Tar
     Err(Error::bad_anchor(problem))
 }
 
-/// `path:10-20`, `path:10` or `path#L10-L20`.
+/// `path:10-20`, `path:10`, `path:10:5` as compilers write a column, or `path#L10-L20`.
 fn split_lines(spelling: &str) -> Option<(&str, (u32, u32))> {
     let (path, lines) = spelling.rsplit_once([':', '#'])?;
     let (first, last) = lines.split_once(['-', '–']).unwrap_or((lines, lines));
     let number = |digits: &str| digits.trim().trim_start_matches('L').parse().ok();
-    Some((path, (number(first)?, number(last)?)))
+    let lines = (number(first)?, number(last)?);
+    let before_column = path.rsplit_once(':').and_then(|(file, line)| Some((file, number(line)?)));
+    Some(before_column.map_or((path, lines), |(file, line)| (file, (line, line))))
 }
 
 fn only(mut found: Vec<Spot>) -> Result<Target> {

@@ -1,8 +1,8 @@
 //! The files that anchors are compared with.
 
 mod document;
-mod paths;
 mod revision;
+mod secrets;
 mod vocabulary;
 pub(crate) mod words;
 
@@ -22,10 +22,10 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::document::{Document, Documents};
-pub(crate) use self::paths::{file_name, may_hold_secrets};
 pub use self::revision::Revision;
+pub(crate) use self::secrets::may_hold_secrets;
 pub(crate) use self::vocabulary::Vocabularies;
-use crate::{Moorings, Result};
+use crate::{Error, Moorings, Result};
 
 const QUICK_BYTES: usize = 24 << 10;
 
@@ -70,17 +70,16 @@ impl Survey {
         }
     }
 
-    /// The same tree with other contents in some files, `None` being no such file.
-    pub fn supposing(&self, files: impl IntoIterator<Item = (String, Option<Vec<u8>>)>) -> Self {
-        let graph = &self.moorings.graph;
-        let documents = files.into_iter().map(|(path, bytes)| {
-            let document = bytes.map(|bytes| Arc::new(Document::of_bytes(graph, &path, &bytes)));
-            (path, document)
-        });
-        Self {
-            seen: Mutex::new(documents.collect()),
-            ..Self::new(Arc::clone(&self.moorings), self.deadline.clone())
-        }
+    /// The same tree with another content in one file, `None` being no such file.
+    pub fn supposing(&self, path: &str, bytes: Option<&[u8]>) -> Self {
+        let other = Self::new(Arc::clone(&self.moorings), self.deadline.clone());
+        other.suppose(path, bytes);
+        other
+    }
+
+    fn suppose(&self, path: &str, bytes: Option<&[u8]>) {
+        let document = bytes.map(|it| Arc::new(Document::of_bytes(&self.moorings.graph, path, it)));
+        self.seen.lock().insert(path.to_owned(), document);
     }
 
     /// The same look, given up after `limit`.
@@ -102,6 +101,12 @@ impl Survey {
         bodies.chain([document.fingerprint()]).collect()
     }
 
+    /// A path as it was given, from the tree's root.
+    pub fn tree_path(&self, given: &str) -> Result<String> {
+        let path = self.moorings.graph.tree().checkout().tree_path(given);
+        path.ok_or_else(|| Error::bad_anchor("is outside the project"))
+    }
+
     pub(crate) fn root(&self) -> &Path {
         self.moorings.graph.tree().checkout().root()
     }
@@ -111,6 +116,18 @@ impl Survey {
             return known.clone();
         }
         let document = self.moorings.documents.load(&self.moorings.graph, path);
+        self.seen.lock().entry(path.to_owned()).or_insert(document).clone()
+    }
+
+    /// The same, but a file that has no symbols is not kept: a change may bring gigabytes of data.
+    pub(crate) fn glance(&self, path: &str) -> Option<Arc<Document>> {
+        if let Some(known) = self.seen.lock().get(path) {
+            return known.clone();
+        }
+        let document = self.moorings.documents.load(&self.moorings.graph, path);
+        if document.as_ref().is_some_and(|it| it.record().is_none()) {
+            return document;
+        }
         self.seen.lock().entry(path.to_owned()).or_insert(document).clone()
     }
 

@@ -1,7 +1,8 @@
 //! The tree as it was at a git revision.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::Stdio;
+use std::process::{Output, Stdio};
+use std::sync::Arc;
 
 use moorline_tree::Checkout;
 
@@ -23,18 +24,11 @@ impl Survey {
     pub fn since(&self, base: &str) -> Result<Revision> {
         let checkout = self.moorings.graph.tree().checkout();
         let commit = merge_base(checkout, base)?;
-        let diff = [
-            "diff",
-            "--name-only",
-            "-z",
-            "--no-renames",
-            "--no-ext-diff",
-            "--ignore-submodules",
-            &commit,
-            "--",
-        ];
+        // `git diff` would rewrite the user's index. Counting lines leaves out what was only touched.
+        let diff =
+            ["diff-index", "--numstat", "-z", "--no-renames", "--ignore-submodules", &commit, "--"];
         let untracked = ["ls-files", "-z", "--others", "--exclude-standard"];
-        let tracked = git(checkout, &diff)?.ok_or_else(|| failed("diff"))?;
+        let tracked = git(checkout, &diff)?.ok_or_else(|| failed("diff-index"))?;
         let untracked = git(checkout, &untracked)?.ok_or_else(|| failed("ls-files"))?;
         // Git does not know of `node_modules` and the like unless it has been told.
         let listed = (!untracked.is_empty()).then(|| self.all_files()).transpose()?;
@@ -42,19 +36,18 @@ impl Survey {
             untracked.split('\0').filter(|it| listed.is_some_and(|all| all.contains_key(*it)));
         let mut paths: Vec<String> = tracked
             .split('\0')
-            .filter(|it| !it.is_empty())
+            .filter_map(|row| row.splitn(3, '\t').nth(2))
             .chain(untracked)
             .map(str::to_owned)
             .collect();
         paths.sort_unstable();
         paths.dedup();
-        let contents = self.contents_at(&commit, &paths)?;
-        let survey = self.supposing(paths.iter().cloned().zip(contents));
+        let survey = self.at(&commit, &paths)?;
         Ok(Revision { commit, paths, survey })
     }
 
-    /// The bytes of each file at a commit, or `None` for one that was not there.
-    pub fn contents_at(&self, commit: &str, paths: &[String]) -> Result<Vec<Option<Vec<u8>>>> {
+    /// The same tree with these files as they were at a commit.
+    pub fn at(&self, commit: &str, paths: &[String]) -> Result<Self> {
         let mut command = self.moorings.graph.tree().checkout().git_command();
         command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.stderr(Stdio::null()).spawn().map_err(|it| cannot_run(&it))?;
@@ -62,19 +55,22 @@ impl Survey {
             return Err(failed("cat-file"));
         };
         let mut output = BufReader::new(output);
-        let read = |path: &String| {
+        let then = Self::new(Arc::clone(&self.moorings), self.deadline.clone());
+        let read = paths.iter().try_for_each(|path| {
             self.deadline.check()?;
             // Requests are lines, so such a name cannot be asked for.
-            if path.contains(['\n', '\r']) {
-                return Ok(None);
-            }
-            let asked = input.write_all(format!("{commit}:{path}\n").as_bytes());
-            asked.and_then(|()| read_blob(&mut output)).map_err(|_| failed("cat-file"))
-        };
-        let contents = paths.iter().map(read).collect();
+            let bytes = if path.contains(['\n', '\r']) {
+                None
+            } else {
+                let asked = input.write_all(format!("{commit}:{path}\n").as_bytes());
+                asked.and_then(|()| read_blob(&mut output)).map_err(|_| failed("cat-file"))?
+            };
+            then.suppose(path, bytes.as_deref());
+            Ok(())
+        });
         drop((input, output));
         let _ = child.wait();
-        contents
+        read.map(|()| then)
     }
 }
 
@@ -100,6 +96,12 @@ fn merge_base(checkout: &Checkout, base: &str) -> Result<String> {
             "{root} is not a git repository, so there is nothing to compare with"
         ));
     }
+    // Git refuses, for one, a repository that belongs to another user, as in a container.
+    let probe = run(checkout, &["rev-parse", "--git-dir"])?;
+    if !probe.status.success() {
+        let complaint = String::from_utf8_lossy(&probe.stderr);
+        return Err(Error::Git(complaint.split_whitespace().collect::<Vec<_>>().join(" ")));
+    }
     let commit = |name: &str| {
         git(checkout, &["rev-parse", "--quiet", "--verify", &format!("{name}^{{commit}}")])
     };
@@ -122,14 +124,18 @@ fn merge_base(checkout: &Checkout, base: &str) -> Result<String> {
 
 /// What a command prints, or `None` if it fails.
 fn git(checkout: &Checkout, arguments: &[&str]) -> Result<Option<String>> {
-    let output = checkout.git_command().args(arguments).output().map_err(|it| cannot_run(&it))?;
+    let output = run(checkout, arguments)?;
     Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned()))
 }
 
+fn run(checkout: &Checkout, arguments: &[&str]) -> Result<Output> {
+    checkout.git_command().args(arguments).output().map_err(|it| cannot_run(&it))
+}
+
 fn cannot_run(error: &std::io::Error) -> Error {
-    Error::BadRevision(format!("git cannot be run: {error}"))
+    Error::Git(format!("it cannot be run: {error}"))
 }
 
 fn failed(command: &str) -> Error {
-    Error::BadRevision(format!("`git {command}` failed in this repository"))
+    Error::Git(format!("`git {command}` gave no answer"))
 }

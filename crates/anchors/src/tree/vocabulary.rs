@@ -1,6 +1,8 @@
 //! Which words each file holds: a search of the whole tree that needs no index and parses nothing.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use moorline_graph::SOURCE_BYTES;
 use moorline_tree::{File, Version};
@@ -10,6 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Survey, words};
 use crate::Result;
+
+const FIRST_SWEEP: usize = 10_000;
 
 /// The distinct words of one file.
 pub(crate) struct Vocabulary {
@@ -44,7 +48,10 @@ impl Vocabulary {
 
 /// Every vocabulary that a process has needed.
 #[derive(Default)]
-pub(crate) struct Vocabularies(Mutex<FxHashMap<Arc<str>, Arc<Vocabulary>>>);
+pub(crate) struct Vocabularies {
+    kept: Mutex<FxHashMap<Arc<str>, Arc<Vocabulary>>>,
+    after_last_sweep: AtomicUsize,
+}
 
 impl Survey {
     /// The vocabularies of these files, in their order.
@@ -52,7 +59,8 @@ impl Survey {
         &self,
         files: impl IntoIterator<Item = &'f Arc<File>>,
     ) -> Result<Vec<Arc<Vocabulary>>> {
-        let kept = &self.moorings.vocabularies.0;
+        let kept = &self.moorings.vocabularies.kept;
+        self.forget_lost_vocabularies()?;
         let known: Vec<_> = {
             let kept = kept.lock();
             files.into_iter().map(|file| (file, kept.get(file.path()).cloned())).collect()
@@ -67,5 +75,17 @@ impl Survey {
             Ok(read)
         };
         known.into_par_iter().with_min_len(64).map(current).collect()
+    }
+
+    /// A server outlives many files. The sweep waits until at least half of what is kept may be theirs.
+    fn forget_lost_vocabularies(&self) -> Result<()> {
+        let Vocabularies { kept, after_last_sweep } = &self.moorings.vocabularies;
+        if kept.lock().len() > (2 * after_last_sweep.load(Relaxed)).max(FIRST_SWEEP) {
+            let listed = self.all_files()?;
+            let mut kept = kept.lock();
+            kept.retain(|path, _| listed.contains_key(path));
+            after_last_sweep.store(kept.len(), Relaxed);
+        }
+        Ok(())
     }
 }

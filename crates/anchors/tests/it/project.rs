@@ -1,12 +1,11 @@
-use std::fs;
-use std::path::PathBuf;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use moorline_anchors::{Anchor, Error, Moorings, State, Survey, Verdict};
 use moorline_db::Deadline;
-use moorline_embed::{Config, Embedder, Hub};
 use moorline_graph::Graph;
-use moorline_tree::{Checkout, Options, Tree};
+use moorline_testbed::Sandbox;
+use moorline_tree::Options;
 
 pub(crate) const CART: &str = "\
 class Cart:
@@ -20,47 +19,24 @@ class Cart:
 
 /// A folder of files, as one long-lived process sees it.
 pub(crate) struct Project {
-    dir: tempfile::TempDir,
+    files: Sandbox,
     graph: Graph,
     moorings: Arc<Moorings>,
 }
 
+impl Deref for Project {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.files
+    }
+}
+
 impl Project {
     pub(crate) fn new(files: &[(&str, &str)]) -> Self {
-        let dir = tempfile::tempdir().unwrap();
-        fs::create_dir(dir.path().join("shop")).unwrap();
-        let hub = Hub { offline: true, ..Hub::new(dir.path().join("models")) };
-        let (checkout, data) =
-            (Checkout::discover(dir.path().join("shop")), dir.path().join("data"));
-        let graph = Graph::new(Tree::open(
-            checkout,
-            data,
-            Options::default(),
-            Embedder::new(Config::new(hub)),
-        ));
-        let project = Self { dir, moorings: Moorings::new(graph.clone(), |_| {}), graph };
-        for (path, text) in files {
-            project.write(path, text);
-        }
-        project
-    }
-
-    pub(crate) fn path(&self, path: &str) -> PathBuf {
-        self.dir.path().join("shop").join(path)
-    }
-
-    pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        fs::write(self.path(path), content).unwrap();
-    }
-
-    pub(crate) fn remove(&self, path: &str) {
-        fs::remove_file(self.path(path)).unwrap();
-    }
-
-    pub(crate) fn rename(&self, from: &str, to: &str) {
-        self.write(to, fs::read(self.path(from)).unwrap());
-        self.remove(from);
+        let files = Sandbox::with(files);
+        let graph = Graph::new(files.tree(Options::default()));
+        Self { files, moorings: Moorings::new(graph.clone(), |_| {}), graph }
     }
 
     pub(crate) fn index(&self) {

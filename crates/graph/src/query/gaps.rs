@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use moorline_syntax::ClaimScope;
+use moorline_resolve::steers_imports;
+use moorline_syntax::{ClaimScope, Language, is_test_path};
 use moorline_tree::Result;
 
 use crate::id::FileKey;
@@ -79,18 +80,22 @@ impl Reader<'_> {
         Ok(gaps)
     }
 
-    /// The files with syntax errors that hold one of `claims`, or whose text has one of `words`.
+    /// The files with syntax errors that hold one of `claims`, steer the imports of its language, or
+    /// whose text has one of `words`.
     pub fn broken_file_gaps(&self, claims: &[&Claim], words: &[&str]) -> Result<Vec<Gap>> {
         let paths: BTreeSet<&str> = claims.iter().map(|claim| &*claim.path).collect();
         let has_a_word = |text: Option<String>| {
             text.is_some_and(|text| words.iter().any(|word| has_word(&text, word)))
         };
+        let languages: BTreeSet<_> = paths.iter().filter_map(|it| Language::of_path(it)).collect();
+        let steers =
+            |path| !is_test_path(path) && languages.iter().any(|it| steers_imports(path, *it));
         let mut gaps = Vec::new();
         let entries = self.catalog()?.entries.iter();
         for entry in entries.filter(|entry| entry.summary.has_errors || entry.links.has_failed) {
             let path = &*entry.summary.path;
             if gaps.len() < NAMED_FILES
-                && (paths.contains(path) || has_a_word(self.indexed_text(path)?))
+                && (paths.contains(path) || steers(path) || has_a_word(self.indexed_text(path)?))
             {
                 let detail = "only part of it could be read".to_owned();
                 gaps.push(Gap { at: path.to_owned(), reason: GapReason::SyntaxErrors, detail });

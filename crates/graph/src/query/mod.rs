@@ -12,5 +12,6 @@ pub use callers::Callers;
 pub use diff::unified_diff;
 pub use fragment::{Boundaries, Fragment, Hop, Stop, Walk};
 pub use gaps::{Gap, GapReason};
+pub use naming::dotted_name;
 pub use retrieve::{Found, Retrieved};
 pub use slice::{ReadReason, Slice};

@@ -1,9 +1,7 @@
 //! From a name as people write it to the claims that it could mean.
 
-use std::path::Path;
-
 use moorline_syntax::{ClaimScope, SymbolKind};
-use moorline_tree::{Result, canonical, relative_path};
+use moorline_tree::{Result, is_within};
 
 use crate::model::ends_with_name;
 use crate::{Claim, Reader};
@@ -29,7 +27,7 @@ impl Reader<'_> {
             _ => (path, name),
         };
         let mut claims = self.named(name)?;
-        let dotted = name.trim_end_matches("()").replace("::", ".").replace('#', ".");
+        let dotted = dotted_name(name).unwrap_or_else(|| name.to_owned());
         if claims.is_empty() {
             claims = self.named(dotted.rsplit('.').next().unwrap_or_default())?;
             claims.retain(|claim| is_named_in_full(claim, &dotted));
@@ -55,17 +53,9 @@ impl Reader<'_> {
         Ok(if are_constructors && !classes.is_empty() { classes } else { claims })
     }
 
-    /// A path as a caller gave it, from the tree's root with `/`.
-    pub fn tree_path(&self, path: &str) -> String {
-        let (root, given) = (self.graph.tree().checkout().root(), Path::new(path.trim()));
-        let inside =
-            || relative_path(root, given).or_else(|| relative_path(root, &canonical(given).ok()?));
-        let path = given
-            .is_absolute()
-            .then(inside)
-            .flatten()
-            .unwrap_or_else(|| path.trim().replace('\\', "/"));
-        path.split('/').filter(|part| !matches!(*part, "" | ".")).collect::<Vec<_>>().join("/")
+    /// A path as a caller gave it, from the tree's root. One outside the tree matches nothing.
+    pub(crate) fn tree_path(&self, path: &str) -> String {
+        self.graph.tree().checkout().tree_path(path).unwrap_or_else(|| path.to_owned())
     }
 }
 
@@ -76,6 +66,26 @@ impl Claim {
     }
 }
 
+/// `Cart::total`, `Cart#total`, `(*Cart).total` or `Cart.total(items)` as `Cart.total`. `None` for
+/// what is no name.
+pub fn dotted_name(spelling: &str) -> Option<String> {
+    let receiver = spelling.split_once("(*").and_then(|(package, rest)| {
+        let (class, method) = rest.split_once(").")?;
+        Some(format!("{package}{class}.{method}"))
+    });
+    let spelling = receiver.as_deref().unwrap_or(spelling);
+    let called = spelling.split_once('(').filter(|_| spelling.ends_with(')'));
+    let name = called.map_or(spelling, |(name, _)| name).trim_start_matches("crate::");
+    // After a dot, `#` starts the name of a private member.
+    let parts: Vec<_> =
+        name.split(".#").map(|it| it.replace("::", ".").replace('#', ".")).collect();
+    let name = parts.join(".#");
+    let is_part = |part: &str| {
+        !part.is_empty() && part.chars().all(|it| it.is_alphanumeric() || "_$-#".contains(it))
+    };
+    name.split('.').all(is_part).then_some(name)
+}
+
 fn prefer(claims: &mut Vec<Claim>, is_better: impl Fn(&Claim) -> bool) {
     if claims.iter().any(&is_better) {
         claims.retain(is_better);
@@ -83,8 +93,7 @@ fn prefer(claims: &mut Vec<Claim>, is_better: impl Fn(&Claim) -> bool) {
 }
 
 fn is_at(file: &str, path: &str) -> bool {
-    file.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        || file.strip_suffix(path).is_some_and(|rest| rest.ends_with('/'))
+    is_within(file, path) || file.strip_suffix(path).is_some_and(|rest| rest.ends_with('/'))
 }
 
 /// Whether `dotted` is the tail of the claim's name with its module or package in front.

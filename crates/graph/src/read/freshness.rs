@@ -1,19 +1,10 @@
 //! Judging claims and edges against the files as they are now.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+use moorline_tree::Result;
 
-use moorline_syntax::{FileRecord, Language, Reference, SymbolId};
-use moorline_tree::{ContentHash, File, Ledger, Plan, Result};
-use parking_lot::Mutex;
-
-use super::Reader;
+use super::{Reader, Today};
 use crate::id::FileKey;
-use crate::store::Entry;
-use crate::{Claim, ClaimId, Edge, Relation, SOURCE_BYTES, UnresolvedCall, records};
-
-/// How many edited files a process keeps parsed.
-const RECENT_PARSES: usize = 64;
+use crate::{Claim, ClaimId, Edge, Relation};
 
 /// Why a claim or an edge can no longer be vouched for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,41 +58,6 @@ pub struct JudgedEdge {
     pub evidence: crate::Evidence,
     /// Nothing if both ends are fresh and its imports are unchanged.
     pub stale: Option<Staleness>,
-}
-
-/// A file now, compared with the index.
-#[derive(Clone)]
-pub(super) enum Today {
-    Same,
-    Edited(Arc<Parse>),
-    Lost(Staleness),
-}
-
-pub(super) struct Parse {
-    key: ContentHash,
-    record: FileRecord,
-    text: String,
-}
-
-/// Edited files are judged again and again until the next refresh.
-#[derive(Default)]
-pub(crate) struct RecentParses(Mutex<VecDeque<Arc<Parse>>>);
-
-impl RecentParses {
-    fn parse(&self, file: &File) -> Option<Arc<Parse>> {
-        let (version, text) = file.read();
-        let key = records::key(file.path(), Language::of_path(file.path())?, version.hash);
-        if let Some(known) = self.0.lock().iter().find(|parse| parse.key == key) {
-            return Some(Arc::clone(known));
-        }
-        let text = text.ok()?;
-        let parse =
-            Arc::new(Parse { key, record: records::extract(file.path(), &text).ok()?, text });
-        let mut recent = self.0.lock();
-        recent.truncate(RECENT_PARSES - 1);
-        recent.push_front(Arc::clone(&parse));
-        Some(parse)
-    }
 }
 
 impl Reader<'_> {
@@ -177,49 +133,6 @@ impl Reader<'_> {
         }))
     }
 
-    /// The whole lines of a claim that [`Reader::judge`] gave, as they are today. Nothing if it is
-    /// gone, and never a configuration value.
-    pub fn source(&self, judged: &Judged) -> Result<Option<String>> {
-        let Judged { claim, stale } = judged;
-        let is_code = Language::of_path(&claim.path).is_some_and(|language| !language.is_config());
-        if !is_code || claim.id.is_shared() || !matches!(stale, None | Some(Staleness::Changed)) {
-            return Ok(None);
-        }
-        Ok(match self.today(claim.id.file)? {
-            Today::Same => {
-                self.indexed_text(&claim.path)?.map(|text| claim.lines_in(&text).to_owned())
-            }
-            Today::Edited(parse) => Some(claim.lines_in(&parse.text).to_owned()),
-            Today::Lost(_) => None,
-        })
-    }
-
-    /// Today's line of a call whose caller is fresh.
-    pub fn line_today(&self, call: &UnresolvedCall) -> Result<u32> {
-        let key = self.claim(call.from)?.map(|claim| claim.key);
-        let lines = self.todays_lines(call.from.file, key.as_deref(), &[call.line], &call.name)?;
-        Ok(lines.first().copied().unwrap_or(call.line))
-    }
-
-    /// How the index differs from the tree. This looks at every file.
-    pub fn backlog(&self) -> Result<Arc<Plan>> {
-        if self.refreshed.is_some() {
-            return Ok(Arc::default());
-        }
-        let files = match self.files.get() {
-            Some(files) => Arc::clone(files),
-            None => self.graph.files().snapshot(self.tx.deadline())?,
-        };
-        Ok(self.open.ledger.plan(self.tx, self.files.get_or_init(|| files))?)
-    }
-
-    /// The claims that a file on disk makes now, whether or not it is indexed.
-    pub fn claims_today(&self, file: &File) -> Vec<Claim> {
-        let Some(parse) = self.graph.0.recent.parse(file) else { return Vec::new() };
-        let symbols = &parse.record.symbols;
-        symbols.iter().map(|symbol| Claim::of(file.path(), symbol, symbols)).collect()
-    }
-
     /// Whether no more than a formatter could have changed the file.
     pub(crate) fn has_same_tokens(&self, file: FileKey) -> Result<bool> {
         let Some(outline) = self.outline(file)? else { return Ok(false) };
@@ -228,55 +141,6 @@ impl Reader<'_> {
             .map(|claim| self.judge(claim))
             .transpose()?
             .is_some_and(|judged| judged.stale.is_none()))
-    }
-
-    /// Where `lines` of the index are now, given that the symbol with `key` (or else the file) has
-    /// the same tokens. Its references then correspond in order. `name` tells those of one line apart.
-    fn todays_lines(
-        &self,
-        file: FileKey,
-        key: Option<&str>,
-        lines: &[u32],
-        name: &str,
-    ) -> Result<Vec<u32>> {
-        let Today::Edited(parse) = self.today(file)? else { return Ok(lines.to_vec()) };
-        let Some(before) = self.indexed_record(file)? else { return Ok(lines.to_vec()) };
-        let moved = |line: &u32| -> Vec<u32> {
-            let around = before.symbols().filter(|(_, symbol)| {
-                key.map_or((symbol.line_start..=symbol.line_end).contains(line), |key| {
-                    symbol.key == key
-                })
-            });
-            let Some((old_id, old)) = around.last() else { return vec![*line] };
-            let Some((new_id, new)) =
-                parse.record.symbols().find(|(_, symbol)| symbol.key == old.key)
-            else {
-                return vec![*line];
-            };
-            let pairs: Vec<_> = references(&before, old_id)
-                .zip(references(&parse.record, new_id))
-                .filter(|(old, _)| old.line == *line)
-                .collect();
-            let named: Vec<_> = pairs
-                .iter()
-                .filter(|(old, _)| before.last_name(old.expr) == Some(name))
-                .map(|(_, new)| new.line)
-                .collect();
-            match pairs.first() {
-                _ if !named.is_empty() => named,
-                Some((_, new)) => vec![new.line],
-                None if *line == old.name_line => vec![new.name_line],
-                None => vec![
-                    (line + new.line_start)
-                        .saturating_sub(old.line_start)
-                        .clamp(new.line_start, new.line_end.max(new.line_start)),
-                ],
-            }
-        };
-        let mut lines: Vec<u32> = lines.iter().flat_map(moved).collect();
-        lines.sort_unstable();
-        lines.dedup();
-        Ok(lines)
     }
 
     fn judge_shared(&self, mut claim: Claim) -> Result<Judged> {
@@ -311,42 +175,6 @@ impl Reader<'_> {
         }
         Ok(true)
     }
-
-    fn indexed_record(&self, file: FileKey) -> Result<Option<Arc<FileRecord>>> {
-        self.indexed_records.get(file, || match Entry::read(self.tx, file)? {
-            Some(entry) => Ok(records::indexed(self.graph.tree().cache(), self.tx, &entry)?),
-            None => Ok(None),
-        })
-    }
-
-    fn today(&self, key: FileKey) -> Result<Today> {
-        if self.refreshed.is_some() {
-            return Ok(Today::Same);
-        }
-        self.today.get(key, || {
-            let Some(outline) = self.outline(key)? else {
-                return Ok(Today::Lost(Staleness::FileMissing));
-            };
-            let listed = self.files.get().and_then(|files| files.get(&outline.path).cloned());
-            let find = || {
-                File::find(self.graph.tree().checkout().root(), &outline.path, SOURCE_BYTES)
-                    .map(Arc::new)
-            };
-            let Some(file) = listed.or_else(find) else {
-                return Ok(Today::Lost(Staleness::FileMissing));
-            };
-            if Ledger::version(self.tx, &outline.path)?.is_some_and(|version| file.holds(&version))
-            {
-                return Ok(Today::Same);
-            }
-            Ok(self
-                .graph
-                .0
-                .recent
-                .parse(&file)
-                .map_or(Today::Lost(Staleness::Unreadable), Today::Edited))
-        })
-    }
 }
 
 impl JudgedEdge {
@@ -354,8 +182,4 @@ impl JudgedEdge {
     pub fn other_end(&self, claim: ClaimId) -> &Judged {
         if self.source.claim.id == claim { &self.target } else { &self.source }
     }
-}
-
-fn references(record: &FileRecord, from: SymbolId) -> impl Iterator<Item = &Reference> {
-    record.references.iter().filter(move |reference| reference.from == from)
 }

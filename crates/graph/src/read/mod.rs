@@ -1,7 +1,9 @@
 //! Looking things up in one snapshot of the index.
 
 mod freshness;
+mod lines;
 mod status;
+mod today;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -13,10 +15,10 @@ use moorline_syntax::Fingerprint;
 use moorline_tree::{OpenIndex, Result, Snapshot};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::freshness::RecentParses;
-use self::freshness::Today;
 pub use self::freshness::{Judged, JudgedEdge, Staleness};
 pub use self::status::Status;
+pub(crate) use self::today::RecentParses;
+use self::today::Today;
 use crate::id::{FileKey, Mention};
 use crate::model::ends_with_name;
 use crate::store::changes::{self, Former};
@@ -114,7 +116,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The claims, files among them, whose tokens apart from their own name have this hash.
-    pub fn with_body(&self, body: Fingerprint) -> Result<Vec<Claim>> {
+    pub(crate) fn with_body(&self, body: Fingerprint) -> Result<Vec<Claim>> {
         self.declared(Mention::body(body), |_, fingerprints| fingerprints.body == body)
     }
 
@@ -145,16 +147,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether any edge of these relations leads to a claim.
-    pub fn has_incoming(&self, id: ClaimId, relations: &[Relation]) -> Result<bool> {
+    pub(crate) fn has_incoming(&self, id: ClaimId, relations: &[Relation]) -> Result<bool> {
         let mentions: Vec<_> =
             relations.iter().map(|relation| Mention::target(id, *relation)).collect();
+        let leads_to_it =
+            |edge: &EdgeHead<'_>| edge.target == id && relations.contains(&edge.relation);
         for file in self.catalog()?.mentioning(&mentions) {
-            if !self
-                .edges_where([file], |edge| {
-                    edge.target == id && relations.contains(&edge.relation)
-                })?
-                .is_empty()
-            {
+            if !self.edges_where([file], leads_to_it)?.is_empty() {
                 return Ok(true);
             }
         }
@@ -185,7 +184,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A source file's text as it was indexed. Configuration is never kept.
-    pub fn indexed_text(&self, path: &str) -> Result<Option<String>> {
+    pub(crate) fn indexed_text(&self, path: &str) -> Result<Option<String>> {
         Ok(Source::text(self.tx, FileKey::of(path))?)
     }
 
@@ -223,6 +222,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Vec<Edge>> {
         let mut edges = Vec::new();
         for file in files {
+            self.tx.deadline().check()?;
             if let Some(bytes) = self.edges.get(file, || self.bytes(Part::Edges, file))? {
                 edges.extend(links::decode_edges(&bytes, file, &keep)?);
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use moorline_db::{Error, Result, Tx, params};
+use moorline_db::{Result, Tx, params};
 use moorline_resolve::Relation;
 use moorline_syntax::{Language, is_test_path};
 use moorline_tree::{ContentHash, Ledger};
@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{decode, encode};
 use crate::id::{FileKey, Mention, Mentions};
+use moorline_tree::packing::{damaged, pack, unpack};
 
 /// What a file's own text says.
 #[derive(Debug, Serialize, Deserialize)]
@@ -71,13 +71,12 @@ impl CatalogCache {
             for (key, revision, is_linked) in tx.query(sql, &[], |row| {
                 Ok((FileKey(row.get(0)?), row.get::<i64>(1)?, row.get::<bool>(2)?))
             })? {
-                let entry =
-                    match known.get(&key).filter(|entry| entry.revision == revision) {
-                        Some(entry) => Arc::clone(entry),
-                        None => Arc::new(Entry::read(tx, key)?.ok_or_else(|| {
-                            Error::BadValue("a listed file has no row".to_owned())
-                        })?),
-                    };
+                let entry = match known.get(&key).filter(|entry| entry.revision == revision) {
+                    Some(entry) => Arc::clone(entry),
+                    None => {
+                        Entry::read(tx, key)?.ok_or_else(|| damaged("a file has no row"))?.into()
+                    }
+                };
                 catalog.unlinked.extend((!is_linked).then(|| Arc::clone(&entry)));
                 catalog.entries.push(entry);
             }
@@ -123,20 +122,20 @@ impl Entry {
     pub(crate) fn read(tx: &Tx<'_>, key: FileKey) -> Result<Option<Self>> {
         let sql = "SELECT revision, summary, links FROM graph_files WHERE org = :org AND id = ?1";
         tx.query_one(sql, params![key.0], |row| {
-            let links = row.get::<Option<&[u8]>>(2)?.map(decode).transpose()?.unwrap_or_default();
-            Ok(Self { key, revision: row.get(0)?, summary: decode(row.get(1)?)?, links })
+            let links = row.get::<Option<&[u8]>>(2)?.map(unpack).transpose()?.unwrap_or_default();
+            Ok(Self { key, revision: row.get(0)?, summary: unpack(row.get(1)?)?, links })
         })
     }
 
     /// Stores a file that has no edges yet.
     pub(crate) fn put(tx: &Tx<'_>, key: FileKey, summary: &Summary) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO graph_files VALUES (?1, :org, random(), ?2, ?3, NULL)";
-        tx.execute(sql, params![key.0, summary.record.is_none(), encode(summary)?]).map(drop)
+        tx.execute(sql, params![key.0, summary.record.is_none(), pack(summary)?]).map(drop)
     }
 
     pub(crate) fn put_links(tx: &Tx<'_>, key: FileKey, links: &LinkSummary) -> Result<()> {
         let sql = "UPDATE graph_files SET revision = random(), is_linked = 1, links = ?2 WHERE org = :org AND id = ?1";
-        tx.execute(sql, params![key.0, encode(links)?]).map(drop)
+        tx.execute(sql, params![key.0, pack(links)?]).map(drop)
     }
 
     /// Keeps the file's edges for now, but has them made again.

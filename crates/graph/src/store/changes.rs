@@ -6,8 +6,8 @@ use moorline_db::{Result, Tx, params};
 use moorline_syntax::{ClaimScope, Fingerprint};
 use serde::{Deserialize, Serialize};
 
-use super::{decode, encode};
 use crate::{Claim, ClaimId};
+use moorline_tree::packing::{pack, unpack};
 
 /// Thirty days, in microseconds.
 const KEPT_FOR: i64 = 30 * 24 * 3600 * 1_000_000;
@@ -47,7 +47,7 @@ impl Former {
 
 pub(crate) fn get(tx: &Tx<'_>, id: ClaimId) -> Result<Option<Former>> {
     let sql = "SELECT before FROM graph_changes WHERE org = :org AND id = ?1";
-    tx.query_one(sql, params![id.to_string()], |row| decode(row.get(0)?))
+    tx.query_one(sql, params![id.to_string()], |row| unpack(row.get(0)?))
 }
 
 pub(crate) fn put(tx: &Tx<'_>, formers: &[(ClaimId, Former)]) -> Result<()> {
@@ -58,7 +58,7 @@ pub(crate) fn put(tx: &Tx<'_>, formers: &[(ClaimId, Former)]) -> Result<()> {
     for (id, former) in formers {
         tx.execute(
             "INSERT OR REPLACE INTO graph_changes VALUES (:org, ?1, ?2, ?3)",
-            params![id.to_string(), now, encode(former)?],
+            params![id.to_string(), now, pack(former)?],
         )?;
     }
     tx.execute("DELETE FROM graph_changes WHERE org = :org AND at < ?1", params![now - KEPT_FOR])

@@ -4,9 +4,9 @@ use moorline_db::Result;
 use moorline_resolve::{Reason, Relation};
 use serde::{Deserialize, Serialize};
 
-use super::{decode, encode};
 use crate::id::FileKey;
 use crate::{ClaimId, Edge, UnresolvedCall};
+use moorline_tree::packing::{decode, encode};
 
 /// What an edge is picked by. The rest is decoded only if it is.
 #[derive(Serialize, Deserialize)]

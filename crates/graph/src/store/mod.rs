@@ -11,8 +11,9 @@ pub(crate) mod links;
 mod outline;
 pub(crate) mod shared;
 
-use moorline_db::{Error, Result, Schema, Tx, params};
+use moorline_db::{Result, Schema, Tx, params};
 use moorline_tree::Ledger;
+use moorline_tree::packing::{decode, seal, unseal};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -83,13 +84,13 @@ impl Part {
         read: impl Fn(&[u8]) -> Result<T>,
     ) -> Result<Option<T>> {
         let sql = "SELECT bytes FROM graph_parts WHERE org = :org AND id = ?1";
-        tx.query_one(sql, params![self.id(file)], |row| read(row.get(0)?))
+        tx.query_one(sql, params![self.id(file)], |row| read(unseal(row.get(0)?)?))
     }
 
     pub(crate) fn put(self, tx: &Tx<'_>, file: FileKey, bytes: &[u8]) -> Result<()> {
         tx.execute(
             "INSERT OR REPLACE INTO graph_parts VALUES (:org, ?1, ?2)",
-            params![self.id(file), bytes],
+            params![self.id(file), seal(bytes)],
         )
         .map(drop)
     }
@@ -106,14 +107,6 @@ impl Part {
     fn id(self, file: FileKey) -> u64 {
         file.0 << 3 | self as u64
     }
-}
-
-pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
-    postcard::to_stdvec(value).map_err(|error| Error::BadValue(error.to_string()))
-}
-
-pub(crate) fn decode<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(|error| Error::BadValue(error.to_string()))
 }
 
 impl Source {

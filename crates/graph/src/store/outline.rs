@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use moorline_db::{Error, Result};
+use moorline_db::Result;
 use moorline_syntax::{FileRecord, Fingerprint, Fingerprints, SymbolKind};
 use serde::{Deserialize, Serialize};
 
-use super::encode;
 use crate::id::FileKey;
-use crate::model::file_name;
 use crate::{Claim, ClaimId};
+use moorline_tree::file_name;
+use moorline_tree::packing::{damaged, encode};
 
 /// The claims of one file, the file's own first.
 #[derive(Serialize, Deserialize)]
@@ -67,7 +67,7 @@ impl Outline {
                 is_test: symbol.is_test,
                 fingerprints: symbol.fingerprints,
             };
-            bytes = postcard::to_extend(&stored, bytes).map_err(|error| damaged(&error))?;
+            bytes = postcard::to_extend(&stored, bytes).map_err(damaged)?;
         }
         let imports = record.imports.iter().map(|import| import.fingerprint).collect();
         Ok([encode(&Self { path: Arc::clone(path), imports, slots, bytes: Vec::new() })?, bytes]
@@ -75,8 +75,7 @@ impl Outline {
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self> {
-        let (outline, rest) =
-            postcard::take_from_bytes::<Self>(bytes).map_err(|error| damaged(&error))?;
+        let (outline, rest) = postcard::take_from_bytes::<Self>(bytes).map_err(damaged)?;
         Ok(Self { bytes: rest.to_vec(), ..outline })
     }
 
@@ -109,7 +108,7 @@ impl Outline {
 
     fn stored(&self, slot: &Slot) -> Result<Stored<'_>> {
         postcard::from_bytes(self.bytes.get(slot.offset as usize..).unwrap_or_default())
-            .map_err(|error| damaged(&error))
+            .map_err(damaged)
     }
 
     fn read(&self, slot: &Slot) -> Result<Claim> {
@@ -134,8 +133,4 @@ impl Outline {
             fingerprints: stored.fingerprints,
         })
     }
-}
-
-fn damaged(cause: &postcard::Error) -> Error {
-    Error::BadValue(cause.to_string())
 }

@@ -7,6 +7,7 @@ use moorline_db::Tx;
 use moorline_index::{Document, Embed};
 use moorline_resolve::{disturbed_by_edit, is_manifest};
 use moorline_syntax::{FileRecord, Language};
+use moorline_tree::packing::encode;
 use moorline_tree::{ContentHash, File, Ledger, Outcome, Result, Version};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -16,7 +17,7 @@ use super::disturbances::Disturbance;
 use crate::documents::COLLECTIONS;
 use crate::id::{FileKey, Mention};
 use crate::store::changes::{self, Former};
-use crate::store::{Entry, Outline, Part, Source, Summary, encode, shared};
+use crate::store::{Entry, Outline, Part, Source, Summary, shared};
 use crate::{Claim, ClaimId, documents, records};
 
 /// A file, ready to be stored.
@@ -140,7 +141,6 @@ impl Update<'_> {
             let summary = Summary {
                 path: Arc::clone(path),
                 record: None,
-
                 has_errors: false,
                 claims: 0,
                 declared: [].into_iter().collect(),
@@ -181,7 +181,6 @@ impl Update<'_> {
             summary: Summary {
                 path: Arc::clone(path),
                 record: Some((language, key)),
-
                 has_errors: record.has_errors,
                 claims: record.symbols.len() as u32,
                 declared: declared(&record).collect(),

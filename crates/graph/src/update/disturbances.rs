@@ -2,11 +2,12 @@
 
 use moorline_db::{Tx, params};
 use moorline_resolve::{FileList, Probe};
+use moorline_tree::packing::{pack, unpack};
 use moorline_tree::{Ledger, Result};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::store::{Catalog, Entry, Part, decode, encode};
+use crate::store::{Catalog, Entry, Part};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Disturbance {
@@ -23,7 +24,7 @@ impl Disturbance {
         if !matches!(self, Self::Probes(probes) if probes.is_empty()) {
             tx.execute(
                 "INSERT INTO graph_disturbances VALUES (:org, ?1, ?2)",
-                params![path, encode(self)?],
+                params![path, pack(self)?],
             )?;
         }
         Ok(())
@@ -33,7 +34,7 @@ impl Disturbance {
 /// Marks each file whose resolution asked a question that now has another answer.
 pub(super) fn pass_on(tx: &Tx<'_>, catalog: &Catalog, list: &FileList) -> Result<()> {
     let sql = "DELETE FROM graph_disturbances WHERE org = :org RETURNING path, kind";
-    let recorded = tx.query(sql, &[], |row| Ok((row.get::<String>(0)?, decode(row.get(1)?)?)))?;
+    let recorded = tx.query(sql, &[], |row| Ok((row.get::<String>(0)?, unpack(row.get(1)?)?)))?;
     let (mut listed, mut edited, mut probes) = (Vec::new(), Vec::new(), FxHashSet::default());
     for (path, disturbance) in &recorded {
         match disturbance {

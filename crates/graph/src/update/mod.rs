@@ -9,7 +9,7 @@ mod disturbances;
 mod links;
 
 use moorline_db::Deadline;
-use moorline_tree::{Ledger, OpenIndex, Progress, Result, batches};
+use moorline_tree::{Ledger, OpenIndex, Progress, Result, Snapshot, batches};
 
 use crate::Graph;
 
@@ -39,9 +39,25 @@ pub(crate) struct Update<'a> {
 impl Update<'_> {
     /// With `is_full`, every file is read and resolved again, whatever its stamp says.
     pub(crate) fn run(&self, is_full: bool, progress: Progress<'_>) -> Result<Refreshed> {
-        let Self { graph, open, deadline } = self;
-        let files = graph.files().snapshot(deadline)?;
-        let plan = open.read(deadline, |tx| Ok(open.ledger.plan(tx, &files)?))?;
+        let files = self.graph.files().snapshot(self.deadline)?;
+        let done = self.catch_up(&files, is_full, progress)?;
+        // A reader that finds the index damaged empties it without waiting for the lock.
+        let catalog = self.open.read(self.deadline, |tx| Ok(self.graph.catalog(tx)?))?;
+        if catalog.entries.len() == files.len() {
+            Ok(done)
+        } else {
+            self.catch_up(&files, false, progress)
+        }
+    }
+
+    fn catch_up(
+        &self,
+        files: &Snapshot,
+        is_full: bool,
+        progress: Progress<'_>,
+    ) -> Result<Refreshed> {
+        let Self { open, deadline, .. } = self;
+        let plan = open.read(deadline, |tx| Ok(open.ledger.plan(tx, files)?))?;
         if plan.has_new_stamps() {
             open.write(deadline, |tx| Ok(Ledger::restamp(tx, &plan)?))?;
         }

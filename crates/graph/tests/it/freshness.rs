@@ -3,20 +3,21 @@ use std::fs;
 use moorline_graph::{
     Boundaries, Fragment, GapReason, Graph, ReadReason, Relation, Slice, Staleness, Stop, Walk,
 };
+use moorline_testbed::Sandbox;
 
-use crate::project::{Project, claim, read, refresh};
+use crate::support::{claim, open_at, read, refresh};
 
 const PRICE: &str = "def net(amount):\n    return amount * 2\n\ndef tax():\n    return 1\n";
 const CART: &str =
     "from shop import net\nfrom price import tax\n\ndef total():\n    return net(1) + tax()\n";
 
-fn shop() -> (Project, Graph) {
-    let project = Project::new(&[
+fn shop() -> (Sandbox, Graph) {
+    let project = Sandbox::with(&[
         ("price.py", PRICE),
         ("shop.py", "from price import net\n"),
         ("cart.py", CART),
     ]);
-    let graph = project.graph_in("", "data", true);
+    let graph = open_at(&project, "", "data", true);
     refresh(&graph);
     (project, graph)
 }

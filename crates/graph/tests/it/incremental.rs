@@ -3,8 +3,9 @@ use std::fs;
 use fastrand::Rng;
 use moorline_db::Deadline;
 use moorline_graph::{Refreshed, Relation};
+use moorline_testbed::Sandbox;
 
-use crate::project::{Project, assert_same, claim, contents, read, refresh};
+use crate::support::{assert_same, claim, cold, contents, open, open_at, read, refresh};
 
 const PRICE: &str = "def net(amount):\n    return amount\n";
 const CART: &str = "import price\n\ndef total():\n    return price.net(1)\n";
@@ -64,7 +65,7 @@ fn random_typescript(random: &mut Rng) -> String {
     (0..3).map(statement).collect()
 }
 
-fn random_edit(project: &Project, random: &mut Rng) {
+fn random_edit(project: &Sandbox, random: &mut Rng) {
     let python = ["a.py", "b.py", "pkg/__init__.py", "pkg/c.py", "pkg/d.py", "src/a.py", "pkg.py"];
     let typescript = ["web/x.ts", "web/lib.ts", "web/lib/index.ts", "web/lib/y.ts"];
     let family = if random.u8(..3) == 0 { &typescript[..] } else { &python };
@@ -102,8 +103,8 @@ fn after_any_edits_the_index_equals_a_cold_one() {
     let seeds = std::env::var("GRAPH_SEEDS").map_or(3, |count| count.parse().unwrap());
     let mut edges = 0;
     for seed in 0..seeds {
-        let (project, mut random) = (Project::new(&[]), Rng::with_seed(seed));
-        let processes = [project.graph_in("", "data", true), project.graph()];
+        let (project, mut random) = (Sandbox::with(&[]), Rng::with_seed(seed));
+        let processes = [open_at(&project, "", "data", true), open(&project)];
         for step in 0..16 {
             // Many edits at once are what a switch of branches looks like.
             for _ in 0..if step % 8 == 0 { 16 } else { random.usize(1..3) } {
@@ -115,7 +116,7 @@ fn after_any_edits_the_index_equals_a_cold_one() {
                 random_edit(&project, &mut random);
             }
             let actual = contents(&processes[random.usize(..2)]);
-            assert_same(&actual, &project.cold(), &format!("seed {seed}, step {step}"));
+            assert_same(&actual, &cold(&project), &format!("seed {seed}, step {step}"));
             edges += actual.matches("Edge {").count();
         }
     }
@@ -124,8 +125,8 @@ fn after_any_edits_the_index_equals_a_cold_one() {
 
 #[test]
 fn a_comment_in_the_callee_keeps_its_callers_and_resolves_nothing_else() {
-    let project = Project::new(&[("price.py", PRICE), ("cart.py", CART)]);
-    let graph = project.graph();
+    let project = Sandbox::with(&[("price.py", PRICE), ("cart.py", CART)]);
+    let graph = open(&project);
     refresh(&graph);
     let net = claim(&graph, "net");
     project.write("price.py", format!("# Prices.\n{PRICE}"));
@@ -137,34 +138,34 @@ fn a_comment_in_the_callee_keeps_its_callers_and_resolves_nothing_else() {
         read(&graph, |reader| reader.incoming(net.id, &[Relation::Calls]))[0].source,
         claim(&graph, "total").id
     );
-    assert_same(&contents(&graph), &project.cold(), "");
+    assert_same(&contents(&graph), &cold(&project), "");
     assert_eq!(refresh(&graph), Refreshed::default());
 }
 
 #[test]
 fn an_interrupted_rebuild_still_answers_says_so_and_is_finished_by_a_refresh() {
-    let project = Project::new(&[("price.py", PRICE), ("cart.py", CART)]);
-    refresh(&project.graph());
+    let project = Sandbox::with(&[("price.py", PRICE), ("cart.py", CART)]);
+    refresh(&open(&project));
     project.write("till.py", CART.replace("total", "pay"));
     let deadline = Deadline::none();
-    assert!(project.graph().rebuild(&deadline, &|_, _| deadline.cancel()).is_err());
+    assert!(open(&project).rebuild(&deadline, &|_, _| deadline.cancel()).is_err());
 
-    let graph = project.graph();
+    let graph = open(&project);
     let net = claim(&graph, "net");
     assert!(!read(&graph, |reader| reader.status()).is_complete);
     assert_eq!(read(&graph, |reader| reader.unindexed_gaps()).len(), 1);
     assert_eq!(read(&graph, |reader| reader.incoming(net.id, &[Relation::Calls])).len(), 1);
-    assert_same(&contents(&graph), &project.cold(), "");
+    assert_same(&contents(&graph), &cold(&project), "");
 }
 
 #[test]
 fn racing_processes_each_see_their_own_edit() {
-    let project = Project::new(&[("price.py", PRICE)]);
+    let project = Sandbox::with(&[("price.py", PRICE)]);
     std::thread::scope(|scope| {
         for writer in 0..4 {
             let project = &project;
             scope.spawn(move || {
-                let graph = project.graph_in("", "data", writer % 2 == 0);
+                let graph = open_at(project, "", "data", writer % 2 == 0);
                 for round in 0..5 {
                     let name = format!("total_{writer}_{round}");
                     project.write(&format!("cart{writer}.py"), CART.replace("total", &name));
@@ -176,31 +177,31 @@ fn racing_processes_each_see_their_own_edit() {
             });
         }
     });
-    assert_same(&contents(&project.graph()), &project.cold(), "");
+    assert_same(&contents(&open(&project)), &cold(&project), "");
 }
 
 #[test]
 fn a_second_checkout_parses_only_what_differs_and_needs_no_cache_afterwards() {
-    let project = Project::new(&[
+    let project = Sandbox::with(&[
         ("one/price.py", PRICE),
         ("one/cart.py", CART),
         ("two/price.py", PRICE),
         ("two/cart.py", ""),
     ]);
-    assert_eq!(refresh(&project.graph_in("one", "data", false)).parsed_files, 2);
-    assert_eq!(refresh(&project.graph_in("two", "data", false)).parsed_files, 1);
+    assert_eq!(refresh(&open_at(&project, "one", "data", false)).parsed_files, 2);
+    assert_eq!(refresh(&open_at(&project, "two", "data", false)).parsed_files, 1);
     fs::remove_dir_all(project.path("../data/cache")).unwrap();
     project.write("two/cart.py", CART);
     assert_same(
-        &contents(&project.graph_in("two", "data", false)),
-        &contents(&project.graph_in("one", "data", false)),
+        &contents(&open_at(&project, "two", "data", false)),
+        &contents(&open_at(&project, "one", "data", false)),
         "",
     );
 }
 
 #[test]
 fn a_clone_starts_from_a_copy_of_its_relative_s_index() {
-    let project = Project::new(&[]);
+    let project = Sandbox::with(&[]);
     for clone in ["one", "two"] {
         project.write(&format!("{clone}/.git/HEAD"), "ref: refs/heads/main");
         project
@@ -209,13 +210,13 @@ fn a_clone_starts_from_a_copy_of_its_relative_s_index() {
         project.write(&format!("{clone}/cart.py"), CART.replace("(1)", &format!("({clone})")));
     }
     project.write("one/till.py", CART);
-    let [one, two] = ["one", "two"].map(|clone| project.graph_in(clone, "data", false));
+    let [one, two] = ["one", "two"].map(|clone| open_at(&project, clone, "data", false));
     let first = contents(&one);
     assert_eq!(
         refresh(&two),
         Refreshed { changed_files: 1, parsed_files: 1, deleted_files: 1, resolved_files: 1 }
     );
-    assert_same(&contents(&two), &contents(&project.graph_in("two", "cold", false)), "");
+    assert_same(&contents(&two), &contents(&open_at(&project, "two", "cold", false)), "");
     assert_same(&contents(&one), &first, "");
     let total = claim(&two, "total").id;
     assert!(read(&two, |reader| reader.former(total)).is_none());
@@ -224,7 +225,7 @@ fn a_clone_starts_from_a_copy_of_its_relative_s_index() {
 #[test]
 fn odd_files_are_read_or_skipped_by_name() {
     let project =
-        Project::new(&[("price.py", PRICE), ("broken.py", "def fine():\n    pass\n\ndef (:\n")]);
+        Sandbox::with(&[("price.py", PRICE), ("broken.py", "def fine():\n    pass\n\ndef (:\n")]);
     let utf16: Vec<u8> =
         CART.replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
     project.write("cart.py", utf16);
@@ -233,7 +234,7 @@ fn odd_files_are_read_or_skipped_by_name() {
     project.write("deep.py", format!("x = {}{}", "[".repeat(20_000), "]".repeat(20_000)));
     project.write("large.py", "#".repeat(moorline_graph::SOURCE_BYTES as usize + 1));
     project.write("packed.js", "function a(b){return c(b);};".repeat(200));
-    let graph = project.graph();
+    let graph = open(&project);
     refresh(&graph);
     let files = read(&graph, |reader| reader.status()).files;
     assert_eq!(
@@ -253,11 +254,11 @@ fn odd_files_are_read_or_skipped_by_name() {
 
 #[test]
 fn configuration_values_are_never_stored() {
-    let project = Project::new(&[
+    let project = Sandbox::with(&[
         (".env", "TOKEN=walnut-secret\n"),
         ("package.json", r#"{"token": "walnut-secret"}"#),
     ]);
-    let graph = project.graph();
+    let graph = open(&project);
     refresh(&graph);
     project.write(".env", "TOKEN=walnut-secret-2\n");
     let token = claim(&graph, "TOKEN").id;

@@ -7,4 +7,4 @@
 
 mod freshness;
 mod incremental;
-mod project;
+mod support;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::failure::Result;
 use crate::session::Session;
-use crate::terminal::{bold, dim, line, list};
+use crate::terminal::{bold, counted, dim, line, list};
 
 #[derive(Args)]
 pub(super) struct Callers {
@@ -42,8 +42,8 @@ impl Callers {
 }
 
 fn render_callers(result: &Value) -> String {
-    let plural = if result["total"] == 1 { "" } else { "s" };
-    let mut text = format!("{}: {} caller{plural}", place(&result["node"]), result["total"]);
+    let total = counted(result["total"].as_u64().unwrap_or(0), "caller");
+    let mut text = format!("{}: {total}", place(&result["node"]));
     for (key, heading) in [
         ("callers", ""),
         ("via_supertypes", "\nThrough a supertype:"),
@@ -78,6 +78,7 @@ fn render_callers(result: &Value) -> String {
     if let Some(cursor) = result["next_cursor"].as_str() {
         let _ = write!(text, "\nFor the next callers, add --cursor {cursor}.");
     }
+    text.extend(result["hint"].as_str().map(|hint| format!("\n{hint}")));
     for gap in list(&result["gaps"]) {
         let _ = write!(text, "\n{} has syntax errors, and may hide a caller.", line(&gap["at"]));
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use moorline_tree::canonical;
 use serde_json::{Value, json};
 
 use crate::failure::Result;
@@ -35,11 +36,18 @@ enum Format {
 
 impl Impact {
     pub(super) fn run(self, session: &Session) -> Result<()> {
-        // The tool's paths start at the project's root, and a person's at the current folder.
-        let absolute = |path: PathBuf| {
-            moorline_tree::canonical(&path).unwrap_or(path).to_string_lossy().into_owned()
+        // The tool's paths start at the project's root, and a person's at the current folder. A
+        // changed file may be gone, and then only the current folder's place can tell.
+        let here = std::env::current_dir().and_then(|it| canonical(&it)).unwrap_or_default();
+        let is_inside =
+            session.service.options.checkout.as_ref().is_some_and(|it| here.starts_with(it.root()));
+        let absolute = |path: PathBuf| match canonical(&path) {
+            Ok(real) => real,
+            Err(_) if is_inside => here.join(path),
+            Err(_) => path,
         };
-        let paths: Vec<String> = self.paths.into_iter().map(absolute).collect();
+        let paths: Vec<String> =
+            self.paths.into_iter().map(|it| absolute(it).to_string_lossy().into()).collect();
         let arguments = json!({ "base": self.base, "paths": paths, "depth": self.depth, "max_chars": 4_000_000 });
         session.show(&session.run("change_impact", arguments)?, |result| self.format.report(result))
     }

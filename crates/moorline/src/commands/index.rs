@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::failure::Result;
 use crate::session::Session;
-use crate::terminal::{line, list};
+use crate::terminal::{counted, line, list};
 
 #[derive(Args)]
 pub(super) struct Index {
@@ -48,26 +48,16 @@ impl Index {
 }
 
 fn render(result: &Value) -> String {
-    let mut text = format!(
-        "Markdown: {} files in {} sections ({} changed, {} deleted, {} skipped)",
-        result["indexed_files"],
-        result["block_count"],
-        result["changed_files"],
-        result["deleted_files"],
-        result["skipped_files"],
-    );
-    add_skipped(&mut text, result);
     let code = &result["code"];
-    let _ = write!(
-        text,
-        "\nCode: {} files with {} claims ({} changed, {} deleted, {} skipped)",
-        code["files"],
-        code["claims"],
-        code["changed_files"],
-        code["deleted_files"],
-        code["skipped_files"]
+    let mut text = format!(
+        "Markdown: {} with {}{}\nCode: {} with {}{}",
+        count(&result["indexed_files"], "file"),
+        count(&result["block_count"], "section"),
+        work_done(result),
+        count(&code["files"], "file"),
+        count(&code["claims"], "claim"),
+        work_done(code),
     );
-    add_skipped(&mut text, code);
     for path in list(&code["syntax_errors"]) {
         let _ = write!(text, "\n  syntax errors in {}", line(path));
     }
@@ -81,9 +71,18 @@ fn render(result: &Value) -> String {
     text
 }
 
-fn add_skipped(text: &mut String, counts: &Value) {
+fn count(number: &Value, noun: &str) -> String {
+    counted(number.as_u64().unwrap_or(0), noun)
+}
+
+fn work_done(counts: &Value) -> String {
+    let mut text = format!(
+        " ({} changed, {} deleted, {} skipped)",
+        counts["changed_files"], counts["deleted_files"], counts["skipped_files"]
+    );
     for skipped in list(&counts["skipped"]) {
         let _ =
             write!(text, "\n  skipped {}: {}", line(&skipped["path"]), line(&skipped["reason"]));
     }
+    text
 }

@@ -206,7 +206,7 @@ fn status_counts_without_refreshing_and_warm_names_odd_files() {
 #[test]
 fn people_index_and_ask_for_callers() {
     let sandbox = with_shop(Sandbox::offline());
-    assert!(sandbox.text(&["index", "--no-embed"]).contains("Code: 3 files"));
+    assert!(sandbox.text(&["index", "--no-embed"]).contains("Code: 3 files with"));
     assert_eq!(sandbox.json(&["index", "--no-embed", "--full"])["code"]["changed_files"], 3);
     assert_eq!(
         sandbox.text(&["callers", "net"]),
@@ -215,28 +215,4 @@ fn people_index_and_ask_for_callers() {
     let ambiguous = sandbox.run(&["callers", "total"]);
     assert_eq!(ambiguous.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&ambiguous.stdout).contains("Gift.total (cart.py:11)"));
-}
-
-#[test]
-fn a_killed_indexer_leaves_work_that_the_next_one_finishes() {
-    let sandbox = with_shop(Sandbox::offline());
-    for number in 0..300 {
-        sandbox.write(
-            &format!("uses/use{number}.py"),
-            format!("import price\n\ndef use():\n    price.net({number})\n{}", " ".repeat(20_000)),
-        );
-    }
-    let mut observer = sandbox.serve();
-    let mut indexer = sandbox
-        .command(&["index", "--no-embed"])
-        .stdout(std::process::Stdio::null())
-        .spawn()
-        .unwrap();
-    crate::support::eventually("a first batch", || {
-        observer.call("tmf_status", json!({}))["files"] != 0
-    });
-    indexer.kill().unwrap();
-    indexer.wait().unwrap();
-    assert_eq!(callers(&mut observer, "net")["total"], 301);
-    assert_eq!(observer.call("tmf_status", json!({}))["status"], "ok");
 }

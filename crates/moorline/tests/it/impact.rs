@@ -201,4 +201,37 @@ fn what_git_cannot_compare_gets_a_plain_message() {
     assert!(complaint(&["stale", "--base", "nowhere"]).contains("is not a revision"));
     std::fs::create_dir(sandbox.path("plain")).unwrap();
     assert!(complaint(&["impact", "--project", "../plain"]).contains("not a git repository"));
+    sandbox.write(".git/config", "[core]\nrepositoryformatversion = 99\n");
+    assert!(complaint(&["impact"]).contains("git failed: fatal:"));
+}
+
+#[test]
+fn a_deleted_file_is_named_from_the_current_folder() {
+    let sandbox = shop();
+    std::fs::remove_file(sandbox.project.join("tests/test_pay.py")).unwrap();
+    let mut command = sandbox.command(&["impact", "test_pay.py"]);
+    let output = command.current_dir(sandbox.project.join("tests")).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("removed   test_pay"), "{output:?}");
+}
+
+#[test]
+fn the_members_of_a_moved_class_come_after_the_edits() {
+    let sandbox = shop();
+    sandbox.write("cart.py", crate::anchors::CART);
+    sandbox.commit("cart");
+    sandbox.git(&["mv", "cart.py", "basket.py"]);
+    sandbox.write("tax.py", TAX.replace("* RATE", "/ RATE"));
+    let impact = sandbox.json(&["impact"]);
+    assert_eq!(column(&impact["changed"], "qualname")[..3], ["Cart", "levy", "Cart.total"]);
+}
+
+#[test]
+fn a_touched_file_is_no_change_and_gits_index_is_left_alone() {
+    let sandbox = shop();
+    let touched = std::fs::File::options().write(true).open(sandbox.project.join("tax.py"));
+    touched.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let index = || std::fs::read(sandbox.project.join(".git/index")).unwrap();
+    let before = index();
+    assert_eq!(sandbox.json(&["impact"])["changed"], json!([]));
+    assert!(index() == before);
 }

@@ -54,9 +54,10 @@ impl Call {
     pub fn advise_on_edit(&self, path: &str, before: Option<String>) -> Result<Vec<Advice>> {
         let survey = self.require_workspace()?.moorings.survey(&self.deadline);
         let (paths, is_exact) = ([path.to_owned()], before.is_some());
-        let committed = || survey.contents_at("HEAD", &paths).ok()?.pop()?;
-        let before = before.map(String::into_bytes).or_else(committed);
-        let then = survey.supposing([(path.to_owned(), before)]);
+        let then = match before {
+            Some(text) => survey.supposing(path, Some(text.as_bytes())),
+            None => survey.at("HEAD", &paths).unwrap_or_else(|_| survey.supposing(path, None)),
+        };
 
         let mut advice = Vec::new();
         for judged in self.notes_on_file(path)? {

@@ -2,10 +2,10 @@
 
 use moorline_anchors::{Change, ChangeKind, Impact, Mention, Reached};
 use moorline_graph::Relation;
+use moorline_tree::is_within;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::nearby::is_within;
 use super::touched::{claims_of, notes_on};
 use super::{failure, refusal};
 use crate::arguments::{Count, Labels, Name, Phrase};

@@ -13,7 +13,7 @@ pub use advice::Advice;
 pub(crate) use freshness::{Detail, Freshness, Judged, Surveyor};
 use moorline_memory::quote;
 
-use crate::{Entry, Error};
+use crate::{Code, Entry, Error};
 
 pub(crate) fn tools() -> Vec<Entry> {
     vec![
@@ -29,6 +29,10 @@ fn failure(error: moorline_anchors::Error) -> Error {
         moorline_anchors::Error::Tree(error) => error.into(),
         moorline_anchors::Error::BadRevision(message) => Error::invalid(message)
             .with_hint("`base` is a branch, tag or commit that `git log` accepts, such as main."),
+        git @ moorline_anchors::Error::Git(_) => Error::new(Code::Unavailable, git.to_string())
+            .with_hint(
+                "Check that `git status` works in the project, as the user who runs Moorline.",
+            ),
         other @ moorline_anchors::Error::BadAnchor { .. } => Error::invalid(other.to_string()),
     }
 }

@@ -4,6 +4,7 @@ use moorline_anchors::{Anchor, AnchorKind, Place, Verdict};
 use moorline_graph::Claim;
 use moorline_memory::notes::Vicinity;
 use moorline_store::notes::Hash;
+use moorline_tree::is_within;
 
 use super::freshness::Judged;
 use super::{Detail, Surveyor, refusal};
@@ -132,12 +133,6 @@ fn distance(anchor: &Anchor, verdict: &Verdict, claim: &Claim) -> Option<u8> {
 
 pub(super) fn overlap(one: (u32, u32), other: (u32, u32)) -> bool {
     one.0 <= other.1 && other.0 <= one.1
-}
-
-/// Whether `path` is `outer` or lies below it. Everything lies below the empty path.
-pub(super) fn is_within(path: &str, outer: &str) -> bool {
-    path.strip_prefix(outer)
-        .is_some_and(|rest| outer.is_empty() || rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Each folder above `path`, with its `/`.

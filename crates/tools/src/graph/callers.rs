@@ -12,6 +12,9 @@ use crate::{Call, Result, Spec, Tool};
 /// A common name has thousands of unresolved calls, and they are only leads.
 const MOST_POSSIBLE: usize = 20;
 
+const LITERALS: &str = "This language builds a type with a literal, which is no call. \
+                        tmf_fragment with relations [\"uses_type\"] finds those places.";
+
 /// Who calls a function or constructs a class, as of this instant. Use it before changing one;
 /// tmf_fragment goes further. `possible` lists unresolved calls of the same name.
 #[derive(Deserialize, JsonSchema)]
@@ -28,6 +31,8 @@ pub(super) struct Lists {
     /// There are more possible callers.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -99,10 +104,11 @@ impl Tool for TmfCallers {
                         .collect(),
                     possible: possible(reader, shown)?,
                     truncated: page.is_first() && found.possible.len() > room,
+                    hint: claim.is_built_without_calls().then_some(LITERALS),
                 },
                 total: found.direct.len(),
                 longest: found.direct.len().max(found.via_supertypes.len()),
-                is_certain: found.possible.is_empty(),
+                is_certain: found.possible.is_empty() && !claim.is_built_without_calls(),
             })
         })
     }

@@ -1,12 +1,16 @@
 //! Which git checkout a folder belongs to, read from git's own files.
 
 mod origin;
+mod paths;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::UNIX_EPOCH;
 use std::{fs, io};
 
 pub use origin::normalise_origin;
+
+use crate::files::Stamp;
 
 /// A git work tree, or a plain folder that stands in for one.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,12 +51,12 @@ impl Checkout {
     }
 
     /// Whether `git worktree add` made it.
-    pub fn is_linked_worktree(&self) -> bool {
+    pub(crate) fn is_linked_worktree(&self) -> bool {
         self.git_dir() != self.common_dir()
     }
 
     /// The git folder of this worktree alone.
-    pub fn git_dir(&self) -> Option<&Path> {
+    fn git_dir(&self) -> Option<&Path> {
         self.git.as_ref().map(|git| git.own.as_path())
     }
 
@@ -137,4 +141,12 @@ pub fn canonical(path: &Path) -> io::Result<PathBuf> {
     let path = fs::canonicalize(path)?;
     let plain = path.to_str().and_then(|text| text.strip_prefix(r"\\?\"));
     Ok(plain.filter(|text| text.get(1..2) == Some(":")).map(PathBuf::from).unwrap_or(path))
+}
+
+/// What tells a folder from any other that its file system has held, and outlasts a move within it.
+pub fn birthmark(folder: &Path) -> Option<String> {
+    // An inode's number alone is used again.
+    let created = fs::metadata(folder).ok()?.created().ok()?;
+    let created = created.duration_since(UNIX_EPOCH).ok().filter(|it| !it.is_zero())?;
+    Some(format!("{}@{}", Stamp::of(folder)?.inode, created.as_nanos()))
 }

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use moorline_db::{Database, Deadline, Durability, Org, Result, Schema, params};
+use moorline_db::{Database, Deadline, Org, Schema, params};
 use moorline_index::VectorCache;
-use parking_lot::Mutex;
 
+use super::disposable::Disposable;
 use crate::ContentHash;
+use crate::packing::{seal, unseal};
 
 /// Past this size the oldest entries go.
 const CAPACITY_BYTES: i64 = 512 << 20;
@@ -21,31 +22,29 @@ const SCHEMA: Schema = Schema {
     application_id: i32::from_be_bytes(*b"MLca"),
     migrations: &[&["CREATE TABLE entries (
         position INTEGER PRIMARY KEY, org TEXT NOT NULL, key BLOB NOT NULL UNIQUE,
-        checksum BIGINT NOT NULL, value BLOB NOT NULL
+        value BLOB NOT NULL
     );"]],
 };
 
 /// Bytes by the hash of everything that they were computed from. A failure is only a miss.
-pub struct Cache {
-    path: PathBuf,
-    database: Mutex<Option<Database>>,
-}
+pub struct Cache(Disposable<Database>);
 
 impl Cache {
     pub(super) fn new(path: PathBuf) -> Self {
-        Self { path, database: Mutex::new(None) }
+        Self(Disposable::new(path, SCHEMA))
     }
 
     /// The value of each key that has one.
     pub fn get(&self, keys: &[ContentHash]) -> Vec<Option<Vec<u8>>> {
-        let sql = "SELECT checksum, value FROM entries WHERE org = :org AND key = ?1";
+        let sql = "SELECT value FROM entries WHERE org = :org AND key = ?1";
         let found = self.attempt(|database| {
             database.read(&Org::local(), &Deadline::after(PATIENCE), |tx| {
                 let find = |key: &ContentHash| {
-                    let entry = tx.query_one(sql, params![&key.0[..]], |row| {
-                        Ok((row.get::<u64>(0)?, row.get::<Vec<u8>>(1)?))
+                    // A damaged entry would otherwise spoil every index that is rebuilt from it.
+                    let value = tx.query_one(sql, params![&key.0[..]], |row| {
+                        Ok(unseal(row.get(0)?).ok().map(<[u8]>::to_vec))
                     })?;
-                    Ok(entry.filter(|(sum, value)| *sum == checksum(value)).map(|(_, value)| value))
+                    Ok(value.flatten())
                 };
                 keys.iter().map(find).collect()
             })
@@ -65,8 +64,8 @@ impl Cache {
                 let mut position: i64 = tx.query_one(last, &[], |row| row.get(0))?.unwrap_or(0);
                 for (key, value) in entries {
                     position += value.len() as i64 + 64;
-                    let sql = "INSERT OR REPLACE INTO entries VALUES (?1, :org, ?2, ?3, ?4)";
-                    tx.execute(sql, params![position, &key.0[..], checksum(value), value])?;
+                    let sql = "INSERT OR REPLACE INTO entries VALUES (?1, :org, ?2, ?3)";
+                    tx.execute(sql, params![position, &key.0[..], seal(value)])?;
                 }
                 tx.execute(
                     "DELETE FROM entries WHERE org = :org AND position < ?1",
@@ -76,26 +75,11 @@ impl Cache {
         });
     }
 
-    fn attempt<T>(&self, work: impl FnOnce(&Database) -> Result<T>) -> Option<T> {
-        let result = self.database().and_then(|database| {
-            work(&database).or_else(|error| {
-                if error.is_corrupt() { database.reset().and(Err(error)) } else { Err(error) }
-            })
-        });
-        result
+    fn attempt<T>(&self, work: impl Fn(&Database) -> moorline_db::Result<T>) -> Option<T> {
+        self.0
+            .with(|database| Ok(database.clone()), |database| Ok(work(database)?))
             .inspect_err(|error| tracing::debug!(%error, "the content cache was passed over"))
             .ok()
-    }
-
-    fn database(&self) -> Result<Database> {
-        let mut slot = self.database.lock();
-        slot.take_if(|_| !self.path.exists());
-        if let Some(database) = &*slot {
-            return Ok(database.clone());
-        }
-        Ok(slot
-            .insert(Database::open_sqlite(&self.path, &SCHEMA, Durability::Rebuildable)?)
-            .clone())
     }
 }
 
@@ -109,9 +93,4 @@ impl VectorCache for Cache {
             entries.iter().map(|(key, value)| (ContentHash(key.to_le_bytes()), value.as_slice()));
         self.put(&entries.collect::<Vec<_>>());
     }
-}
-
-/// A damaged entry would otherwise spoil every index that is rebuilt from it.
-fn checksum(value: &[u8]) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(value)
 }

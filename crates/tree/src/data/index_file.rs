@@ -1,17 +1,16 @@
 //! The database of one index, which is opened late and thrown away when it cannot be trusted.
 
 use std::fs;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use moorline_db::{Database, Deadline, Durability, Org, Schema, Tx};
+use moorline_db::{Database, Deadline, Org, Schema, Tx};
 use moorline_index::{Drained, Index};
-use parking_lot::Mutex;
 
+use super::disposable::Disposable;
 use super::{DataFolder, WorkLock};
-use crate::{ContentHash, Error, Ledger, Progress, Result};
+use crate::{ContentHash, Ledger, Progress, Result};
 
 /// Another version's index is left this long, in case that version is still running.
 const OTHER_VERSION_GRACE: Duration = Duration::from_hours(7 * 24);
@@ -23,9 +22,7 @@ const OTHER_VERSION_GRACE: Duration = Duration::from_hours(7 * 24);
 pub struct IndexFile {
     data: Arc<DataFolder>,
     name: &'static str,
-    path: PathBuf,
-    schema: Schema,
-    open: Mutex<Option<Arc<OpenIndex>>>,
+    file: Disposable<OpenIndex>,
 }
 
 /// An index's database, with what this process remembers of it.
@@ -48,12 +45,12 @@ impl IndexFile {
         let scripts = schema.migrations.iter().flat_map(|step| step.iter().copied());
         let version = ContentHash::of(scripts.chain([revision, env!("CARGO_PKG_VERSION")])).hex(4);
         let path = data.folder.join(format!("{name}-{version}.db"));
-        Self { data, name, path, schema, open: Mutex::new(None) }
+        Self { data, name, file: Disposable::new(path, schema) }
     }
 
     /// Whether anything was ever indexed.
     pub fn exists(&self) -> bool {
-        self.path.exists()
+        self.file.path.exists()
     }
 
     /// If there is no index yet, starts it as a copy of another worktree's, so that the first
@@ -64,25 +61,12 @@ impl IndexFile {
         }
         self.data.prepare()?;
         let _lock = self.lock(deadline)?;
-        Ok(!self.exists() && self.data.seed(&self.path, &self.schema, deadline))
+        Ok(!self.exists() && self.data.seed(&self.file.path, &self.file.schema, deadline))
     }
 
-    /// Runs `work`. If that finds the index damaged, empties it and runs `work` once more.
-    pub fn with<T>(&self, mut work: impl FnMut(&OpenIndex) -> Result<T>) -> Result<T> {
-        match work(&*self.open()?) {
-            Err(Error::Db(error)) if error.is_corrupt() => {
-                self.discard(&error)?;
-                work(&*self.open()?)
-            }
-            // A file that was emptied or replaced under this process has lost its tables.
-            Err(Error::Db(
-                moorline_db::Error::Statement(_) | moorline_db::Error::TooNew { .. },
-            )) => {
-                self.open.lock().take();
-                work(&*self.open()?)
-            }
-            result => result,
-        }
+    /// Runs `work`. If that finds the index damaged, empties it and runs `work` again.
+    pub fn with<T>(&self, work: impl FnMut(&OpenIndex) -> Result<T>) -> Result<T> {
+        self.file.with(|database| self.attach(database), work)
     }
 
     /// How many documents have no vector yet.
@@ -105,7 +89,7 @@ impl IndexFile {
 
     /// Waits until nobody else is doing bulk work on this index.
     pub fn lock(&self, deadline: &Deadline) -> Result<WorkLock> {
-        WorkLock::acquire(&self.path.with_extension("work"), deadline)
+        WorkLock::acquire(&self.file.path.with_extension("work"), deadline)
     }
 
     fn embed(
@@ -127,33 +111,20 @@ impl IndexFile {
         })
     }
 
-    fn discard(&self, cause: &moorline_db::Error) -> Result<()> {
-        tracing::warn!(%cause, "an index is being rebuilt");
-        Ok(self.open.lock().take().map_or(Ok(()), |open| open.database.reset())?)
-    }
-
-    fn open(&self) -> Result<Arc<OpenIndex>> {
-        let mut slot = self.open.lock();
-        // The user may delete an index at any time.
-        slot.take_if(|_| !self.exists());
-        if let Some(open) = &*slot {
-            return Ok(Arc::clone(open));
-        }
+    fn attach(&self, database: &Database) -> Result<OpenIndex> {
         self.data.prepare()?;
         self.remove_other_versions();
-        let database = Database::open_sqlite(&self.path, &self.schema, Durability::Rebuildable)?;
-        let search = Index::new(database.clone(), self.data.embedder.clone())
-            .with_vector_cache(self.data.cache.clone());
-        Ok(Arc::clone(slot.insert(Arc::new(OpenIndex {
-            database,
+        Ok(OpenIndex {
+            database: database.clone(),
             has_chosen_model: AtomicBool::new(false),
-            search,
+            search: Index::new(database.clone(), self.data.embedder.clone())
+                .with_vector_cache(self.data.cache.clone()),
             ledger: Ledger::default(),
-        }))))
+        })
     }
 
     fn remove_other_versions(&self) {
-        let own = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let own = self.file.path.file_stem().unwrap_or_default().to_string_lossy();
         let prefix = format!("{}-", self.name);
         let entries = fs::read_dir(&self.data.folder).into_iter().flatten().flatten();
         let others: Vec<_> = entries

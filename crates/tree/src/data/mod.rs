@@ -1,6 +1,7 @@
 //! Where indexes are kept: `trees/NAME-HASH/` for each tree, and `cache/` for all.
 
 mod cache;
+mod disposable;
 mod index_file;
 mod lock;
 mod seed;
@@ -30,16 +31,9 @@ pub(crate) struct DataFolder {
 
 impl DataFolder {
     pub(crate) fn new(home: &Path, root: &Path, embedder: Embedder) -> Self {
-        let name = root.file_name().unwrap_or_default().to_string_lossy();
-        let name: String = name
-            .chars()
-            .filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c))
-            .take(32)
-            .collect();
-        let hash = ContentHash::of([root.as_os_str().as_encoded_bytes()]).hex(8);
         Self {
             home: home.to_owned(),
-            folder: home.join("trees").join(format!("{name}-{hash}")),
+            folder: home.join("trees").join(folder_name(root)),
             cache: Arc::new(Cache::new(home.join("cache/content.db"))),
             embedder,
             root: root.to_owned(),
@@ -50,19 +44,19 @@ impl DataFolder {
     pub(crate) fn prepare(&self) -> Result<()> {
         fs::create_dir_all(&self.folder).map_err(|error| Error::data(&self.folder, error))?;
         if let Some(root) = self.root.to_str()
-            && !self.folder.join(ROOT_FILE).exists()
+            && root_of(&self.folder).is_none()
         {
             self.replace_file(ROOT_FILE, root.as_bytes())?;
         }
         for entry in fs::read_dir(self.home.join("trees")).into_iter().flatten().flatten() {
             let folder = entry.path();
-            let root = fs::read_to_string(folder.join(ROOT_FILE)).unwrap_or_default();
-            let is_gone = !root.is_empty() && matches!(Path::new(&root).try_exists(), Ok(false));
+            let is_gone =
+                root_of(&folder).is_some_and(|root| matches!(root.try_exists(), Ok(false)));
             if is_gone
                 && folder != self.folder
                 && let Err(error) = fs::remove_dir_all(&folder)
             {
-                tracing::debug!(%error, root, "the index of a vanished tree stays for now");
+                tracing::debug!(%error, ?folder, "the index of a vanished tree stays for now");
             }
         }
         Ok(())
@@ -74,8 +68,24 @@ impl DataFolder {
         let write = || -> io::Result<()> {
             let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
             io::Write::write_all(&mut draft, content)?;
+            if path.is_dir() {
+                fs::remove_dir_all(&path)?;
+            }
             Ok(draft.into_temp_path().persist(&path)?)
         };
         write().map_err(|error| Error::data(&path, error))
     }
+}
+
+fn folder_name(root: &Path) -> String {
+    let name = root.file_name().unwrap_or_default().to_string_lossy();
+    let plain = name.chars().filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c));
+    let hash = ContentHash::of([root.as_os_str().as_encoded_bytes()]).hex(8);
+    format!("{}-{hash}", plain.take(32).collect::<String>())
+}
+
+/// The tree that a folder belongs to, unless the file that says so is damaged.
+fn root_of(folder: &Path) -> Option<PathBuf> {
+    let root = PathBuf::from(fs::read_to_string(folder.join(ROOT_FILE)).ok()?);
+    folder.ends_with(folder_name(&root)).then_some(root)
 }

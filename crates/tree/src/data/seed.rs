@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use moorline_db::{Database, Deadline, Durability, Result, Schema};
 
-use super::{DataFolder, ROOT_FILE};
+use super::{DataFolder, root_of};
 use crate::Checkout;
 
 impl DataFolder {
@@ -33,7 +33,7 @@ impl DataFolder {
     fn newest_relative(&self, index: &Path) -> Option<PathBuf> {
         let own = Checkout::discover(&self.root);
         let is_related = |path: &PathBuf| {
-            let root = fs::read_to_string(path.with_file_name(ROOT_FILE)).ok();
+            let root = path.parent().and_then(root_of);
             root.map(Checkout::discover).is_some_and(|other| {
                 (own.is_git() && own.common_dir() == other.common_dir())
                     || own.origin().is_some_and(|origin| other.origin() == Some(origin))

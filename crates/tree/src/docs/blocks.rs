@@ -1,17 +1,18 @@
 //! Blocks, the searchable sections of a file, and their table.
 
-use moorline_db::{Result, Row, Tx, params};
+use moorline_db::{Result, Tx, params};
 use moorline_formats::markdown;
 use moorline_index::Document;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
-use crate::ContentHash;
+use crate::packing::{pack, unpack};
+use crate::{ContentHash, file_name};
 
 pub(super) const SCHEMA: &str = "
     CREATE TABLE blocks (
         org TEXT NOT NULL, id TEXT NOT NULL, path TEXT NOT NULL, position BIGINT NOT NULL,
-        title TEXT NOT NULL, heading_path TEXT NOT NULL, line_start BIGINT NOT NULL,
-        line_end BIGINT NOT NULL, updated_at BIGINT NOT NULL, digest BLOB NOT NULL, text TEXT NOT NULL
+        updated_at BIGINT NOT NULL, digest BLOB NOT NULL, block BLOB NOT NULL
     );
     CREATE UNIQUE INDEX blocks_by_id ON blocks (org, id);
     CREATE INDEX blocks_by_path ON blocks (org, path, position);";
@@ -19,7 +20,7 @@ pub(super) const SCHEMA: &str = "
 const ID_PREFIX: &str = "mdblk-";
 
 /// A section of a Markdown file.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Block {
     /// Stays the same while the file's path and the headings above the block do.
     pub id: String,
@@ -54,8 +55,7 @@ pub(super) struct Draft {
 
 impl Draft {
     pub(super) fn all(path: &str, document: markdown::Document, updated_at: i64) -> Vec<Self> {
-        let name = path.rsplit('/').next().unwrap_or(path);
-        let file_title = document.title.unwrap_or_else(|| name.to_owned());
+        let file_title = document.title.unwrap_or_else(|| file_name(path).to_owned());
         let mut seen: FxHashMap<Vec<String>, u32> = FxHashMap::default();
         let drafts = document.sections.into_iter().map(|section| {
             let ordinal = *seen
@@ -136,21 +136,10 @@ pub(super) fn delete(tx: &Tx<'_>, path: &str) -> Result<Vec<String>> {
 
 pub(super) fn insert(tx: &Tx<'_>, drafts: &[Draft]) -> Result<()> {
     for (position, Draft { block, digest, .. }) in drafts.iter().enumerate() {
-        let Block { id, path, title, heading_path, text, line_start, line_end, updated_at } = block;
+        let Block { id, path, updated_at, .. } = block;
         tx.execute(
-            "INSERT INTO blocks VALUES (:org, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
-            params![
-                id,
-                path,
-                position,
-                title,
-                heading_path.join("\n"),
-                line_start,
-                line_end,
-                updated_at,
-                &digest.0[..],
-                text
-            ],
+            "INSERT INTO blocks VALUES (:org, ?1, ?2, ?3, ?4, ?5, ?6)",
+            params![id, path, position, updated_at, &digest.0[..], pack(block)?],
         )?;
     }
     Ok(())
@@ -167,24 +156,11 @@ pub(super) fn count(tx: &Tx<'_>, include: impl Fn(&str) -> bool) -> Result<u64> 
 /// The block `id` with up to `count` blocks of its file on each side, in order.
 pub(super) fn around(tx: &Tx<'_>, id: &str, count: usize) -> Result<Vec<Block>> {
     tx.query(
-        "SELECT b.id, b.path, b.title, b.heading_path, b.text, b.line_start, b.line_end, b.updated_at
+        "SELECT b.block
          FROM blocks a JOIN blocks b ON b.org = :org AND b.path = a.path
              AND b.position BETWEEN a.position - ?2 AND a.position + ?2
          WHERE a.org = :org AND a.id = ?1 ORDER BY b.position",
         params![id, count],
-        read,
+        |row| unpack(row.get(0)?),
     )
-}
-
-fn read(row: Row<'_>) -> Result<Block> {
-    Ok(Block {
-        id: row.get(0)?,
-        path: row.get(1)?,
-        title: row.get(2)?,
-        heading_path: row.get::<&str>(3)?.lines().map(str::to_owned).collect(),
-        text: row.get(4)?,
-        line_start: row.get(5)?,
-        line_end: row.get(6)?,
-        updated_at: row.get(7)?,
-    })
 }

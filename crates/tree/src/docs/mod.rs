@@ -149,7 +149,7 @@ impl Docs {
         deadline: &Deadline,
         progress: Progress<'_>,
     ) -> Result<Report> {
-        let is_within = |path: &str| starts.iter().any(|start| sources::contains(start, path));
+        let is_within = |path: &str| starts.iter().any(|start| crate::is_within(path, start));
         self.updater.file.with(|open| {
             let done = self.updater.complete(
                 open,

@@ -10,6 +10,7 @@ use moorline_formats::markdown::is_markdown;
 use parking_lot::Mutex;
 
 use super::{MARKDOWN_BYTES, Mode};
+use crate::packing::{pack, unpack};
 use crate::tree::Site;
 use crate::{
     Error, Files, PathProblem, Result, Selection, Snapshot, WorkLock, canonical, relative_path,
@@ -18,7 +19,6 @@ use crate::{
 const MARKDOWN: Selection = Selection { wants: is_markdown, max_bytes: MARKDOWN_BYTES };
 
 /// Named paths cannot be worked out again, so they are kept beside the index and not in it.
-/// Each ends in a zero byte, which no path holds.
 const NAMED_FILE: &str = "named-paths";
 
 pub(super) struct Sources {
@@ -82,8 +82,7 @@ impl Sources {
                 start.is_empty() || !self.site.files(start, MARKDOWN).is_within_tree_walk()
             });
         }
-        let content: String = named.iter().flat_map(|start| [start, "\0"]).collect();
-        data.replace_file(NAMED_FILE, content.as_bytes())?;
+        data.replace_file(NAMED_FILE, &pack(&named)?)?;
         Ok(starts)
     }
 
@@ -100,15 +99,10 @@ impl Sources {
         starts
     }
 
-    /// Read each time, because another process may have added to them.
+    /// Read each time, because another process may have added to them. Damage forgets them.
     fn named(&self) -> BTreeSet<String> {
-        let content =
-            fs::read_to_string(self.site.data.folder.join(NAMED_FILE)).unwrap_or_default();
-        content
-            .split_inclusive('\0')
-            .filter_map(|entry| entry.strip_suffix('\0'))
-            .map(str::to_owned)
-            .collect()
+        let sealed = fs::read(self.site.data.folder.join(NAMED_FILE)).unwrap_or_default();
+        unpack(&sealed).unwrap_or_default()
     }
 
     fn start_of(&self, path: &Path) -> Result<String> {
@@ -127,10 +121,4 @@ impl Sources {
         }
         Ok(start)
     }
-}
-
-/// Whether `path` is `start` or below it.
-pub(super) fn contains(start: &str, path: &str) -> bool {
-    path.strip_prefix(start)
-        .is_some_and(|rest| start.is_empty() || rest.is_empty() || rest.starts_with('/'))
 }

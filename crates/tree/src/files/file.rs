@@ -67,7 +67,7 @@ pub struct Version {
 impl Version {
     /// When the file was last written, in microseconds since the epoch.
     pub fn modified(&self) -> i64 {
-        self.stamp.modified / 1000
+        self.stamp.written() / 1000
     }
 }
 
@@ -148,7 +148,7 @@ impl File {
 
     /// Whether it still has the content of `version`. Reads it only if the stamps leave doubt.
     pub fn holds(&self, version: &Version) -> bool {
-        version.stamp.vouches_for(&self.stamp)
+        self.is_vouched_for(version)
             || self.hash.get().copied().unwrap_or_else(|| self.read_bytes().0.hash) == version.hash
     }
 
@@ -185,11 +185,21 @@ impl File {
         if size > limit {
             return Err(Skip::TooLarge { size, limit });
         }
+        if self.is_open_database() {
+            return Err(Skip::Unreadable("it belongs to a database that is in use".to_owned()));
+        }
         let mut bytes = Vec::with_capacity(size as usize + 1);
         let size = open(self.root.join(&*self.path))?
             .take(limit.saturating_add(1))
             .read_to_end(&mut bytes)? as u64;
         if size > limit { Err(Skip::TooLarge { size, limit }) } else { Ok(bytes) }
+    }
+
+    /// A store may lie in the tree, and closing any descriptor of its files would drop the locks
+    /// that this process holds on them.
+    fn is_open_database(&self) -> bool {
+        let database = self.path.strip_suffix("-shm").unwrap_or(&self.path);
+        self.root.join(format!("{database}-shm")).exists()
     }
 }
 

@@ -113,7 +113,7 @@ impl Files {
         let mut steps =
             folders_above(start).skip(1).chain([&**start]).filter(|path| !path.is_empty());
         steps.any(|path| {
-            let is_git = path.rsplit('/').next() == Some(".git");
+            let is_git = file_name(path) == ".git";
             is_git
                 || data.as_deref() == Some(path)
                 || self.scope.excluded.hide(path, is_folder || path != &**start)
@@ -167,6 +167,17 @@ impl Scope {
 pub fn relative_path(root: &Path, path: &Path) -> Option<String> {
     let parts = path.strip_prefix(root).ok()?.iter().map(|part| part.to_str());
     Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+}
+
+/// Whether `path` is `outer` or lies below it. Everything lies below the empty path.
+pub fn is_within(path: &str, outer: &str) -> bool {
+    path.strip_prefix(outer)
+        .is_some_and(|rest| outer.is_empty() || rest.is_empty() || rest.starts_with('/'))
+}
+
+/// The last part of a path of the tree.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }
 
 fn join(folder: &str, name: &str) -> String {

@@ -35,6 +35,11 @@ impl Stamp {
         fs::symlink_metadata(path).ok().map(|metadata| Self::new(&metadata))
     }
 
+    /// When the file was last written, as far as that is believable: never later than now.
+    pub(crate) fn written(&self) -> i64 {
+        self.modified.min(nanoseconds(SystemTime::now()))
+    }
+
     /// Whether what was read after this stamp is still there at the `later` one.
     pub(crate) fn vouches_for(&self, later: &Self) -> bool {
         self.settled && *self == Self { settled: true, ..*later }
@@ -42,7 +47,8 @@ impl Stamp {
 }
 
 fn nanoseconds(time: SystemTime) -> i64 {
-    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64)
+    time.duration_since(UNIX_EPOCH)
+        .map_or(0, |since| i64::try_from(since.as_nanos()).unwrap_or(i64::MAX))
 }
 
 #[cfg(unix)]

@@ -1,6 +1,5 @@
+use moorline_testbed::{Sandbox, git};
 use moorline_tree::{Checkout, normalise_origin};
-
-use crate::support::{Sandbox, git};
 
 #[test]
 fn every_spelling_of_a_remote_is_one_origin() {
@@ -19,7 +18,7 @@ fn every_spelling_of_a_remote_is_one_origin() {
 
 #[test]
 fn subfolders_and_worktrees_belong_to_one_repository() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     sandbox.write("apps/site/a.md", "");
     git(&sandbox.root, "remote add origin git@example.com:acme/shop.git");
     git(&sandbox.root, "worktree add -q -b fix/cart ../shop-fix");
@@ -37,7 +36,7 @@ fn subfolders_and_worktrees_belong_to_one_repository() {
 
 #[test]
 fn a_submodule_is_a_checkout_of_its_own() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     git(&sandbox.dir, "clone -q shop library");
     git(&sandbox.root, "submodule add -q ../library vendor/library");
     let inner = Checkout::discover(sandbox.root.join("vendor/library"));
@@ -48,7 +47,7 @@ fn a_submodule_is_a_checkout_of_its_own() {
 
 #[test]
 fn a_plain_folder_stands_for_itself() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     let plain = Checkout::discover(&sandbox.dir);
     assert_eq!(plain.root(), sandbox.dir);
     assert!(!plain.is_git());

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 use moorline_db::Deadline;
 use moorline_embed::{Config, Embedder, Hub};
 use moorline_index::{Filter, Query};
+use moorline_testbed::{Sandbox, git};
 use moorline_tree::{
     Block, Checkout, Error, MARKDOWN_BYTES, Mode, Options, PathProblem, Report, Tree,
 };
-
-use crate::support::{Sandbox, git};
 
 fn search_as(tree: &Tree, text: &str, mode: moorline_index::Mode) -> (Vec<Block>, Option<String>) {
     let query = Query::new(text, mode, 50, tree.embedder());
@@ -62,7 +61,7 @@ fn index_folders(sandbox: &Sandbox) -> Vec<PathBuf> {
 #[test]
 fn a_search_never_returns_text_that_is_gone() {
     for watch in [false, true] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::repository();
         sandbox.write("one.md", "walnut");
         sandbox.write("two.md", "pebble");
         let tree = sandbox.tree(Options { watch, ..Options::default() });
@@ -77,7 +76,7 @@ fn a_search_never_returns_text_that_is_gone() {
 
 #[test]
 fn a_block_keeps_its_id_and_has_todays_lines_and_neighbours() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     let text = "# Shop\r\nintro\r\n## Cart\r\nwalnut\r\n## Till\r\ncoins\r\n";
     sandbox.write("docs/a.md", text);
     let tree = sandbox.tree(Options::default());
@@ -93,7 +92,7 @@ fn a_block_keeps_its_id_and_has_todays_lines_and_neighbours() {
 
 #[test]
 fn odd_files_are_named_and_stop_no_others() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     sandbox.write("good.md", "walnut");
     sandbox.write("invalid.md", "---\ntitle: *Draft* plan: two\n---\nwalnut");
     sandbox.write("unclosed.MD", "---\ntitle: x\nwalnut");
@@ -114,7 +113,7 @@ fn odd_files_are_named_and_stop_no_others() {
 
 #[test]
 fn named_paths_are_remembered_even_if_ignored_or_outside_git() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     for path in ["a.md", "private/b.md", "drafts/c.md", "drafts/d.md"] {
         sandbox.write(path, "walnut");
     }
@@ -135,7 +134,7 @@ fn named_paths_are_remembered_even_if_ignored_or_outside_git() {
 
 #[test]
 fn a_bad_path_is_refused_and_nothing_is_remembered() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     for path in ["private/a.md", "secret/a.md", "a.txt"] {
         sandbox.write(path, "walnut");
     }
@@ -159,7 +158,7 @@ fn a_bad_path_is_refused_and_nothing_is_remembered() {
 
 #[test]
 fn an_interrupted_refresh_keeps_its_work_and_the_next_one_finishes() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     write_many(&sandbox, "walnut");
     let deadline = Deadline::none();
     assert!(
@@ -176,7 +175,7 @@ fn an_interrupted_refresh_keeps_its_work_and_the_next_one_finishes() {
 
 #[test]
 fn during_another_process_s_refresh_a_search_answers_and_says_so() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     write_many(&sandbox, "walnut");
     let (indexer, searcher) = (sandbox.tree(Options::default()), sandbox.tree(Options::default()));
     let during = |done, total| {
@@ -194,7 +193,7 @@ fn during_another_process_s_refresh_a_search_answers_and_says_so() {
 
 #[test]
 fn racing_writers_end_with_what_the_files_hold() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     std::thread::scope(|scope| {
         for writer in 0..4 {
             let sandbox = &sandbox;
@@ -218,7 +217,7 @@ fn racing_writers_end_with_what_the_files_hold() {
 
 #[test]
 fn a_damaged_or_deleted_index_is_rebuilt() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     sandbox.write("a.md", "walnut");
     for intact in [0, 8192] {
         refresh(&sandbox.tree(Options::default()));
@@ -244,7 +243,7 @@ fn a_damaged_or_deleted_index_is_rebuilt() {
 
 #[test]
 fn a_second_worktree_reuses_vectors_and_its_index_goes_with_it() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     sandbox.write(
         "a.md",
         "# Deploys\nReleases go out every Tuesday.\n# Pets\nThe office dog likes carrots.",

@@ -1,9 +1,8 @@
 use std::fs;
 
 use moorline_db::Deadline;
+use moorline_testbed::{Sandbox, git};
 use moorline_tree::{File, Files, Options, Selection, Skip};
-
-use crate::support::{Sandbox, git};
 
 const TEXT: Selection =
     Selection { wants: |name| name.starts_with(['a', 'b']) || name == ".env", max_bytes: 100 };
@@ -18,7 +17,7 @@ fn paths(files: &Files) -> Vec<String> {
 
 #[test]
 fn ignore_files_at_every_level_and_the_exclude_setting_are_honoured() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     for path in [
         ".env",
         ".github/a",
@@ -46,13 +45,13 @@ fn ignore_files_at_every_level_and_the_exclude_setting_are_honoured() {
         user_ignore_file: Some(sandbox.dir.join("ignore")),
         watch: false,
     };
-    let files = sandbox.tree_with_data(&sandbox.root.join("home"), options).files(TEXT);
+    let files = sandbox.tree_at("", "shop/home", options).files(TEXT);
     assert_eq!(paths(&files), [".env", ".github/a", "core/b.log", "core/gen/a"]);
 }
 
 #[test]
 fn a_worktree_inside_the_tree_is_not_part_of_it() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     sandbox.write("a", "");
     git(&sandbox.root, "add a");
     git(&sandbox.root, "commit -q -m a");
@@ -66,7 +65,7 @@ fn a_worktree_inside_the_tree_is_not_part_of_it() {
 #[test]
 fn links_never_lead_out() {
     use std::os::unix::fs::symlink;
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     sandbox.write("../outside/a", "secret");
     symlink("../outside", sandbox.root.join("linked")).unwrap();
     symlink("../outside/a", sandbox.root.join("b")).unwrap();
@@ -79,9 +78,18 @@ fn links_never_lead_out() {
 }
 
 #[test]
+fn the_files_of_a_database_in_use_are_never_opened() {
+    let sandbox = Sandbox::with(&[("a.db", "x"), ("a.db-shm", "x")]);
+    let read = |path| File::find(&sandbox.root, path, 100).unwrap().read().1;
+    assert!(read("a.db").is_err() && read("a.db-shm").is_err());
+    sandbox.remove("a.db-shm");
+    assert_eq!(read("a.db").unwrap(), "x");
+}
+
+#[test]
 fn an_edit_that_keeps_size_and_time_is_seen() {
     for watch in [false, true] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::repository();
         sandbox.write("a", "one");
         let files = walker(&sandbox, watch);
         let version = files.snapshot(&Deadline::none()).unwrap()["a"].read().0;
@@ -100,7 +108,7 @@ fn an_edit_that_keeps_size_and_time_is_seen() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_watcher_that_lost_events_or_its_root_starts_again() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     let files = walker(&sandbox, true);
     assert_eq!(paths(&files), [""; 0]);
     let mut noisy = ["x", "y"].map(|name| fs::File::create(sandbox.root.join(name)).unwrap());
@@ -120,7 +128,7 @@ fn a_kept_listing_equals_a_new_walk_after_any_changes() {
         let snapshot = files.snapshot(&Deadline::none()).unwrap();
         snapshot.values().map(|file| (file.path().clone(), file.size(), file.read().1)).collect()
     };
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::repository();
     let kept = [walker(&sandbox, true), walker(&sandbox, false)];
     let mut random = fastrand::Rng::with_seed(3);
     for step in 0..900 {

@@ -4,4 +4,3 @@
 mod checkout;
 mod docs;
 mod files;
-mod support;

@@ -1,59 +1,28 @@
+//! Ways to open, ask and compare graphs.
+
 use std::fmt::Write;
 use std::fs;
-use std::path::PathBuf;
 
 use moorline_db::Deadline;
-use moorline_embed::{Config, Embedder, Hub};
 use moorline_graph::{Claim, ClaimScope, Graph, Reader, Refreshed, Result};
 use moorline_index::{Mode, Query};
-use moorline_tree::{Checkout, Options, Tree};
+use moorline_testbed::Sandbox;
+use moorline_tree::Options;
 
-/// A folder of source files, beside the data folders of its indexes.
-pub(crate) struct Project {
-    dir: tempfile::TempDir,
+/// The graph as a new process would open it.
+pub(crate) fn open(project: &Sandbox) -> Graph {
+    open_at(project, "", "data", false)
 }
 
-impl Project {
-    pub(crate) fn new(files: &[(&str, &str)]) -> Self {
-        let project = Self { dir: tempfile::tempdir().unwrap() };
-        fs::create_dir(project.path("")).unwrap();
-        for (path, text) in files {
-            project.write(path, text);
-        }
-        project
-    }
+pub(crate) fn open_at(project: &Sandbox, folder: &str, data: &str, watch: bool) -> Graph {
+    Graph::new(project.tree_at(folder, data, Options { watch, ..Options::default() }))
+}
 
-    pub(crate) fn path(&self, path: &str) -> PathBuf {
-        self.dir.path().join("shop").join(path)
-    }
-
-    pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        fs::write(self.path(path), content).unwrap();
-    }
-
-    /// The graph as a new process would open it.
-    pub(crate) fn graph(&self) -> Graph {
-        self.graph_in("", "data", false)
-    }
-
-    pub(crate) fn graph_in(&self, folder: &str, data: &str, watch: bool) -> Graph {
-        let hub = Hub { offline: true, ..Hub::new(self.dir.path().join("models")) };
-        let options = Options { watch, ..Options::default() };
-        Graph::new(Tree::open(
-            Checkout::discover(self.path(folder)),
-            self.dir.path().join(data),
-            options,
-            Embedder::new(Config::new(hub)),
-        ))
-    }
-
-    /// The contents of an index that is built from nothing.
-    pub(crate) fn cold(&self) -> String {
-        let contents = contents(&self.graph_in("", "cold", false));
-        fs::remove_dir_all(self.dir.path().join("cold")).unwrap();
-        contents
-    }
+/// The contents of an index that is built from nothing.
+pub(crate) fn cold(project: &Sandbox) -> String {
+    let contents = contents(&open_at(project, "", "cold", false));
+    fs::remove_dir_all(project.dir.join("cold")).unwrap();
+    contents
 }
 
 pub(crate) fn refresh(graph: &Graph) -> Refreshed {
