@@ -1,13 +1,13 @@
 //! Which project a call belongs to.
 //!
-//! A checkout is known by its origin, by its folder and, once that folder is gone, by its root
-//! commit, so neither a move nor a change of remote orphans its notes.
+//! A checkout is known by its origin, by its folder and, once that folder is gone, by its birthmark
+//! or root commit, so neither a move nor a change of remote orphans its notes.
 
 use std::path::Path;
 
 use moorline_store::projects::{self, AliasKind, Project};
 use moorline_store::{Tx, new_id};
-use moorline_tree::{Checkout, normalise_origin};
+use moorline_tree::{Checkout, birthmark, normalise_origin};
 
 use crate::{Memory, Result};
 
@@ -98,6 +98,7 @@ impl Memory {
 struct Identity {
     origin: Option<String>,
     folder: String,
+    birthmark: Option<String>,
     name: String,
     has_history: bool,
 }
@@ -128,6 +129,7 @@ impl Identity {
         Self {
             origin: checkout.origin(),
             folder: folder.to_string_lossy().into_owned(),
+            birthmark: birthmark(folder),
             name,
             has_history: checkout.may_have_commits(),
         }
@@ -146,7 +148,11 @@ impl Identity {
     fn is_news(&self, tx: &Tx<'_>, found: &Found, writing: bool) -> Result<bool> {
         let commits = |project: &Project| projects::aliases(tx, &project.id, AliasKind::RootCommit);
         Ok(match (&found.by_origin, &found.by_folder) {
-            (None, None) => writing || (self.has_history && !self.abandoned(tx)?.is_empty()),
+            (None, None) => {
+                writing
+                    || !self.relatives(tx, None)?.is_empty()
+                    || (self.has_history && !self.abandoned(tx)?.is_empty())
+            }
             (Some(_), None) => true,
             (None, Some(_)) if self.origin.is_some() => true,
             (Some(home), Some(earlier)) if home != earlier => {
@@ -169,10 +175,23 @@ impl Identity {
         Ok(abandoned)
     }
 
+    /// The projects that had this very folder, and then those with this first commit.
+    fn relatives(&self, tx: &Tx<'_>, commit: Option<&str>) -> Result<Vec<Project>> {
+        let signs =
+            [(AliasKind::Birthmark, self.birthmark.as_deref()), (AliasKind::RootCommit, commit)];
+        let mut relatives = Vec::new();
+        for (kind, value) in signs {
+            relatives
+                .extend(value.map_or(Ok(Vec::new()), |it| projects::with_alias(tx, kind, it))?);
+        }
+        Ok(relatives)
+    }
+
     /// The project that has moved here. Its lost folders are forgotten, so it moves only once.
-    fn adopt_moved(&self, tx: &Tx<'_>, commit: &str) -> Result<Option<Project>> {
-        let relatives = projects::with_alias(tx, AliasKind::RootCommit, commit)?;
-        let Some(moved) = self.abandoned(tx)?.into_iter().find(|it| relatives.contains(it)) else {
+    fn adopt_moved(&self, tx: &Tx<'_>, commit: Option<&str>) -> Result<Option<Project>> {
+        let abandoned = self.abandoned(tx)?;
+        let Some(moved) = self.relatives(tx, commit)?.into_iter().find(|it| abandoned.contains(it))
+        else {
             return Ok(None);
         };
         for folder in projects::aliases(tx, &moved.id, AliasKind::Folder)? {
@@ -202,7 +221,7 @@ impl Identity {
             found.by_folder = None;
         }
         let mut home = found.projects().into_iter().next();
-        if let (None, Some(commit)) = (&home, commit) {
+        if home.is_none() {
             home = self.adopt_moved(tx, commit)?;
         }
         let home = match home {
@@ -214,6 +233,7 @@ impl Identity {
             (AliasKind::Origin, self.origin.as_deref()),
             (AliasKind::Folder, found.by_folder.is_none().then_some(self.folder.as_str())),
             (AliasKind::RootCommit, commit),
+            (AliasKind::Birthmark, self.birthmark.as_deref()),
         ];
         for (kind, value) in aliases {
             value.map_or(Ok(()), |value| projects::add_alias(tx, &home.id, kind, value))?;

@@ -21,6 +21,8 @@ pub enum AliasKind {
     Folder,
     /// The first commit.
     RootCommit,
+    /// The folder as its file system knows it, under any name.
+    Birthmark,
 }
 
 impl AliasKind {
@@ -29,6 +31,7 @@ impl AliasKind {
             Self::Origin => "origin",
             Self::Folder => "folder",
             Self::RootCommit => "root_commit",
+            Self::Birthmark => "birthmark",
         }
     }
 }

@@ -21,25 +21,44 @@ fn subfolders_and_worktrees_share_a_project_and_other_repositories_do_not() {
     let fix = sandbox.path("shop-fix");
     sandbox.git(&["worktree", "add", "-q", "-b", "fix", fix.to_str().unwrap()]);
     save(&sandbox, &fix, "fix");
+    assert_eq!(found(&sandbox, &sandbox.project), ["fix", "site"]);
     sandbox.git(&["worktree", "remove", fix.to_str().unwrap()]);
     assert_eq!(found(&sandbox, &sandbox.project), ["fix", "site"]);
     assert!(found(&sandbox, &sandbox.repository("other/shop")).is_empty());
+    let site = sandbox.repository("blog").join("apps/site");
+    std::fs::create_dir_all(&site).unwrap();
+    assert!(found(&sandbox, &site).is_empty());
 }
 
 #[test]
 fn moving_the_folder_keeps_the_notes_with_or_without_a_remote() {
-    for remote in [None, Some("git@example.com:acme/shop.git")] {
+    for sign in ["remote", "first commit", "birthmark"] {
         let sandbox = Sandbox::offline();
-        sandbox.commit("start");
-        if let Some(url) = remote {
-            sandbox.git(&["remote", "add", "origin", url]);
+        let (old, new) = (sandbox.repository("old/shop"), sandbox.path("new/store"));
+        match sign {
+            "remote" => {
+                sandbox.git_in(&old, &["remote", "add", "origin", "git@example.com:acme/shop.git"])
+            }
+            "first commit" => {
+                sandbox.git_in(&old, &["commit", "-q", "--allow-empty", "-m", "start"])
+            }
+            _ if moorline_tree::birthmark(&old).is_none() => continue,
+            _ => {}
         }
-        save(&sandbox, &sandbox.project, "before");
-        let moved = sandbox.path("store");
-        std::fs::rename(&sandbox.project, &moved).unwrap();
-        assert_eq!(found(&sandbox, &moved), ["before"]);
-        save(&sandbox, &moved, "after");
-        assert_eq!(found(&sandbox, &moved), ["after", "before"]);
+        save(&sandbox, &old, "before");
+        std::fs::create_dir(sandbox.path("new")).unwrap();
+        if sign == "birthmark" {
+            std::fs::rename(&old, &new).unwrap();
+        } else {
+            // As to another disk, where the folder is a new one.
+            std::fs::create_dir(&new).unwrap();
+            std::fs::rename(old.join(".git"), new.join(".git")).unwrap();
+            std::fs::remove_dir(&old).unwrap();
+        }
+        assert!(found(&sandbox, &sandbox.repository("new/blog")).is_empty(), "{sign}");
+        assert_eq!(found(&sandbox, &new), ["before"], "{sign}");
+        save(&sandbox, &new, "after");
+        assert_eq!(found(&sandbox, &new), ["after", "before"], "{sign}");
     }
 }
 
