@@ -35,7 +35,7 @@ use crate::update::Update;
 pub const SOURCE_BYTES: u64 = 2 << 20;
 
 /// Raise it when the same records would be stored, resolved or searched differently.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 /// The code graph of one working tree. Clones share everything.
 #[derive(Clone)]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use moorline_resolve::{Evidence, Reason, Relation, has_constructors};
 use moorline_syntax::{ClaimScope, Fingerprint, Fingerprints, Symbol, SymbolKind};
 use moorline_tree::file_name;
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use crate::ClaimId;
@@ -66,7 +67,7 @@ pub struct Edge {
 }
 
 /// A call whose target is unknown.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct UnresolvedCall {
     /// The caller.
     pub from: ClaimId,

@@ -60,8 +60,8 @@ impl Survey {
         let mut uses = Vec::new();
         for (from, relation, lines) in bound.chain(passed).take(super::MOST_REACHED) {
             self.deadline.check()?;
-            let user = then.symbol(from).map(|it| then.claim(it));
-            uses.extend(user.and_then(|user| still_uses(&today, &user, name, relation, lines)));
+            let former = then.symbol(from).map(|it| then.claim(it));
+            uses.extend(former.and_then(|it| still_uses(&today, &it, name, relation, lines)));
         }
         Ok(uses)
     }

@@ -22,8 +22,7 @@ use self::today::Today;
 use crate::id::{FileKey, Mention};
 use crate::model::ends_with_name;
 use crate::store::changes::{self, Former};
-use crate::store::links::{self, CallHead, EdgeHead};
-use crate::store::{Catalog, Outline, Part, Source, shared};
+use crate::store::{Catalog, EdgeHead, Edges, Outline, Part, Source, shared};
 use crate::{Claim, ClaimId, Edge, Graph, Refreshed, UnresolvedCall};
 
 /// One snapshot of a graph. Claims come as they were indexed: [`Reader::judge`] gives today's.
@@ -38,8 +37,8 @@ pub struct Reader<'a> {
     catalog: OnceCell<Arc<Catalog>>,
     files: OnceCell<Snapshot>,
     outlines: Memo<Option<Rc<Outline>>>,
-    edges: Memo<Option<Rc<[u8]>>>,
-    unresolved: Memo<Option<Rc<[u8]>>>,
+    edges: Memo<Option<Rc<Edges>>>,
+    unresolved: Memo<Rc<Vec<UnresolvedCall>>>,
     today: Memo<Today>,
     indexed_records: Memo<Option<Arc<moorline_syntax::FileRecord>>>,
 }
@@ -150,8 +149,7 @@ impl<'a> Reader<'a> {
     pub(crate) fn has_incoming(&self, id: ClaimId, relations: &[Relation]) -> Result<bool> {
         let mentions: Vec<_> =
             relations.iter().map(|relation| Mention::target(id, *relation)).collect();
-        let leads_to_it =
-            |edge: &EdgeHead<'_>| edge.target == id && relations.contains(&edge.relation);
+        let leads_to_it = |edge: &EdgeHead| edge.target == id && relations.contains(&edge.relation);
         for file in self.catalog()?.mentioning(&mentions) {
             if !self.edges_where([file], leads_to_it)?.is_empty() {
                 return Ok(true);
@@ -218,13 +216,14 @@ impl<'a> Reader<'a> {
     fn edges_where(
         &self,
         files: impl IntoIterator<Item = FileKey>,
-        keep: impl Fn(&EdgeHead<'_>) -> bool,
+        keep: impl Fn(&EdgeHead) -> bool,
     ) -> Result<Vec<Edge>> {
         let mut edges = Vec::new();
         for file in files {
             self.tx.deadline().check()?;
-            if let Some(bytes) = self.edges.get(file, || self.bytes(Part::Edges, file))? {
-                edges.extend(links::decode_edges(&bytes, file, &keep)?);
+            let load = || Ok(Part::Edges.with(self.tx, file, Edges::decode)?.map(Rc::new));
+            if let Some(all) = self.edges.get(file, load)? {
+                edges.extend(all.pick(file, &keep)?);
             }
         }
         Ok(edges)
@@ -238,13 +237,9 @@ impl<'a> Reader<'a> {
     fn calls_where(
         &self,
         file: FileKey,
-        keep: impl Fn(&CallHead<'_>) -> bool,
+        keep: impl Fn(&UnresolvedCall) -> bool,
     ) -> Result<Vec<UnresolvedCall>> {
-        let bytes = self.unresolved.get(file, || self.bytes(Part::Unresolved, file))?;
-        Ok(bytes.map(|bytes| links::decode_calls(&bytes, keep)).transpose()?.unwrap_or_default())
-    }
-
-    fn bytes(&self, part: Part, file: FileKey) -> Result<Option<Rc<[u8]>>> {
-        Ok(part.with(self.tx, file, |bytes| Ok(bytes.into()))?)
+        let load = || Ok(Rc::new(Part::Unresolved.get(self.tx, file)?.unwrap_or_default()));
+        Ok(self.unresolved.get(file, load)?.iter().filter(|call| keep(call)).cloned().collect())
     }
 }

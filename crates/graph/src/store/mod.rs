@@ -7,7 +7,7 @@
 
 mod catalog;
 pub(crate) mod changes;
-pub(crate) mod links;
+mod edges;
 mod outline;
 pub(crate) mod shared;
 
@@ -18,6 +18,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use self::catalog::{Catalog, CatalogCache, Entry, LinkSummary, Summary};
+pub(crate) use self::edges::{EdgeHead, Edges};
 pub(crate) use self::outline::Outline;
 use crate::id::FileKey;
 
@@ -53,7 +54,7 @@ pub(crate) enum Part {
     Outline,
     /// A [`Source`].
     Source,
-    /// The edges that its code gives rise to.
+    /// Its [`Edges`].
     Edges,
     /// Its unresolved calls.
     Unresolved,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use moorline_resolve::{FileId, FileList, Project, Resolution, Resolver, SymbolRef, Target};
 use moorline_syntax::{ClaimScope, FileRecord};
+use moorline_tree::packing::encode;
 use moorline_tree::{Error, File, Ledger, Progress, Result};
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -13,7 +14,7 @@ use rayon::prelude::*;
 use super::{Update, disturbances};
 use crate::id::{FileKey, Mention};
 use crate::store::shared::{self, Use};
-use crate::store::{Catalog, Entry, LinkSummary, Part, links};
+use crate::store::{Catalog, Edges, Entry, LinkSummary, Part};
 use crate::{ClaimId, Edge, SOURCE_BYTES, UnresolvedCall, records};
 
 /// The files of one transaction. Records are let go after each, which bounds the memory used.
@@ -159,8 +160,8 @@ impl Linked {
         let consulted =
             resolution.consulted.iter().flat_map(|probe| probe.0.to_le_bytes()).collect();
         let parts = [
-            (Part::Edges, links::encode_edges(&edges)?),
-            (Part::Unresolved, links::encode_calls(&unresolved)?),
+            (Part::Edges, Edges::encode(&edges)?),
+            (Part::Unresolved, encode(&unresolved)?),
             (Part::Consulted, consulted),
         ];
         Ok(Self { summary, parts, shared })
