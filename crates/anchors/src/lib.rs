@@ -7,7 +7,7 @@
 mod impact;
 mod judge;
 mod moor;
-mod tree;
+mod survey;
 
 use std::sync::{Arc, OnceLock};
 
@@ -19,7 +19,7 @@ use moorline_tree::{Files, Selection};
 pub use crate::impact::{Change, ChangeKind, Impact, Mention, Reached, Shortfall, Use};
 pub use crate::judge::{Place, State, Verdict};
 pub use crate::moor::as_given;
-pub use crate::tree::{Revision, Survey};
+pub use crate::survey::{Revision, Survey};
 
 /// Larger files can be moored to only by being mentioned.
 const FILE_BYTES: u64 = 16 << 20;
@@ -61,8 +61,8 @@ pub struct Moorings {
     /// Takes credentials out of source text, before it is stored or shown.
     mask: fn(&mut String),
     all_files: OnceLock<Files>,
-    documents: tree::Documents,
-    vocabularies: tree::Vocabularies,
+    documents: survey::Documents,
+    vocabularies: survey::Vocabularies,
 }
 
 impl Moorings {

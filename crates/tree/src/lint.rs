@@ -5,6 +5,7 @@ use std::path::Path;
 
 use moorline_db::Deadline;
 use moorline_formats::markdown::{self, Link, LinkKind};
+use percent_encoding::percent_decode_str;
 
 use crate::{Result, Snapshot, file_name};
 
@@ -96,19 +97,8 @@ fn local_target(target: &str) -> Option<String> {
     let path = target.split(['#', '?']).next()?.trim();
     let first = path.split('/').next()?;
     let is_elsewhere = first.contains([':', '@']) || path.starts_with("//") || path.contains('{');
-    (!path.is_empty() && !is_elsewhere).then(|| unescape(path).replace('\\', "/"))
-}
-
-fn unescape(path: &str) -> String {
-    let mut parts = path.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        match part.split_at_checked(2).map(|(hex, rest)| (u8::from_str_radix(hex, 16), rest)) {
-            Some((Ok(byte), rest)) => bytes.extend([byte].iter().chain(rest.as_bytes())),
-            _ => bytes.extend(b"%".iter().chain(part.as_bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    (!path.is_empty() && !is_elsewhere)
+        .then(|| percent_decode_str(path).decode_utf8_lossy().replace('\\', "/"))
 }
 
 /// What `target` is, as seen from the file `from`. Outside the tree nothing is looked at.

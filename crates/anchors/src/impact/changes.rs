@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::Result;
-use crate::tree::{Document, Survey, words};
+use crate::survey::{Document, Survey, words};
 
 /// The share of their words from which a new symbol is taken for an edit of one that went.
 const RENAMED_AND_EDITED: f32 = 0.7;

@@ -6,7 +6,7 @@ use moorline_graph::{Claim, ClaimScope, dotted_name};
 use super::Change;
 use crate::Result;
 use crate::moor::code_spans;
-use crate::tree::{Survey, words};
+use crate::survey::{Survey, words};
 
 /// Each name is sought in every document.
 const MOST_NAMES: usize = 500;

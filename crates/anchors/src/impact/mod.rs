@@ -14,7 +14,7 @@ pub use self::changes::{Change, ChangeKind};
 pub use self::documents::Mention;
 pub use self::users::Use;
 use crate::Result;
-use crate::tree::Survey;
+use crate::survey::Survey;
 
 /// The ways in which code depends on a symbol, besides calling it.
 const OTHER_USES: [Relation; 7] = [

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::judge::own_name;
-use crate::tree::{Document, Survey};
+use crate::survey::{Document, Survey};
 
 /// The most files that are resolved for one symbol.
 const MOST_FILES: usize = 100;

@@ -6,7 +6,7 @@ use moorline_syntax::ClaimScope;
 
 use super::Spot;
 use crate::Result;
-use crate::tree::Survey;
+use crate::survey::Survey;
 
 const MOST_CALLEES: usize = 32;
 

@@ -12,7 +12,7 @@ use moorline_syntax::{Fingerprint, Token};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Spot;
-use crate::tree::{Document, words};
+use crate::survey::{Document, words};
 
 /// The share of its words by which lines are recognised when their neighbours have changed too.
 const RECOGNISABLE: f32 = 0.5;

@@ -13,7 +13,7 @@ pub(crate) use self::lines::Units;
 pub(crate) use self::moves::own_name;
 pub(crate) use self::spot::Spot;
 use crate::Result;
-use crate::tree::{Document, Survey};
+use crate::survey::{Document, Survey};
 
 /// Lines of unchanged code around each change of a diff.
 const DIFF_CONTEXT: usize = 2;
@@ -225,7 +225,7 @@ impl Survey {
 
     /// A spot's text as it may be stored or shown.
     pub(crate) fn shown_text(&self, spot: &Spot) -> Option<String> {
-        if crate::tree::may_hold_secrets(&spot.document.path) || spot.document.text().is_none() {
+        if crate::survey::may_hold_secrets(&spot.document.path) || spot.document.text().is_none() {
             return None;
         }
         let mut text = spot.text().replace('\0', "\u{fffd}");

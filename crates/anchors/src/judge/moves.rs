@@ -12,7 +12,7 @@ use moorline_tree::file_name;
 
 use super::{Outcome, Spot, State, is_judged_on_existence, lines};
 use crate::Result;
-use crate::tree::{Document, Survey, words};
+use crate::survey::{Document, Survey, words};
 
 /// How many other files are parsed in search of one anchor.
 const FILES_TRIED: usize = 8;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use moorline_store::notes::{AnchorKind, Hash, Run, Sighting};
 use moorline_syntax::Symbol;
 
-use crate::tree::Document;
+use crate::survey::Document;
 
 /// Its fields mean what a [`Sighting`]'s do.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use moorline_store::notes::{Anchor, NoteText};
 
 use super::Target;
-use crate::tree::Survey;
+use crate::survey::Survey;
 use crate::{Error, Result};
 
 /// A note that names more is an inventory, and each name costs a search.

@@ -8,7 +8,7 @@ use moorline_store::notes::{Anchor, AnchorKind, Sighting};
 
 pub(crate) use self::mentions::code_spans;
 use crate::judge::{Outcome, Spot, is_judged_on_existence, is_unresolved, own_name};
-use crate::tree::{Survey, may_hold_secrets, words};
+use crate::survey::{Survey, may_hold_secrets, words};
 use crate::{Error, Result, State};
 
 /// Longer code is judged by its fingerprint, without a diff.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::judge::{Spot, own_name};
-use crate::tree::{Document, Survey, words};
+use crate::survey::{Document, Survey, words};
 
 /// Once a name has this many declarations, more would tell nothing new.
 const ENOUGH: usize = 10;

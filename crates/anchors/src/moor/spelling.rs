@@ -10,7 +10,7 @@ use moorline_tree::file_name;
 use super::Target;
 use super::names::{named_in, nearest};
 use crate::judge::Spot;
-use crate::tree::{Document, Survey};
+use crate::survey::{Document, Survey};
 use crate::{Error, Result};
 
 const MOST_CANDIDATES: usize = 10;

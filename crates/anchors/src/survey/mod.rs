@@ -1,27 +1,26 @@
 //! The files that anchors are compared with.
 
 mod document;
+mod links;
 mod revision;
 mod secrets;
 mod vocabulary;
 pub(crate) mod words;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use moorline_db::Deadline;
-use moorline_resolve::{
-    FileList, Project, Reason, Relation, Resolution, Resolver, Target, Unresolved,
-};
+use moorline_resolve::FileList;
 use moorline_store::notes::Hash;
-use moorline_syntax::{FileRecord, Language, SymbolId};
+use moorline_syntax::Language;
 use moorline_tree::Snapshot;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::document::{Document, Documents};
+use self::links::Links;
 pub use self::revision::Revision;
 pub(crate) use self::secrets::may_hold_secrets;
 pub(crate) use self::vocabulary::Vocabularies;
@@ -38,23 +37,6 @@ pub struct Survey {
     source_files: OnceLock<Snapshot>,
     all_files: OnceLock<Snapshot>,
     file_list: OnceLock<FileList>,
-}
-
-/// What the code of one file uses.
-#[derive(Default)]
-pub(crate) struct Links {
-    pub(crate) uses: Vec<Link>,
-    /// Functions that are handed on as values, which are known by name only.
-    pub(crate) passed: Vec<Unresolved>,
-}
-
-/// A use of a symbol of any file.
-pub(crate) struct Link {
-    pub(crate) from: SymbolId,
-    pub(crate) relation: Relation,
-    pub(crate) path: Arc<str>,
-    pub(crate) to: SymbolId,
-    pub(crate) lines: Vec<u32>,
 }
 
 impl Survey {
@@ -153,52 +135,6 @@ impl Survey {
     /// The shorter of the two lists that would hold `path`.
     pub(crate) fn files_like(&self, path: &str) -> Result<&Snapshot> {
         if Language::of_path(path).is_some() { self.source_files() } else { self.all_files() }
-    }
-
-    /// What the code of one file uses, resolved from the files and not from the index.
-    pub(crate) fn links(&self, path: &Arc<str>) -> Result<Arc<Links>> {
-        if let Some(known) = self.links.lock().get(path) {
-            return Ok(Arc::clone(known));
-        }
-        let list = once(&self.file_list, || {
-            let (listed, seen) = (self.source_files()?, self.seen.lock());
-            let listed = listed.keys().map(|it| &**it);
-            let supposed = seen.keys().map(String::as_str);
-            let paths = listed.chain(supposed.filter(|it| Language::of_path(it).is_some()));
-            Ok(FileList::new(paths.filter(|it| !matches!(seen.get(*it), Some(None)))))
-        })?;
-        let resolve = |file| {
-            let resolution =
-                catch_unwind(AssertUnwindSafe(|| Resolver::new(list, self).resolve(file)));
-            let Resolution { edges, mut unresolved, .. } = resolution.unwrap_or_default();
-            let links = edges.into_iter().filter_map(move |edge| {
-                let Target::Symbol(target) = edge.target else { return None };
-                (edge.source.file == file).then(|| Link {
-                    from: edge.source.symbol,
-                    relation: edge.relation,
-                    path: list.path(target.file).into(),
-                    to: target.symbol,
-                    lines: edge.lines,
-                })
-            });
-            unresolved.retain(|it| it.reason == Reason::Passed);
-            Arc::new(Links { uses: links.collect(), passed: unresolved })
-        };
-        let links = list.id(path).map(resolve).unwrap_or_default();
-        self.deadline.check()?;
-        self.links.lock().insert(Arc::clone(path), Arc::clone(&links));
-        Ok(links)
-    }
-}
-
-impl Project for Survey {
-    fn record(&self, path: &str) -> Option<Arc<FileRecord>> {
-        self.deadline.check().ok()?;
-        self.document(path)?.record().cloned()
-    }
-
-    fn manifest(&self, path: &str) -> Option<String> {
-        self.document(path)?.text().map(str::to_owned)
     }
 }
 
