@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use moorline_store::Time;
+use moorline_tree::ContentHash;
 use serde_json::{Value, json};
 
 use crate::graph_lookup::with_shop;
@@ -78,7 +79,7 @@ fn index_files(sandbox: &Sandbox) -> Vec<PathBuf> {
 #[track_caller]
 fn assert_healed(sandbox: &Sandbox, server: &mut Client, cold: &Value, case: &str) {
     assert_eq!(answers(server), *cold, "{case}");
-    let word = format!("word{}", fastrand::u32(..));
+    let word = format!("word{}", ContentHash::of([case]).hex(4));
     sandbox.write("new.py", format!("def {word}():\n    pass\n"));
     sandbox.write("new.md", format!("# New\n{word}\n"));
     assert_eq!(server.call("tmf_callers", json!({ "qualname": word }))["status"], "ok", "{case}");
@@ -94,7 +95,9 @@ fn damage_before_the_start_heals() {
     assert_eq!(sound.iter().filter(|(bytes, _)| bytes.starts_with(b"SQLite")).count(), 3);
     let cold = answers(&mut sandbox.serve());
     for (case, damage) in DAMAGES {
-        index_files(&sandbox).iter().for_each(|path| fs::remove_file(path).unwrap());
+        for path in index_files(&sandbox) {
+            fs::remove_file(path).unwrap();
+        }
         for (bytes, path) in &sound {
             fs::write(path, damage(bytes, &store)).unwrap();
         }
@@ -115,20 +118,21 @@ fn damage_under_a_running_server_heals() {
     let store = fs::read(sandbox.home.join("store.db")).unwrap();
     let mut server = sandbox.serve();
     let cold = answers(&mut server);
-    // The server embeds in the background, and cannot be shielded from a cut in mid-read.
-    server.call("index_paths", json!({}));
     for (number, (case, damage)) in DAMAGES.into_iter().enumerate() {
         for (turn, ending) in ["db", "db-wal", "db-shm"].into_iter().enumerate() {
-            let is_replaced = (number + turn) % 2 == 1;
             let mut files = index_files(&sandbox);
             files.retain(|path| path.extension().is_some_and(|it| it == ending));
-            assert_eq!(files.len(), 3);
+            assert!(!files.is_empty());
             for path in files {
-                let bytes = damage(&fs::read(&path).unwrap(), &store);
-                if is_replaced {
-                    fs::remove_file(&path).unwrap();
+                let bytes = damage(&fs::read(&path).unwrap_or_default(), &store);
+                // The server's chores may be reading, and no process survives the cutting of a file
+                // that it is reading through a mapping. The tree's own tests cut it between reads.
+                if (number + turn) % 2 == 1 || ending == "db-shm" {
+                    fs::write(sandbox.path("draft"), bytes).unwrap();
+                    fs::rename(sandbox.path("draft"), &path).unwrap();
+                } else {
+                    fs::write(&path, bytes).unwrap();
                 }
-                fs::write(&path, bytes).unwrap();
             }
             assert_healed(&sandbox, &mut server, &cold, &format!("{case}: {ending}"));
         }

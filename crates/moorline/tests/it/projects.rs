@@ -37,10 +37,10 @@ fn moving_the_folder_keeps_the_notes_with_or_without_a_remote() {
         let (old, new) = (sandbox.repository("old/shop"), sandbox.path("new/store"));
         match sign {
             "remote" => {
-                sandbox.git_in(&old, &["remote", "add", "origin", "git@example.com:acme/shop.git"])
+                sandbox.git_in(&old, &["remote", "add", "origin", "git@example.com:acme/shop.git"]);
             }
             "first commit" => {
-                sandbox.git_in(&old, &["commit", "-q", "--allow-empty", "-m", "start"])
+                sandbox.git_in(&old, &["commit", "-q", "--allow-empty", "-m", "start"]);
             }
             _ if moorline_tree::birthmark(&old).is_none() => continue,
             _ => {}
