@@ -57,6 +57,8 @@ pub struct Project {
     pub(crate) folders: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) root_commits: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) birthmarks: Vec<String>,
 }
 
 impl Record {

@@ -94,6 +94,7 @@ pub(super) fn all_projects(tx: &Tx<'_>) -> Result<Vec<Project>> {
             origins: projects::aliases(tx, &id, AliasKind::Origin)?,
             folders: projects::aliases(tx, &id, AliasKind::Folder)?,
             root_commits: projects::aliases(tx, &id, AliasKind::RootCommit)?,
+            birthmarks: projects::aliases(tx, &id, AliasKind::Birthmark)?,
             id,
             name,
         })

@@ -27,8 +27,12 @@ pub(super) fn check(
         Record::Project(project) => {
             name("id", &project.id)?;
             name("name", &project.name)?;
-            let mut aliases =
-                project.origins.iter().chain(&project.folders).chain(&project.root_commits);
+            let mut aliases = project
+                .origins
+                .iter()
+                .chain(&project.folders)
+                .chain(&project.root_commits)
+                .chain(&project.birthmarks);
             aliases.try_for_each(|alias| TextLimit::Query.check("alias", alias))
         }
         Record::Note(life) => {

@@ -51,6 +51,7 @@ fn aliases(project: &Project) -> impl Iterator<Item = (AliasKind, &str)> {
         (AliasKind::Origin, &project.origins),
         (AliasKind::Folder, &project.folders),
         (AliasKind::RootCommit, &project.root_commits),
+        (AliasKind::Birthmark, &project.birthmarks),
     ];
     lists.into_iter().flat_map(|(kind, list)| list.iter().map(move |alias| (kind, &**alias)))
 }
