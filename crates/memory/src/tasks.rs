@@ -124,6 +124,16 @@ impl Memory {
         })
     }
 
+    /// The newest tasks that still want work: the team's under a login, and none while it is away.
+    pub fn open_tasks(&self, limit: usize) -> Result<Page<Task>> {
+        let Some(server) = &self.team else {
+            return self
+                .tasks(&Listing { states: OPEN.into(), ..Listing::default() }, (limit, None));
+        };
+        let none = |_| Page { items: Vec::new(), next_cursor: None };
+        Ok(server.open_tasks(limit, &self.deadline).unwrap_or_else(none))
+    }
+
     /// A task and its subtasks, each after its parent and with its depth; and whether there are more.
     pub fn task_tree(&self, root: &str, max_depth: u32) -> Result<(Vec<(Task, u32)>, bool)> {
         self.read(|tx| {

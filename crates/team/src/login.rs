@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use moorline_memory::notes::team::{Changes, Delivery, Position, TeamServer};
 use moorline_memory::notes::{Note, Remembered};
+use moorline_memory::paging::Page;
+use moorline_memory::tasks::{OPEN, Task};
 use moorline_memory::{Code, Error, Result};
 use moorline_store::Deadline;
 use parking_lot::Mutex;
@@ -24,6 +26,8 @@ pub const ADD_PATH: &str = "/v1/notes/add";
 pub const REVISE_PATH: &str = "/v1/notes/revise";
 
 const PULL_LIMIT: Duration = Duration::from_secs(5);
+/// The start of a session waits for the open tasks.
+const AGENDA_LIMIT: Duration = Duration::from_secs(1);
 const WRITE_LIMIT: Duration = Duration::from_secs(15);
 const TOOL_LIMIT: Duration = Duration::from_mins(2);
 const MOST_REPLY_BYTES: u64 = 256 << 20;
@@ -152,5 +156,18 @@ impl TeamServer for Login {
 
     fn revise(&self, next: &Note, deadline: &Deadline) -> Result<Note> {
         self.post(REVISE_PATH, next, deadline.cap(WRITE_LIMIT))
+    }
+
+    fn open_tasks(&self, limit: usize, deadline: &Deadline) -> Result<Page<Task>> {
+        #[derive(Deserialize)]
+        struct Listed {
+            tasks: Vec<Task>,
+            next_cursor: Option<String>,
+        }
+
+        let wanted = json!({ "state": OPEN, "limit": limit });
+        let Listed { tasks, next_cursor } =
+            self.post_or_fall_back("/v1/tools/task_list", &wanted, AGENDA_LIMIT, deadline)?;
+        Ok(Page { items: tasks, next_cursor })
     }
 }

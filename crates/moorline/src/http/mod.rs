@@ -103,6 +103,11 @@ impl App {
             .route("/readyz", get(probes::ready))
             .route("/metrics", get(observe::metrics))
             .merge(more)
+            .method_not_allowed_fallback(async || {
+                let message = "this path does not take this method";
+                Problem::new(StatusCode::METHOD_NOT_ALLOWED, Code::InvalidArgs, message)
+                    .with_hint("Tools and MCP take POST. The page for a browser is at /console.")
+            })
             .fallback(async || {
                 Problem::new(
                     StatusCode::NOT_FOUND,

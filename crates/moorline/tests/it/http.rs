@@ -130,6 +130,9 @@ fn bad_requests_get_their_status_and_the_server_goes_on() {
         assert_eq!(with_header(name, value).0, 200, "{value}");
     }
 
+    let browsed = server.get("/");
+    assert!(browsed.status() == 405 && browsed.body().contains("/console"), "{browsed:?}");
+
     let oversized = " ".repeat(17 << 20);
     for path in ["/mcp", "/v1/tools/health"] {
         assert_eq!(admin.post(path, &[], &oversized).0, 413);

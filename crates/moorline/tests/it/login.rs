@@ -284,3 +284,18 @@ fn the_server_takes_a_delivery_once_and_on_its_own_terms() {
     let unnameable = json!({ "life": life, "supersedes": [], "late": true });
     assert_eq!(post("/v1/notes/add", &unnameable).0, 400);
 }
+
+#[test]
+fn a_member_resumes_with_the_teams_open_tasks() {
+    let team = Team::new();
+    let laptop = Sandbox::offline();
+    let task = |title| json!({ "title": title, "created_by": "lead" });
+    laptop.json(&["call", "task_create", &task("Before the login").to_string()]);
+    team.admin.call("task_create", &task("The team's"));
+    assert!(team.log_in(&laptop, &team.admin.token, &[]).status.success());
+    // A server that takes over a second is done without.
+    eventually("the team's tasks", || {
+        let tasks = &laptop.json(&["recent"])["open_tasks"];
+        tasks.is_array() && column(tasks, "title") == ["The team's"]
+    });
+}

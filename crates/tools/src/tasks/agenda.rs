@@ -2,7 +2,7 @@
 
 use moorline_memory::Memory;
 use moorline_memory::notes::shorten;
-use moorline_memory::tasks::{Listing, OPEN, State};
+use moorline_memory::tasks::State;
 use serde::Serialize;
 
 use crate::Result;
@@ -41,8 +41,7 @@ struct UnreadHandoff {
 impl Agenda {
     /// The agenda of the caller's project.
     pub fn of(memory: &Memory) -> Result<Self> {
-        let tasks = memory
-            .tasks(&Listing { states: OPEN.into(), ..Listing::default() }, (MOST_OF_EACH, None))?;
+        let tasks = memory.open_tasks(MOST_OF_EACH)?;
         let inbox = memory.inbox(None, true, MOST_OF_EACH)?;
         let short = |mut title| {
             shorten(&mut title, TITLE_CHARS);

@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Life, Note, Remembered};
 use crate::Result;
+use crate::paging::Page;
+use crate::tasks::Task;
 
 /// A team's server, for one project. It fails with `unavailable` while it is away.
 pub trait TeamServer: Send + Sync {
@@ -23,6 +25,8 @@ pub trait TeamServer: Send + Sync {
     fn add(&self, delivery: &Delivery, deadline: &Deadline) -> Result<Remembered>;
     /// Stores a note's next state; `conflict` if another state came first.
     fn revise(&self, next: &Note, deadline: &Deadline) -> Result<Note>;
+    /// The newest tasks that still want work. Tasks are not mirrored.
+    fn open_tasks(&self, limit: usize, deadline: &Deadline) -> Result<Page<Task>>;
 }
 
 /// How far a mirror has come.
