@@ -10,7 +10,8 @@ use super::touched::{claims_of, notes_on};
 use super::{failure, refusal};
 use crate::arguments::{Count, Labels, Name, Phrase};
 use crate::graph::view::{GapView, Hint, Origin};
-use crate::notes::view::{Item, Success};
+use crate::notes::view::Item;
+use crate::results::Success;
 use crate::{Call, Result, Spec, Tool};
 
 /// Before you commit or review: the symbols that differ from a git revision, their callers, the

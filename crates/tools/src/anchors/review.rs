@@ -10,7 +10,8 @@ use super::freshness::{Judged, worst};
 use super::{Surveyor, failure};
 use crate::arguments::{Count, Name, Phrase};
 use crate::notes::Changed;
-use crate::notes::view::{Item, Success};
+use crate::notes::view::Item;
+use crate::results::Success;
 use crate::{Call, Code, Error, Result, Spec, Tool};
 
 /// List the notes whose code has changed or gone since they were written, with diffs. Settle each

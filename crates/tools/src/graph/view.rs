@@ -6,7 +6,7 @@ use moorline_graph::{Claim, ClaimScope, Evidence, Gap, Judged, JudgedEdge, Relat
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use crate::notes::view::rounded;
+use crate::results::rounded;
 use crate::{Call, Result};
 
 /// Signatures are there to recognise a claim by, not to be read whole.

@@ -11,7 +11,6 @@ use serde::Serialize;
 pub(crate) use summaries::{Room, summarise};
 
 use crate::anchors::Freshness;
-pub(crate) use crate::results::{Success, rounded};
 
 const LINKS_IN_A_LIST: usize = 3;
 
