@@ -1,13 +1,12 @@
-//! Spring, Jakarta and their kin: injection, events, topics, routes, settings, tests.
+//! Spring, Jakarta and their kin: injection, events, topics, settings, tests.
 
 use super::annotations::{annotated, annotations, elements, name_of};
 use super::members::parameter_type;
-use super::types::simple_name;
+
 use super::{Walker, has_modifier};
 use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{BindingKind, Expr, ExprId, ReferenceKind, SymbolId};
-use crate::recorder::join_route;
 
 const INJECTION_POINTS: [&str; 4] = ["Autowired", "Inject", "Resource", "EJB"];
 const SETTINGS: [&str; 3] = ["Value", "ConfigProperty", "Property"];
@@ -43,9 +42,8 @@ const EVENT_LISTENERS: [&str; 3] =
     ["EventListener", "TransactionalEventListener", "ApplicationModuleListener"];
 const TESTS: [&str; 5] =
     ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"];
-const VERBS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 
-fn class_of(member: Node<'_>) -> Option<Node<'_>> {
+pub(super) fn class_of(member: Node<'_>) -> Option<Node<'_>> {
     member.parent()?.parent()
 }
 
@@ -227,7 +225,7 @@ impl Walker<'_> {
     }
 
     /// The strings given for `keys`. A constant of another file stands as its name in braces.
-    fn texts(&mut self, annotation: Node<'_>, keys: &[&str]) -> Vec<String> {
+    pub(super) fn texts(&mut self, annotation: Node<'_>, keys: &[&str]) -> Vec<String> {
         elements(annotation, keys).into_iter().map(|element| self.text_of(element)).collect()
     }
 
@@ -241,89 +239,4 @@ impl Walker<'_> {
         let value = self.constant(own_constant.unwrap_or(node));
         self.out.known_text(value).map_or_else(|| format!("{{{}}}", node.text()), str::to_owned)
     }
-
-    fn routes(&mut self, method: Node<'_>, symbol: SymbolId) {
-        let Some(class) = class_of(method) else { return };
-        for annotation in annotations(method) {
-            let name = name_of(annotation);
-            let word = name.trim_end_matches("Mapping").to_ascii_uppercase();
-            let is_jakarta = VERBS.contains(&name);
-            let is_micronaut = !is_jakarta && !name.ends_with("Mapping");
-            let mut verbs = match name {
-                "RequestMapping" => {
-                    elements(annotation, &["method"]).iter().map(|&verb| last_word(verb)).collect()
-                }
-                _ if is_micronaut && annotated(class, &["Controller"]).is_none() => continue,
-                _ if VERBS.contains(&word.as_str()) => vec![word.as_str()],
-                _ => continue,
-            };
-            // Retrofit spells a client's request `@GET("path")`.
-            if annotated(class, &["FeignClient", "RegisterRestClient"]).is_some()
-                || is_jakarta && annotation.field("arguments").is_some()
-            {
-                continue;
-            }
-            if verbs.is_empty() {
-                verbs.push("ANY");
-            }
-            let base = annotated(
-                class,
-                if is_micronaut { &["Controller"] } else { &["RequestMapping", "Path"] },
-            );
-            let own = if is_jakarta { annotated(method, &["Path"]) } else { Some(annotation) };
-            let [prefixes, paths] = [base, own].map(|annotation| {
-                let texts =
-                    annotation.map(|annotation| self.texts(annotation, &["value", "path", "uri"]));
-                texts.filter(|texts| !texts.is_empty()).unwrap_or_else(|| vec![String::new()])
-            });
-            let handler = self.out.expr(Expr::Symbol(symbol));
-            for path in
-                prefixes.iter().flat_map(|prefix| paths.iter().map(|path| join_route(prefix, path)))
-            {
-                for verb in &verbs {
-                    // Three lists multiply.
-                    if self.out.must_stop() {
-                        return;
-                    }
-                    self.out.route(verb, &path, own.unwrap_or(annotation), handler);
-                }
-            }
-        }
-    }
-
-    /// `route().GET("/carts", handler::list)` and `route(GET("/carts"), handler::list)` in Spring,
-    /// `app.get("/carts", handler::list)` in Javalin and Spark.
-    pub(super) fn functional_route(&mut self, call: Node<'_>, arguments: &[ExprId]) {
-        let record = &self.out.record;
-        let (&[first, .., handler], Some(name)) = (arguments, call.field("name")) else { return };
-        let (verb, path) = match record[first] {
-            Expr::Call { callee, arguments } if matches!(name.text(), "route" | "andRoute") => (
-                record.last_name(callee).unwrap_or_default(),
-                record[arguments].first().copied().unwrap_or_default(),
-            ),
-            _ => (name.text(), first),
-        };
-        let Some(verb) = VERBS.into_iter().find(|known| known.eq_ignore_ascii_case(verb)) else {
-            return;
-        };
-        let last = call
-            .field("arguments")
-            .and_then(|list| list.named_children().last())
-            .map_or("", Node::kind);
-        if let Some(path) =
-            self.out.known_text(path).filter(|path| path.starts_with('/')).map(str::to_owned)
-        {
-            let handler = match last {
-                "method_reference" => handler,
-                "lambda_expression" => ExprId::UNKNOWN,
-                _ => return,
-            };
-            self.out.route(verb, &path, call.field("arguments").unwrap_or(call), handler);
-        }
-    }
-}
-
-/// `GET` for `RequestMethod.GET`.
-fn last_word(constant: Node<'_>) -> &str {
-    simple_name(constant.field("field").unwrap_or(constant)).text()
 }

@@ -8,6 +8,7 @@ mod expressions;
 mod frameworks;
 mod lombok;
 mod members;
+mod routes;
 mod statements;
 mod tokens;
 mod types;

@@ -1,6 +1,6 @@
 //! Functions of every form, and their parameters.
 
-use super::assignments::Binder;
+use super::variables::Binder;
 use super::{
     Body, This, Walker, arguments, declaration, decorators, is_function, jsdoc, last_name,
     unwrapped,

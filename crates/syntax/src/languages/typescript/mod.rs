@@ -11,6 +11,7 @@ mod quirks;
 mod statements;
 mod tokens;
 mod types;
+mod variables;
 
 use std::sync::LazyLock;
 

@@ -1,6 +1,6 @@
 //! Statements and control flow.
 
-use super::assignments::Binder;
+use super::variables::Binder;
 use super::{INDEX, Walker, unwrapped};
 use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
