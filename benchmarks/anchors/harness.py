@@ -4,7 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
-for neighbour in ("graph", "quality"):
+for neighbour in ("common", "graph"):
     sys.path.append(str(Path(__file__).resolve().parent.parent / neighbour))
 
 from formatters import FORMATTERS

@@ -6,7 +6,6 @@ No model is available to the runs, so no vectors are made. Needs git, pip and Li
 """
 
 import argparse
-import json
 import os
 import shutil
 import statistics
@@ -18,7 +17,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-sys.path.append(str(Path(__file__).parents[1] / "graph"))
+for neighbour in ("common", "graph"):
+    sys.path.append(str(Path(__file__).parents[1] / neighbour))
+from moorline import Session
 from projects import Project, fetch
 from tools import CODEGRAPH_PACKAGE, CODEGRAPH_SETTINGS
 
@@ -49,7 +50,7 @@ def median(costs: list[Cost]) -> Cost:
 
 
 class Server:
-    """`moorline serve`, spoken to over stdio."""
+    """`moorline serve`, with each call's cost."""
 
     def __init__(self, binary: Path, folder: Path, settings: dict[str, str]) -> None:
         self.process = subprocess.Popen(
@@ -59,33 +60,13 @@ class Server:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
-        who = {"name": "benchmark", "version": "1"}
-        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": who}
-        self.request("initialize", hello)
-        self.send({"method": "notifications/initialized"})
+        self.session = Session(self.process)
 
-    def send(self, message: dict[str, object]) -> None:
-        assert self.process.stdin
-        self.process.stdin.write(
-            json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n"
-        )
-        self.process.stdin.flush()
-
-    def request(self, method: str, params: object) -> bytes:
-        assert self.process.stdout
-        self.send({"id": 1, "method": method, "params": params})
-        return self.process.stdout.readline()
-
-    def call(self, tool: str, arguments: object) -> tuple[dict[str, Any], Cost]:
-        # This is the clock that clock_getcpuclockid(3) gives, which Python lacks.
-        clock = ~self.process.pid << 3 | 2
-        started, used = time.perf_counter(), time.clock_gettime(clock)
-        reply = self.request("tools/call", {"name": tool, "arguments": arguments})
-        wall, cpu = time.perf_counter() - started, time.clock_gettime(clock) - used
-        result = json.loads(reply)["result"]
-        if result.get("isError"):
-            raise SystemExit(f"{tool} failed: {result}")
-        return result["structuredContent"], Cost(wall * 1000, cpu * 1000)
+    def call(self, tool: str, arguments: dict[str, Any]) -> tuple[dict[str, Any], Cost]:
+        started, used = time.perf_counter(), self.session.cpu_seconds()
+        result = self.session.call(tool, **arguments)
+        wall, cpu = time.perf_counter() - started, self.session.cpu_seconds() - used
+        return result, Cost(wall * 1000, cpu * 1000)
 
     def close(self) -> None:
         self.process.communicate()

@@ -1,42 +1,22 @@
-"""An MCP client over stdio that adds as little as it can to what it times."""
+"""Starting any memory server, calling it, and reading what it uses."""
 
-import json
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import psutil
 
+sys.path.append(str(Path(__file__).parents[1] / "common"))
+from mcp_stdio import Connection
 
-class Client:
+
+class Client(Connection):
     def __init__(self, process: subprocess.Popen[bytes], started: float) -> None:
-        assert process.stdin and process.stdout
-        self.requests, self.replies, self.last_id = process.stdin, process.stdout, 0
         self.pid, self.started = process.pid, started
-        who = {"name": "benchmark", "version": "1"}
-        self.request(
-            "initialize",
-            {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": who},
-        )
-        self.send({"method": "notifications/initialized"})
-
-    def send(self, message: dict[str, object]) -> None:
-        self.requests.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-        self.requests.flush()
-
-    def request(self, method: str, params: dict[str, object]) -> dict[str, Any]:
-        self.last_id += 1
-        self.send({"id": self.last_id, "method": method, "params": params})
-        for line in self.replies:
-            reply = json.loads(line)
-            if reply.get("id") == self.last_id and "method" not in reply:
-                if "error" in reply:
-                    raise SystemExit(f"{method} failed: {reply['error']}")
-                return dict(reply["result"])
-        raise SystemExit("the server ended without answering; see its stderr.log")
+        super().__init__(process)
 
     def call(self, tool: str, arguments: dict[str, object]) -> str:
         result = self.request("tools/call", {"name": tool, "arguments": arguments})

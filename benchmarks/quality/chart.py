@@ -7,6 +7,7 @@ Needs `matplotlib`. The quality run must have been made with `--lanes`.
 import sys
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).parents[1] / "common"))
 from data_set import rows
 from matplotlib import pyplot, rcParams
 from matplotlib.axes import Axes

@@ -10,6 +10,7 @@ import json
 import re
 import shutil
 import statistics
+import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -17,6 +18,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).parents[1] / "common"))
 from data_set import CUT_OFF, DataSet, Entry, Question, load
 from moorline import Json, Moorline, Session
 

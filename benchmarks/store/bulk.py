@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[1] / "quality"))
+sys.path.append(str(Path(__file__).parents[1] / "common"))
 from moorline import Moorline, Session
 from sentences import sentences
 

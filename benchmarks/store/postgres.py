@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[1] / "quality"))
+sys.path.append(str(Path(__file__).parents[1] / "common"))
 from moorline import Moorline, Session
 from sentences import sentences
 

@@ -7,46 +7,25 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
+from mcp_stdio import Connection, Json
+
+__all__ = ["Json", "Moorline", "Session"]
 
 
-class Session:
-    """One MCP connection."""
-
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        assert process.stdin and process.stdout
-        self.requests, self.replies, self.last_id = process.stdin, process.stdout, 0
-        client = {"name": "evaluation", "version": "1"}
-        hello = {
-            "protocolVersion": "2025-06-18",
-            "capabilities": {},
-            "clientInfo": client,
-        }
-        self.request("initialize", hello)
-        self.send({"method": "notifications/initialized"})
-
-    def send(self, message: Json) -> None:
-        self.requests.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-        self.requests.flush()
-
-    def request(self, method: str, params: Json) -> Json:
-        self.last_id += 1
-        self.send({"id": self.last_id, "method": method, "params": params})
-        for line in self.replies:
-            reply = json.loads(line)
-            if reply.get("id") == self.last_id:
-                if "error" in reply:
-                    raise SystemExit(f"{method} failed: {reply['error']}")
-                return dict(reply["result"])
-        raise SystemExit("the server ended without answering")
+class Session(Connection):
+    """A connection to Moorline."""
 
     def call(self, tool: str, **arguments: object) -> Json:
         result = self.request("tools/call", {"name": tool, "arguments": arguments})
         if result.get("isError"):
             raise SystemExit(f"{tool} failed: {result['content'][0]['text']}")
         return dict(json.loads(result["content"][0]["text"]))
+
+    def cpu_seconds(self) -> float:
+        """The server's CPU time so far, on Linux."""
+        # This is the clock that clock_getcpuclockid(3) gives, which Python lacks.
+        return time.clock_gettime(~self.process.pid << 3 | 2)
 
     def wait_for_vectors(self) -> None:
         left, since = None, time.monotonic()
