@@ -7,8 +7,9 @@ use parking_lot::Mutex;
 use rusqlite::config::DbConfig;
 use rusqlite::{ErrorCode, OpenFlags};
 
-use super::{Durability, File, LOCK_PATIENCE, locked};
-use crate::{Deadline, Error, Result};
+use super::footing::{Footing, Standing};
+use super::{Durability, File};
+use crate::{Deadline, Error, LOCK_PATIENCE, Result};
 
 /// Virtual machine steps between two looks at the deadline.
 const STEPS_PER_CHECK: i32 = 20_000;
@@ -21,47 +22,91 @@ struct Limits {
 
 pub(super) struct Connection {
     pub(super) raw: rusqlite::Connection,
+    /// After `raw`, so that it is dropped later.
+    footing: Footing,
+    file: Arc<File>,
     limits: Arc<Mutex<Limits>>,
-    location: String,
+    /// Why it can only read, if it was opened frozen.
+    frozen_by: Option<Error>,
 }
 
 impl Connection {
-    /// Opens a file that is known to be ours.
-    pub(super) fn open(file: &File) -> Result<Self> {
-        let connection = Self::open_unverified(file)?;
-        connection.adopt(file.durability)?;
+    /// Opens a file so that closing it again changes nothing, until it is adopted.
+    pub(super) fn open(file: &Arc<File>, footing: Footing) -> Result<Self> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        Self::wrap(rusqlite::Connection::open_with_flags(&file.path, flags), file, footing)
+    }
+
+    /// Opens the main file alone, without locks, for one read.
+    pub(super) fn open_frozen(file: &Arc<File>, footing: Footing, fault: Error) -> Result<Self> {
+        let address = url::Url::from_file_path(&file.path).map_err(|()| fault.clone())?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let raw = rusqlite::Connection::open_with_flags(format!("{address}?immutable=1"), flags);
+        let mut connection = Self::wrap(raw, file, footing)?;
+        connection.frozen_by = Some(fault);
         Ok(connection)
     }
 
-    /// Opens a file so that closing it again changes nothing.
-    pub(super) fn open_unverified(file: &File) -> Result<Self> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE
-            | OpenFlags::SQLITE_OPEN_CREATE
-            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        // An absolute path is never mistaken for `:memory:` or a `file:` address.
-        let path = std::path::absolute(&file.path).map_err(|error| file.unavailable(error))?;
-        let mut raw = rusqlite::Connection::open_with_flags(path, flags)
-            .map_err(|error| file.unavailable(error))?;
+    fn wrap(
+        raw: rusqlite::Result<rusqlite::Connection>,
+        file: &Arc<File>,
+        footing: Footing,
+    ) -> Result<Self> {
+        let mut raw = raw.map_err(|error| file.diagnose(error))?;
         let limits = Limits { deadline: Deadline::none(), lock_wait: LOCK_PATIENCE };
         let limits = Arc::new(Mutex::new(limits));
         install_handlers(&mut raw, &limits).map_err(|error| file.unavailable(error))?;
         raw.set_prepared_statement_cache_capacity(128);
-        let connection = Self { raw, limits, location: file.location.clone() };
-        connection.set(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        Ok(connection)
+        Ok(Self { raw, footing, file: Arc::clone(file), limits, frozen_by: None })
     }
 
-    /// Applies the settings of a file that is ours.
-    pub(super) fn adopt(&self, durability: Durability) -> Result<()> {
-        self.set(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    pub(super) fn file(&self) -> &File {
+        &self.file
+    }
+
+    /// Applies the settings that every write needs.
+    pub(super) fn configure(&self) -> Result<()> {
         self.script("PRAGMA journal_size_limit = 16777216; PRAGMA temp_store = MEMORY;")?;
-        self.script(match durability {
+        self.script(match self.file.durability {
             // Erasure works only if every connection there ever was overwrote what it deleted.
             Durability::Synced => {
                 "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;"
             }
             Durability::Rebuildable => "PRAGMA synchronous = NORMAL;",
         })
+    }
+
+    /// Takes the file as ours. It has been read, and so its log is open.
+    pub(super) fn adopt(&mut self) -> Result<()> {
+        self.configure()?;
+        self.footing.include_log(&self.file);
+        Ok(())
+    }
+
+    /// Whether its files are still the database. If only the log is gone, its commits are saved.
+    pub(super) fn is_current(&self) -> bool {
+        let standing = self.footing.standing(&self.file);
+        if standing == Standing::LogDeleted {
+            let _ = self.number("PRAGMA wal_checkpoint(TRUNCATE)");
+        }
+        // SQLite opens a file that takes no writes for reading only, and for good.
+        standing == Standing::Firm && self.raw.is_readonly(rusqlite::MAIN_DB) == Ok(false)
+    }
+
+    /// Fails if it cannot write, or should not: a write to a damaged file may spread the damage.
+    pub(super) fn check_writable(&self) -> Result<()> {
+        let damage = self.file.damage.lock().clone();
+        let ours = damage.filter(|(files, _)| *files == self.footing.identity());
+        self.frozen_by.clone().or(ours.map(|(_, error)| error)).map_or(Ok(()), Err)
+    }
+
+    /// Stops this process from writing to these files, unless they can be rebuilt.
+    pub(super) fn report_damage(&self, cause: impl std::fmt::Display) -> Error {
+        let error = self.file.corrupt(cause);
+        if self.file.durability == Durability::Synced {
+            *self.file.damage.lock() = Some((self.footing.identity(), error.clone()));
+        }
+        error
     }
 
     pub(super) fn set(&self, option: DbConfig, on: bool) -> Result<()> {
@@ -100,26 +145,32 @@ impl Connection {
     }
 
     pub(super) fn explain(&self, error: &rusqlite::Error) -> Error {
-        let (location, cause) = (self.location.clone(), error.to_string());
         let stopped = self.limits.lock().deadline.check().err();
         match error.sqlite_error_code() {
             Some(ErrorCode::OperationInterrupted) => stopped.unwrap_or(Error::Cancelled),
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-                stopped.unwrap_or_else(|| locked(&location))
+                stopped.unwrap_or_else(|| self.file.locked())
             }
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-                Error::Corrupt { location, cause }
-            }
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => self.report_damage(error),
             Some(
-                ErrorCode::DiskFull
-                | ErrorCode::ReadOnly
+                ErrorCode::ReadOnly
                 | ErrorCode::CannotOpen
                 | ErrorCode::PermissionDenied
-                | ErrorCode::SystemIoFailure
-                | ErrorCode::FileLockingProtocolFailed
-                | ErrorCode::OutOfMemory,
-            ) => Error::Unavailable { location, cause },
-            _ => Error::Statement(cause),
+                | ErrorCode::SystemIoFailure,
+            ) => self.file.diagnose(error),
+            Some(
+                ErrorCode::DiskFull | ErrorCode::FileLockingProtocolFailed | ErrorCode::OutOfMemory,
+            ) => self.file.unavailable(error),
+            _ => Error::Statement(error.to_string()),
+        }
+    }
+}
+
+impl Drop for Connection {
+    /// The last connection to close copies the log into the main file, which only a sound one may.
+    fn drop(&mut self) {
+        if !self.is_current() || self.check_writable().is_err() {
+            let _ = self.set(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
         }
     }
 }
@@ -155,13 +206,9 @@ mod tests {
     #[test]
     fn a_synced_database_syncs_every_commit_and_overwrites_what_it_deletes() {
         let folder = tempfile::tempdir().unwrap();
-        let file = File {
-            path: folder.path().join("test.db"),
-            location: String::new(),
-            schema: Schema { kind: "test", application_id: 1, migrations: &[] },
-            durability: Durability::Synced,
-        };
-        let connection = Connection::open(&file).unwrap();
+        let schema = Schema { kind: "test", application_id: 1, migrations: &[] };
+        let file = File::new(&folder.path().join("test.db"), schema, Durability::Synced);
+        let connection = crate::sqlite::open::connect(&Arc::new(file)).unwrap();
         assert_eq!(connection.number("PRAGMA synchronous").unwrap(), 2);
         assert_eq!(connection.number("PRAGMA fullfsync").unwrap(), 1);
         assert_eq!(connection.number("PRAGMA secure_delete").unwrap(), 1);

@@ -1,46 +1,33 @@
 //! The SQLite back end: one file that any number of processes share, with no set-up.
 //!
-//! The database's own files are never opened except through SQLite, because closing any
+//! The database's own files are opened only through SQLite and `footing`, because closing any
 //! descriptor of a file drops all of the process's locks on it.
 
 mod connection;
+mod file;
+mod footing;
 mod migrate;
+mod open;
 mod session;
 mod turnstile;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use self::connection::Connection;
+pub use self::file::Durability;
+use self::file::File;
 use self::session::{Lease, SqliteSession};
 use self::turnstile::Turnstile;
-use crate::{
-    Access, Backend, Deadline, Dialect, Error, LOCK_PATIENCE, Org, Result, Schema, Session,
-};
+use crate::{Access, Backend, Deadline, Dialect, Error, Org, Result, Schema, Session};
 
 const IDLE_READERS: usize = 4;
 
-/// What losing the data would cost.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Durability {
-    /// Commits survive a power cut, deleted bytes are overwritten, and damage is only reported.
-    Synced,
-    /// Commits survive a kill, and a damaged or foreign file is emptied.
-    Rebuildable,
-}
-
-/// A database file and what it is for.
-struct File {
-    path: PathBuf,
-    location: String,
-    schema: Schema,
-    durability: Durability,
-}
-
 pub(crate) struct Sqlite {
-    file: File,
+    file: Arc<File>,
     readers: Mutex<Vec<Connection>>,
     /// Threads queue here, so that one at a time competes with other processes.
     writer: Mutex<Option<Connection>>,
@@ -48,24 +35,25 @@ pub(crate) struct Sqlite {
 
 impl Sqlite {
     pub(crate) fn open(path: &Path, schema: Schema, durability: Durability) -> Result<Self> {
-        let location = path.display().to_string();
-        let file = File { path: path.to_owned(), location, schema, durability };
-        let first = match migrate::open_current(&file) {
-            Err(Error::Corrupt { .. } | Error::Foreign { .. } | Error::TooNew { .. })
-                if durability == Durability::Rebuildable =>
-            {
-                migrate::reset(&file)?
-            }
-            opened => opened?,
-        };
+        let file = Arc::new(File::new(path, schema, durability));
+        let first = open::connect(&file)?;
         Ok(Self { file, readers: Mutex::new(vec![first]), writer: Mutex::new(None) })
     }
 
-    fn connection(&self, idle: Option<Connection>, deadline: &Deadline) -> Result<Connection> {
-        let idle = idle.or_else(|| self.readers.lock().pop());
-        let connection = idle.map_or_else(|| Connection::open(&self.file), Ok)?;
+    /// A connection to whatever file is the database now.
+    fn connection(&self, own: Option<Connection>, deadline: &Deadline) -> Result<Connection> {
+        let mut idle = own.into_iter().chain(std::iter::from_fn(|| self.readers.lock().pop()));
+        let connection = idle.find(Connection::is_current).map_or_else(|| self.connect(), Ok)?;
         connection.stop_at(deadline);
         Ok(connection)
+    }
+
+    fn connect(&self) -> Result<Connection> {
+        // An idle writer on a file that was overwritten would keep its successor locked.
+        if let Some(mut writer) = self.writer.try_lock() {
+            writer.take_if(|it| !it.is_current());
+        }
+        open::connect(&self.file)
     }
 
     fn reader(&self, deadline: &Deadline) -> Result<Lease<'_>> {
@@ -76,34 +64,9 @@ impl Sqlite {
         let mut slot = self.file.wait(deadline, || {
             Ok(self.writer.try_lock_for(deadline.cap(Duration::from_millis(100))))
         })?;
-        Ok(Lease::writer(self.connection(slot.take(), deadline)?, slot))
+        let lease = Lease::writer(self.connection(slot.take(), deadline)?, slot);
+        lease.connection().check_writable().map(|()| lease)
     }
-}
-
-impl File {
-    /// Repeats `attempt`, which pauses by itself, until it succeeds or patience runs out.
-    fn wait<T>(
-        &self,
-        deadline: &Deadline,
-        mut attempt: impl FnMut() -> Result<Option<T>>,
-    ) -> Result<T> {
-        let patience = Deadline::after(LOCK_PATIENCE);
-        loop {
-            if let Some(value) = attempt()? {
-                return Ok(value);
-            }
-            deadline.check()?;
-            patience.check().map_err(|_| locked(&self.location))?;
-        }
-    }
-
-    fn unavailable(&self, cause: impl std::fmt::Display) -> Error {
-        Error::Unavailable { location: self.location.clone(), cause: cause.to_string() }
-    }
-}
-
-fn locked(location: &str) -> Error {
-    Error::Locked { location: location.to_owned(), waited: LOCK_PATIENCE }
 }
 
 impl Backend for Sqlite {
@@ -149,9 +112,12 @@ impl Backend for Sqlite {
     }
 
     fn check_integrity(&self, deadline: &Deadline) -> Result<Vec<String>> {
-        let mut findings =
-            self.reader(deadline)?.connection().texts("PRAGMA integrity_check", [])?;
+        let lease = self.reader(deadline)?;
+        let mut findings = lease.connection().texts("PRAGMA integrity_check", [])?;
         findings.retain(|finding| finding != "ok");
+        if let Some(first) = findings.first() {
+            lease.connection().report_damage(first);
+        }
         Ok(findings)
     }
 
@@ -175,7 +141,7 @@ impl Backend for Sqlite {
         let mut writer = self.writer.lock();
         *writer = None;
         self.readers.lock().clear();
-        *writer = Some(migrate::reset(&self.file)?);
+        *writer = Some(open::reset(&self.file)?);
         Ok(())
     }
 }

@@ -12,8 +12,7 @@ pub(super) struct Turnstile(fs::File);
 
 impl Turnstile {
     pub(super) fn enter(file: &File, deadline: &Deadline) -> Result<Self> {
-        let mut path = file.path.clone().into_os_string();
-        path.push(".lock");
+        let path = file.beside(".lock");
         let lock = fs::File::options().create(true).truncate(false).write(true).open(path);
         let lock = lock.map_err(|error| file.unavailable(error))?;
         file.wait(deadline, || match lock.try_lock() {
@@ -25,6 +24,16 @@ impl Turnstile {
             Err(TryLockError::Error(error)) => Err(file.unavailable(error)),
         })?;
         Ok(Self(lock))
+    }
+
+    /// The lock file's length remembers that the database was made, and so tells a new file from
+    /// one that has lost its contents.
+    pub(super) fn record_existence(&self, exists: bool) -> std::io::Result<()> {
+        self.0.set_len(exists.into())
+    }
+
+    pub(super) fn database_has_existed(&self) -> bool {
+        self.0.metadata().is_ok_and(|it| it.len() > 0)
     }
 }
 

@@ -42,8 +42,7 @@ impl StoreLocation {
 impl Service {
     /// The store at `location`, opened or created on first use.
     pub fn store(&self, location: &StoreLocation) -> Result<Store, moorline_db::Error> {
-        // A handle on a deleted file would acknowledge writes that nobody can ever read.
-        if let Some(store) = self.stores.lock().get(location).filter(|_| location.exists()) {
+        if let Some(store) = self.stores.lock().get(location) {
             return Ok(store.clone());
         }
         let embedder = self.options.embedder.clone();

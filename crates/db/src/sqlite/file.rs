@@ -1,0 +1,103 @@
+//! A database's path, the files beside it, and what its faults are called.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
+
+use super::footing::Identity;
+use crate::{Deadline, Error, LOCK_PATIENCE, Result, Schema};
+
+/// What losing the data would cost.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Durability {
+    /// Commits survive a power cut, deleted bytes are overwritten, and damage is only reported.
+    Synced,
+    /// Commits survive a kill, and a damaged or foreign file is emptied.
+    Rebuildable,
+}
+
+/// A database file and what it is for.
+pub(super) struct File {
+    /// Absolute, and the end of any symbolic link, because SQLite keeps its log beside that.
+    pub(super) path: PathBuf,
+    pub(super) location: String,
+    pub(super) schema: Schema,
+    pub(super) durability: Durability,
+    /// The damage that this process has seen, and in which files.
+    pub(super) damage: Mutex<Option<(Identity, Error)>>,
+}
+
+impl File {
+    pub(super) fn new(path: &Path, schema: Schema, durability: Durability) -> Self {
+        let resolved = if path.is_symlink() { link_target(path) } else { path.to_owned() };
+        Self {
+            path: std::path::absolute(&resolved).unwrap_or(resolved),
+            location: path.display().to_string(),
+            schema,
+            durability,
+            damage: Mutex::new(None),
+        }
+    }
+
+    /// The file whose name is this one's and then `suffix`.
+    pub(super) fn beside(&self, suffix: &str) -> PathBuf {
+        let mut path = self.path.clone().into_os_string();
+        path.push(suffix);
+        path.into()
+    }
+
+    pub(super) fn log(&self) -> PathBuf {
+        self.beside("-wal")
+    }
+
+    /// Whether the log may hold commits that the main file lacks.
+    pub(super) fn has_log(&self) -> bool {
+        self.log().metadata().is_ok_and(|it| it.len() > 0)
+    }
+
+    /// Repeats `attempt`, which pauses by itself, until it succeeds or patience runs out.
+    pub(super) fn wait<T>(
+        &self,
+        deadline: &Deadline,
+        mut attempt: impl FnMut() -> Result<Option<T>>,
+    ) -> Result<T> {
+        let patience = Deadline::after(LOCK_PATIENCE);
+        loop {
+            if let Some(value) = attempt()? {
+                return Ok(value);
+            }
+            deadline.check()?;
+            patience.check().map_err(|_| self.locked())?;
+        }
+    }
+
+    pub(super) fn locked(&self) -> Error {
+        Error::Locked { location: self.location.clone(), waited: LOCK_PATIENCE }
+    }
+
+    pub(super) fn corrupt(&self, cause: impl std::fmt::Display) -> Error {
+        Error::Corrupt { location: self.location.clone(), cause: cause.to_string() }
+    }
+
+    pub(super) fn unavailable(&self, cause: impl std::fmt::Display) -> Error {
+        Error::Unavailable { location: self.location.clone(), cause: cause.to_string() }
+    }
+
+    /// SQLite says "disk I/O error" or "unable to open" where the system said why. This asks again.
+    pub(super) fn diagnose(&self, symptom: impl std::fmt::Display) -> Error {
+        let probe = self.beside(&format!(".probe-{}", std::process::id()));
+        let written = fs::write(&probe, vec![0; 64 << 10]);
+        let _ = fs::remove_file(&probe);
+        match written {
+            Ok(()) => self.unavailable(symptom),
+            Err(cause) => self.unavailable(format!("its folder takes no writes: {cause}")),
+        }
+    }
+}
+
+/// Where a link leads, even if nothing is there yet.
+fn link_target(link: &Path) -> PathBuf {
+    let dangling = || fs::read_link(link).map(|target| link.with_file_name("").join(target));
+    link.canonicalize().or_else(|_| dangling()).unwrap_or_else(|_| link.to_owned())
+}

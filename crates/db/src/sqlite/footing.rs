@@ -1,0 +1,138 @@
+//! The files under a connection, which people move, delete and replace while servers run.
+//!
+//! SQLite trusts that they stay put. It would acknowledge writes to a file that nobody can read
+//! any more, and replay one database's log into the back-up that has taken its place.
+
+use std::fs;
+use std::io::{self, Read, Seek};
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::File;
+
+/// Closing any descriptor of a file drops all of the process's locks on it. So there is one for each
+/// file, which is closed only under this lock, once no connection has that file open.
+static DESCRIPTORS: Mutex<Vec<Arc<Descriptor>>> = Mutex::new(Vec::new());
+
+struct Descriptor {
+    id: FileId,
+    file: Mutex<fs::File>,
+}
+
+/// Tells a file from another that later has its name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct FileId(u64, u64);
+
+impl FileId {
+    pub(super) fn of(path: &Path) -> io::Result<Self> {
+        #[cfg(unix)]
+        use std::os::unix::fs::MetadataExt;
+        #[cfg(unix)]
+        return path.metadata().map(|it| Self(it.dev(), it.ino()));
+        // Windows lets nobody move or delete an open file, so its name will do.
+        #[cfg(not(unix))]
+        path.canonicalize()
+            .map(|it| Self(0, xxhash_rust::xxh3::xxh3_64(it.as_os_str().as_encoded_bytes())))
+    }
+}
+
+/// What the first bytes of a file say that it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Header {
+    Empty,
+    /// A database that uses a write-ahead log, as ours do once they have been opened.
+    Logged,
+    /// One that does not, such as a back-up.
+    Unlogged {
+        application_id: i32,
+    },
+    Unknown,
+}
+
+/// A hold on a database's main file. It must outlive any connection to that file.
+pub(super) struct Footing {
+    main: Option<Arc<Descriptor>>,
+    /// The write-ahead log that the connection has open.
+    log: Option<FileId>,
+}
+
+/// Which files a connection uses.
+pub(super) type Identity = (FileId, Option<FileId>);
+
+/// Whether a connection's files are still the database.
+#[derive(PartialEq, Eq)]
+pub(super) enum Standing {
+    Firm,
+    /// Only the log has been deleted. The connection can still read it.
+    LogDeleted,
+    Replaced,
+}
+
+impl Footing {
+    /// A hold on the file that is at `path` now.
+    pub(super) fn take(path: &Path) -> io::Result<Self> {
+        let mut descriptors = DESCRIPTORS.lock();
+        let id = FileId::of(path)?;
+        let main = match descriptors.iter().find(|it| it.id == id) {
+            Some(shared) => Arc::clone(shared),
+            None if path.is_file() => {
+                let new = Arc::new(Descriptor { id, file: Mutex::new(fs::File::open(path)?) });
+                descriptors.push(Arc::clone(&new));
+                new
+            }
+            None => return Err(io::Error::other("it is not a file")),
+        };
+        Ok(Self { main: Some(main), log: None })
+    }
+
+    /// Notes the log that the connection has just opened.
+    pub(super) fn include_log(&mut self, file: &File) {
+        self.log = FileId::of(&file.log()).ok();
+    }
+
+    pub(super) fn identity(&self) -> Identity {
+        (self.descriptor().id, self.log)
+    }
+
+    pub(super) fn header(&self) -> io::Result<Header> {
+        const LENGTH: usize = 72;
+        let (mut file, mut bytes) = (self.descriptor().file.lock(), Vec::with_capacity(LENGTH));
+        file.rewind()?;
+        Read::by_ref(&mut *file).take(LENGTH as u64).read_to_end(&mut bytes)?;
+        Ok(match bytes.as_slice() {
+            [] => Header::Empty,
+            _ if bytes.len() < LENGTH || !bytes.starts_with(b"SQLite format 3\0") => {
+                Header::Unknown
+            }
+            [.., a, b, c, d] if bytes[19] == 1 => {
+                Header::Unlogged { application_id: i32::from_be_bytes([*a, *b, *c, *d]) }
+            }
+            _ => Header::Logged,
+        })
+    }
+
+    pub(super) fn standing(&self, file: &File) -> Standing {
+        let is_same = self.log.is_some()
+            && FileId::of(&file.path).is_ok_and(|now| now == self.descriptor().id)
+            && self.header().is_ok_and(|header| header == Header::Logged);
+        match FileId::of(&file.log()).ok() {
+            log if is_same && log == self.log => Standing::Firm,
+            None if is_same => Standing::LogDeleted,
+            _ => Standing::Replaced,
+        }
+    }
+
+    fn descriptor(&self) -> &Descriptor {
+        self.main.as_ref().expect("a footing has its descriptor until it is dropped")
+    }
+}
+
+impl Drop for Footing {
+    fn drop(&mut self) {
+        let mut descriptors = DESCRIPTORS.lock();
+        self.main = None;
+        descriptors.retain(|it| Arc::strong_count(it) > 1);
+    }
+}
