@@ -9,8 +9,11 @@ use super::vectors::compare;
 use crate::collection::Collection;
 use crate::doc_set::{DocId, DocSet, id_list};
 
-/// How many sketches beyond the documents asked for get an exact look.
-const SHORTLIST_MARGIN: usize = 350;
+/// How many sketches beyond the documents asked for get an exact look. The more there are, the more
+/// of them outrank a true neighbour by their error alone.
+fn shortlist_margin(documents: usize) -> usize {
+    (documents.isqrt() * 3 / 2).max(350)
+}
 
 /// How a query's cosines are spread over all the documents searched.
 #[derive(Default, Clone, Copy)]
@@ -58,8 +61,8 @@ impl Blocks {
         count: usize,
         spread: &mut Spread,
     ) -> Result<Vec<(DocId, f32)>> {
-        let (mut nearest, mut shortlist) =
-            (Top::new(count), Top::new(count.saturating_add(SHORTLIST_MARGIN)));
+        let mut nearest = Top::new(count);
+        let mut shortlist = Top::new(count.saturating_add(shortlist_margin(allowed.len())));
         let mut cosines = Vec::new();
         for block in
             self.0.values().filter(|block| block.owners.iter().any(|&id| allowed.contains(id)))
