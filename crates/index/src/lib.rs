@@ -15,6 +15,7 @@ mod doc_set;
 mod document;
 mod embedding;
 mod index;
+mod integrity;
 mod keyword;
 mod merge_policy;
 mod rank;
@@ -24,11 +25,9 @@ pub use document::{Document, Embed, Prepared, Turn};
 pub use embedding::{Drained, VectorCache};
 pub use index::Index;
 pub use moorline_search::snippet;
-pub use rank::Twins;
-pub use rank::count_matches;
 pub use rank::{
-    Confidence, Filter, Hit, Like, Mode, Query, RERANK_POOL, Ranking, Similar, Source, rerank,
-    search,
+    Confidence, Filter, Hit, Like, Mode, Query, RERANK_POOL, Ranking, Similar, Source, Twins,
+    count_matches, rerank, search,
 };
 
 /// The tables of an index, for the schema of any database that holds one.

@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 /// The result of an operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// What to do about a damaged store.
+pub const DAMAGED_STORE_HINT: &str = "A damaged store is never overwritten. Try `moorline export FILE` \
+    to save what can be read, move the store away, then import that file or a back-up.";
+
 /// The kind of a failure, which programs may rely on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -119,10 +123,7 @@ impl From<moorline_db::Error> for Error {
             Db::Foreign { .. } => {
                 (Code::Unavailable, Some("Name another file. This one has not been changed."))
             }
-            Db::Corrupt { .. } | Db::BadValue(_) => (
-                Code::Unavailable,
-                Some("A damaged store is never overwritten. Move it away and restore a back-up."),
-            ),
+            Db::Corrupt { .. } | Db::BadValue(_) => (Code::Unavailable, Some(DAMAGED_STORE_HINT)),
             Db::OutcomeUnknown { .. } => {
                 (Code::Unavailable, Some("Send the same write again: a repeat is stored once."))
             }

@@ -27,7 +27,7 @@ mod store_copy;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use error::{Code, Error, Result, quote};
+pub use error::{Code, DAMAGED_STORE_HINT, Error, Result, quote};
 use moorline_index::{Document, Embed, Mode, Prepared, Query};
 use moorline_store::{Deadline, Org, Store, Tx};
 pub use project::Place;

@@ -55,6 +55,17 @@ impl Store {
     pub fn new(db: Database, embedder: Embedder) -> Self {
         Self { index: Index::new(db.clone(), embedder), db }
     }
+
+    /// The faults that the database finds in itself, or else those of any organisation's search index.
+    pub fn check_integrity(&self, deadline: &Deadline) -> Result<Vec<String>> {
+        let mut findings = self.db.check_integrity(deadline)?;
+        if findings.is_empty() {
+            for org in self.db.organisations(&SCHEMA.tables()?, deadline)? {
+                findings.extend(self.db.read(&org, deadline, |tx| self.index.check_integrity(tx))?);
+            }
+        }
+        Ok(findings)
+    }
 }
 
 /// A new random id of 16 hexadecimal digits: short, because agents pay for it in every answer.

@@ -67,6 +67,21 @@ fn pack(tx: &Tx<'_>, collection: &Collection, documents: &[(DocId, &Vectors)]) -
     }
 }
 
+/// The documents that have a packed copy of their vectors, removed ones included.
+pub(crate) fn packed_documents(
+    tx: &Tx<'_>,
+    collection: &Collection,
+    dimensions: usize,
+) -> Result<DocSet> {
+    match tx.dialect() {
+        Dialect::Postgres => pgvector::documents(tx, collection),
+        Dialect::Sqlite => {
+            let Blocks(blocks) = Blocks::load(tx, collection, dimensions, None)?;
+            Ok(blocks.values().flat_map(|block| block.owners.iter().copied()).collect())
+        }
+    }
+}
+
 /// Deletes the packed copies of all of the organisation's vectors.
 pub(crate) fn unpack_all(tx: &Tx<'_>) -> Result<()> {
     tx.execute("DELETE FROM index_blocks WHERE org = :org", &[])?;

@@ -53,6 +53,12 @@ pub(super) fn add(
     tx.execute_many(sql, &rows).map(drop)
 }
 
+/// The documents that have chunks.
+pub(super) fn documents(tx: &Tx<'_>, collection: &Collection) -> Result<DocSet> {
+    let sql = "SELECT document FROM index_chunks WHERE org = :org AND collection = ?1";
+    Ok(tx.query(sql, params![collection.id], |row| row.get(0))?.into_iter().collect())
+}
+
 /// Deletes the chunks of some documents, of a whole collection, or of the whole organisation.
 pub(crate) fn remove(
     tx: &Tx<'_>,

@@ -63,6 +63,16 @@ impl Catalog {
         self.segments[..after].last()?.header.find(id)
     }
 
+    /// Whether each segment's rows can be decoded, and are as long as when they were written.
+    pub(crate) fn has_all_postings(&self, tx: &Tx<'_>, collection: &Collection) -> Result<bool> {
+        for Loaded { segment, .. } in self.segments.iter().map(Arc::as_ref) {
+            if segment.measure(tx, collection)? != segment.bytes {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// For each group of terms, the living documents that hold any of them, in order. One statement
     /// reads them all.
     pub(crate) fn postings(

@@ -3,13 +3,16 @@
 use moorline_db::{Result, Tx, Value, params};
 
 use super::header::{Entry, Header};
-use super::postings::{MAX_BUCKET_BITS, Writer};
+use super::postings::{self, MAX_BUCKET_BITS, Writer};
 use crate::codec::{Reader, damaged, put_series, token};
 use crate::collection::Collection;
 use crate::doc_set::DocId;
 
 /// The header is numbered after all buckets. A segment's own number has these bits clear.
 const HEADER: i64 = (2 << MAX_BUCKET_BITS) - 1;
+/// A segment's rows, up to a comparison with the last that is wanted.
+const PARTS: &str =
+    "FROM index_postings WHERE org = :org AND collection = ?1 AND part >= ?2 AND part";
 
 pub(super) struct Segment {
     pub(super) id: i64,
@@ -96,10 +99,26 @@ impl Segment {
         header.ok_or_else(damaged)
     }
 
+    /// Reads every posting, and gives the size of all of the segment's rows.
+    pub(super) fn measure(&self, tx: &Tx<'_>, collection: &Collection) -> Result<u64> {
+        let mut bytes = 0;
+        tx.for_each(
+            &format!("SELECT part, data {PARTS} <= ?3"),
+            params![collection.id, self.id, self.id + HEADER],
+            |row| {
+                let data: &[u8] = row.get(1)?;
+                bytes += data.len() as u64;
+                if row.get::<i64>(0)? == self.id + HEADER {
+                    return Ok(());
+                }
+                postings::lists(data, |_, list| postings::decode(list, |_| false, &mut Vec::new()))
+            },
+        )?;
+        Ok(bytes)
+    }
+
     /// Deletes the segment, and gives its header and its buckets joined.
     pub(super) fn take(&self, tx: &Tx<'_>, collection: &Collection) -> Result<(Header, Vec<u8>)> {
-        const PARTS: &str =
-            "FROM index_postings WHERE org = :org AND collection = ?1 AND part >= ?2 AND part";
         let (header, mut buckets) = (self.header(tx, collection)?, Vec::new());
         let last = self.id + HEADER;
         tx.for_each(

@@ -100,10 +100,11 @@ fn check_settings(name: &'static str, session: &Session) -> Result<Check> {
 }
 
 fn check_store(name: &'static str, session: &Session) -> Result<Check> {
-    let db = session.call().memory()?.store.db;
-    let findings = db.check_integrity(&Deadline::none()).map_err(moorline_tools::Error::from)?;
+    let store = session.call().memory()?.store;
+    let findings = store.check_integrity(&Deadline::none()).map_err(moorline_tools::Error::from)?;
+    let db = store.db;
     if let Some(first) = findings.first() {
-        let fix = "Run `moorline export FILE` to save what can be read, move the store away, then import that or a back-up.";
+        let fix = moorline_memory::DAMAGED_STORE_HINT;
         return Ok(Check::fault(name, format!("{} is damaged: {first}", db.location()), fix));
     }
     let health = session.run("health", json!({}))?;
