@@ -10,6 +10,8 @@ use crate::{Code, Error, Result};
 pub const LABELS: usize = 64;
 /// Entries in one bulk call.
 pub const BULK_ENTRIES: usize = 1000;
+/// Values and keys in one JSON text. Each takes some hundred bytes of memory, however short it is.
+const JSON_PARTS: usize = 1_000_000;
 const METADATA_BYTES: usize = 64 << 10;
 const METADATA_DEPTH: usize = 32;
 
@@ -61,6 +63,27 @@ pub fn check_note_text(text: &NoteText) -> Result<()> {
     let mut sightings = text.anchors.iter().flat_map(Anchor::sightings);
     sightings.try_for_each(|seen| TextLimit::Query.check("anchors", &seen.path))?;
     check_metadata("metadata", &text.metadata.clone().into())
+}
+
+/// Refuses a JSON text of too many parts, before any is built.
+pub fn check_json_parts(text: &[u8]) -> Result<()> {
+    if text.len() <= JSON_PARTS {
+        return Ok(());
+    }
+    let (mut parts, mut is_quoted, mut bytes) = (0, false, text.iter());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_quoted = !is_quoted,
+            b'\\' => drop(bytes.next()),
+            b',' | b':' | b'[' | b'{' if !is_quoted => parts += 1,
+            _ => {}
+        }
+    }
+    if parts > JSON_PARTS {
+        let message = format!("the JSON is over the limit of {JSON_PARTS} values and keys");
+        return Err(Error::new(Code::LimitExceeded, message));
+    }
+    Ok(())
 }
 
 /// Refuses a caller's JSON that is too large or too deep, or holds U+0000.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use axum::body::{Body, HttpBody};
 use axum::http::StatusCode;
 use futures_util::StreamExt;
+use moorline_memory::limits::check_json_parts;
 use moorline_tools::{Code, Error};
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
@@ -37,6 +38,7 @@ pub(super) async fn read(body: Body, most_bytes: usize) -> Result<Vec<u8>, Probl
         let message = format!("the body is over the limit of {most_bytes} bytes");
         return Err(Error::new(Code::LimitExceeded, message).into());
     }
+    check_json_parts(&bytes)?;
     Ok(bytes)
 }
 

@@ -5,11 +5,14 @@
 
 use std::io::{self, BufRead, Read};
 
+use moorline_memory::limits::check_json_parts;
 use rmcp::model::ClientJsonRpcMessage;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value, json};
 
 const MOST_BYTES: usize = 16 << 20;
+/// The replies to a list are all held until the last is ready.
+const MOST_IN_LIST: usize = 1000;
 /// Some clients write the id last, so the end of an oversized line is kept too.
 const TAIL_BYTES: usize = 512;
 
@@ -56,26 +59,31 @@ fn skip_line(input: &mut impl BufRead, head: &[u8]) -> io::Result<Vec<u8>> {
 }
 
 fn parse(bytes: &[u8]) -> Line {
+    let refuse = |code, message: &str| {
+        let id = leading_id(bytes).or_else(|| trailing_id(bytes));
+        Line::Single(Err(refusal(id.as_ref(), code, message)))
+    };
+    if let Err(error) = check_json_parts(bytes) {
+        return refuse(INVALID_REQUEST, &format!("{error} (limit_exceeded); nothing was stored"));
+    }
     match serde_json::from_slice(bytes) {
+        Ok(Value::Array(items)) if items.len() > MOST_IN_LIST => {
+            let message =
+                format!("the list is over the limit of {MOST_IN_LIST} messages; none was run");
+            Line::Single(Err(refusal(None, INVALID_REQUEST, &message)))
+        }
         Ok(Value::Array(items)) if !items.is_empty() => {
             Line::Batch(items.into_iter().map(interpret).collect())
         }
         Ok(value) => Line::Single(interpret(value)),
-        Err(error) => {
-            let id = leading_id(bytes).or_else(|| trailing_id(bytes));
-            Line::Single(Err(refusal(
-                id.as_ref(),
-                PARSE_ERROR,
-                &format!("the line is not valid JSON: {error}"),
-            )))
-        }
+        Err(error) => refuse(PARSE_ERROR, &format!("the line is not valid JSON: {error}")),
     }
 }
 
 fn interpret(mut value: Value) -> Message {
     if let Some(arguments) = value.pointer_mut("/params/arguments")
-        && let Some(object @ Value::Object(_)) =
-            arguments.as_str().and_then(|it| serde_json::from_str(it).ok())
+        && let Some(text) = arguments.as_str().filter(|it| check_json_parts(it.as_bytes()).is_ok())
+        && let Ok(object @ Value::Object(_)) = serde_json::from_str(text)
     {
         *arguments = object;
     }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::sync::Arc;
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -20,51 +21,71 @@ use crate::failure::{Failure, Result};
 const WORKERS: usize = 16;
 /// How long calls under way may take to finish once the input has closed.
 const LAST_WORDS: Duration = Duration::from_secs(4);
+const STACK_BYTES: usize = 8 << 20;
+/// How often the server looks whether its client still lives.
+const CLIENT_POLL: Duration = Duration::from_secs(2);
+
+/// What the main thread waits for. It does nothing else, so that no blocked read or write can keep
+/// the process alive.
+enum Event {
+    InputEnded,
+    ServingEnded,
+}
 
 pub(crate) fn serve_stdio(server: Server) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .max_blocking_threads(WORKERS)
-        .thread_stack_size(8 << 20)
+        .thread_stack_size(STACK_BYTES)
         .build()
-        .map_err(|error| Failure::unavailable(error, "The system is out of threads or files."))?;
+        .map_err(out_of_resources)?;
+    let client = parent_process();
     let (sender, messages) = mpsc::channel(8);
     let output = Arc::new(Output::default());
     let transport = Stdio { messages, output: Arc::clone(&output) };
-    // A read of standard input cannot be cancelled, so it has a thread that nobody waits for.
-    let (ended, input_ended) = tokio::sync::oneshot::channel();
-    std::thread::spawn(move || {
+    let (reader_events, events) = std::sync::mpsc::channel();
+    let server_events = reader_events.clone();
+    spawn(move || {
         forward_input(&sender, &output);
-        ended.send(())
-    });
-    runtime.block_on(async {
-        let serving = async {
+        let _ = reader_events.send(Event::InputEnded);
+    })?;
+    spawn(move || {
+        runtime.block_on(async {
             if let Ok(running) = server.serve(transport).await {
                 let _ = running.waiting().await;
             }
-        };
-        let overdue = async {
-            let _ = input_ended.await;
-            tokio::time::sleep(LAST_WORDS).await;
-        };
-        tokio::select! { () = serving => {}, () = overdue => {}, () = orphaned() => {} }
-    });
-    runtime.shutdown_background();
-    Ok(())
-}
-
-/// Ends when the client has died, even if another process keeps our input open.
-#[cfg(unix)]
-async fn orphaned() {
-    let parent = rustix::process::getppid();
-    while rustix::process::getppid() == parent {
-        tokio::time::sleep(Duration::from_secs(2)).await;
+        });
+        let _ = server_events.send(Event::ServingEnded);
+    })?;
+    loop {
+        match events.recv_timeout(CLIENT_POLL) {
+            // Another process may keep our input open after the client has died.
+            Err(RecvTimeoutError::Timeout) if parent_process() == client => {}
+            Ok(Event::InputEnded) => {
+                let _ = events.recv_timeout(LAST_WORDS);
+                return Ok(());
+            }
+            _ => return Ok(()),
+        }
     }
 }
 
-#[cfg(not(unix))]
-async fn orphaned() {
-    std::future::pending().await
+fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    thread.spawn(work).map(drop).map_err(out_of_resources)
+}
+
+fn out_of_resources(error: io::Error) -> Failure {
+    Failure::unavailable(error, "The system is out of threads or files.")
+}
+
+/// It changes when the parent dies, where the system tells.
+#[allow(clippy::unnecessary_wraps, reason = "not every system tells")]
+fn parent_process() -> Option<u32> {
+    #[cfg(unix)]
+    return Some(std::os::unix::process::parent_id());
+    #[cfg(not(unix))]
+    None
 }
 
 fn forward_input(server: &mpsc::Sender<ClientJsonRpcMessage>, output: &Output) {

@@ -1,6 +1,6 @@
 //! Checking arguments against a signature, forgiving their form and never their meaning.
 
-use moorline_memory::limits::{TextLimit, check_metadata, check_size};
+use moorline_memory::limits::{TextLimit, check_json_parts, check_metadata, check_size};
 use moorline_memory::quote;
 use moorline_memory::when::When;
 use serde_json::{Map, Value};
@@ -139,6 +139,7 @@ fn is_absent(value: &Value) -> bool {
 /// Some clients send an array or an object as the text of its JSON.
 fn unwrap_json(value: Value) -> Value {
     let text = value.as_str().filter(|text| text.trim_start().starts_with(['[', '{']));
+    let text = text.filter(|text| check_json_parts(text.as_bytes()).is_ok());
     text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value)
 }
 
