@@ -85,9 +85,19 @@ impl Memory {
                 .db
                 .read(&self.org, &self.deadline, |tx| self.rank(tx, docs, search, &reach, &query))
         };
-        match search.docs.filter(|_| search.admits_markdown()) {
-            Some(docs) => Ok(docs.read(&self.deadline, |reader| rank(Some(reader)))?),
-            None => Ok(rank(None)?),
+        let Some(docs) = search.docs.filter(|_| search.admits_markdown()) else {
+            return Ok(rank(None)?);
+        };
+        match docs.read(&self.deadline, |reader| rank(Some(reader))) {
+            // On a full or read-only disk the notes can still be read.
+            Err(moorline_tree::Error::Db(fault @ moorline_db::Error::Unavailable { .. }))
+                if search.notes =>
+            {
+                let mut findings = rank(None)?;
+                findings.degraded.push(format!("the Markdown was not searched: {fault}"));
+                Ok(findings)
+            }
+            findings => Ok(findings?),
         }
     }
 

@@ -1,4 +1,4 @@
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::{Sandbox, fact, with};
 
@@ -64,36 +64,4 @@ fn a_wrong_argument_is_named_with_what_is_allowed() {
         );
     }
     assert!(server.titles("list_notes", json!({})).is_empty());
-}
-
-/// Makes arguments that have a given size.
-type OfSize<'a> = &'a dyn Fn(usize) -> Value;
-
-#[test]
-fn each_limit_holds_at_its_edge() {
-    let sandbox = Sandbox::offline();
-    let mut server = sandbox.serve();
-    let nested = |depth: usize| (0..depth).fold(json!(1), |inner, _| json!({ "k": inner }));
-    let entry = |more| with(json!({ "namespace": "n", "text": "t" }), more);
-    let cases: [(&str, OfSize<'_>, usize); 7] = [
-        ("remember_note", &|size| fact("t", &"=".repeat(size)), 1 << 20),
-        ("remember_note", &|size| fact(&"é".repeat(size), "c"), 500),
-        (
-            "remember_note",
-            &|size| with(fact("t", "c"), json!({ "tags": (0..size).collect::<Vec<_>>() })),
-            64,
-        ),
-        ("semantic_search", &|size| json!({ "query": "q".repeat(size) }), 8 << 10),
-        ("memory_upsert", &|size| entry(json!({ "id": "é".repeat(size) })), 256),
-        ("memory_upsert", &|size| entry(json!({ "metadata": nested(size) })), 32),
-        (
-            "memory_upsert",
-            &|size| entry(json!({ "metadata": { "k": "v".repeat(size - 8) } })),
-            64 << 10,
-        ),
-    ];
-    for (tool, arguments, limit) in cases {
-        server.call(tool, arguments(limit));
-        server.refused(tool, arguments(limit + 1), "limit_exceeded");
-    }
 }

@@ -1,6 +1,5 @@
 use std::collections::HashSet;
 
-use moorline_db::Deadline;
 use serde_json::json;
 
 use crate::support::{Sandbox, fact};
@@ -23,10 +22,11 @@ fn fifty_saves_sent_at_once_survive_a_kill() {
 }
 
 #[test]
-fn eight_processes_writing_from_the_first_start_beside_an_indexer_lose_nothing() {
-    const EACH: usize = 12;
+fn four_processes_writing_from_the_first_start_beside_an_indexer_lose_nothing() {
+    const WRITERS: usize = 4;
+    const EACH: usize = 100;
     let sandbox = &Sandbox::with_model();
-    for file in 0..20 {
+    for file in 0..200 {
         sandbox.write(&format!("docs/{file}.md"), format!("# Page {file}\n\nText {file}.\n"));
     }
     let repeats: HashSet<String> = std::thread::scope(|scope| {
@@ -39,23 +39,29 @@ fn eight_processes_writing_from_the_first_start_beside_an_indexer_lose_nothing()
             }
             repeated
         };
-        let writers: Vec<_> = (0..8).map(|writer| scope.spawn(move || write(writer))).collect();
+        let writers: Vec<_> =
+            (0..WRITERS).map(|writer| scope.spawn(move || write(writer))).collect();
         writers.into_iter().map(|writer| writer.join().unwrap()).collect()
     });
     assert_eq!(repeats.len(), 1, "a note sent by all is stored once");
 
     let mut server = sandbox.serve();
     server.settle();
-    assert_eq!(server.titles("list_notes", json!({ "limit": 200 })).len(), 8 * EACH + 1);
-    for title in (0..8).flat_map(|writer| (0..EACH).map(move |note| format!("w{writer}n{note}"))) {
+    let stored = &server.call("server_info", json!({}))["storage_stats"]["project_notes"];
+    assert_eq!(stored, WRITERS * EACH + 1);
+    for title in
+        (0..WRITERS).flat_map(|writer| (0..EACH).map(move |note| format!("w{writer}n{note}")))
+    {
         let best =
             &server.call("semantic_search", json!({ "query": title, "explain": true }))["items"][0];
         assert!(
-            best["title"] == title && best["explain"]["similarity"].is_number(),
+            best["title"] == title
+                && best["explain"]["keyword_rank"] == 1
+                && best["explain"]["similarity"].is_number(),
             "{title}: {best}"
         );
     }
-    assert_eq!(sandbox.database().check_integrity(&Deadline::none()).unwrap(), [""; 0]);
+    assert_eq!(sandbox.store_faults(), [""; 0]);
 }
 
 #[test]

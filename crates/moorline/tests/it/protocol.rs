@@ -132,14 +132,51 @@ fn the_server_ends_with_its_parent_although_its_input_stays_open() {
     eventually("the exit", || std::io::Write::write_all(input, b"\n").is_err());
 }
 
+#[cfg(unix)]
+#[test]
+fn the_server_ends_with_its_input_although_nobody_reads_its_output() {
+    use std::io::Write;
+    let sandbox = Sandbox::offline();
+    let mut command = sandbox.command(&["serve"]);
+    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } });
+    let mut input = server.stdin.take().unwrap();
+    writeln!(
+        input,
+        "{}",
+        json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello })
+    )
+    .unwrap();
+    // The replies are more than a pipe holds.
+    for id in 1..=8 {
+        writeln!(input, "{}", json!({ "jsonrpc": "2.0", "id": id, "method": "tools/list" }))
+            .unwrap();
+    }
+    drop(input);
+    eventually("the exit", || server.try_wait().unwrap().is_some());
+    server.wait().unwrap();
+}
+
 #[test]
 fn the_handshake_and_keyword_search_do_not_wait_for_the_model() {
     let mut sandbox = Sandbox::offline();
+    for first in (0..5000).step_by(1000) {
+        let entries: Vec<_> =
+            (first..first + 1000).map(|it| json!({ "text": format!("entry {it}") })).collect();
+        sandbox.serve().call("memory_upsert_bulk", json!({ "namespace": "n", "entries": entries }));
+    }
     let stalled_hub = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    sandbox.variables =
-        vec![("HF_ENDPOINT", format!("http://{}", stalled_hub.local_addr().unwrap()))];
+    sandbox.variables.retain(|(name, _)| *name != "HF_HUB_OFFLINE");
+    sandbox
+        .variables
+        .push(("HF_ENDPOINT", format!("http://{}", stalled_hub.local_addr().unwrap())));
     let mut server = sandbox.serve();
     let _unanswered = stalled_hub.accept().unwrap();
+    assert!(server.request("tools/list", json!({}))["result"]["tools"].is_array());
+    assert_eq!(
+        server.call("memory_search", json!({ "namespace": "n", "query": "4999" }))["count"],
+        1
+    );
     server.remember(fact("Nut", "walnut"));
     let found = server.call("semantic_search", json!({ "query": "walnut" }));
     assert!(found["result_count"] == 1 && found["degraded"].is_array(), "{found}");

@@ -87,32 +87,24 @@ fn the_tool_reference_is_current() {
     assert_current("tools.md", &page);
 }
 
-/// A command's help, and that of each command below it.
-fn describe_command(sandbox: &Sandbox, words: &[&str], page: &mut String) {
+/// Each command's help, and that of each command below it, by the words that run it.
+pub(crate) fn all_help(sandbox: &Sandbox, words: &[&str]) -> Vec<(String, String)> {
     let help = sandbox.text(&[words, &["--help"]].concat()).replace("moorline.exe", "moorline");
     let shared = help.find("Options for every command:").filter(|_| !words.is_empty());
     let own: Vec<&str> =
         help[..shared.unwrap_or(help.len())].trim_end().lines().map(str::trim_end).collect();
-    writeln!(
-        page,
-        "\n## `{}`\n\n```text\n{}\n```",
-        [&["moorline"], words].concat().join(" "),
-        own.join("\n")
-    )
-    .unwrap();
-    let listed = help
+    let below = help
         .lines()
         .skip_while(|line| *line != "Commands:")
         .skip(1)
-        .take_while(|line| !line.is_empty());
-    for name in listed
+        .take_while(|line| !line.is_empty())
         .filter(|line| !line.starts_with("   "))
         .filter_map(|line| line.split_whitespace().next())
-    {
-        if name != "help" {
-            describe_command(sandbox, &[words, &[name]].concat(), page);
-        }
-    }
+        .filter(|name| *name != "help")
+        .flat_map(|name| all_help(sandbox, &[words, &[name]].concat()));
+    std::iter::once(([&["moorline"], words].concat().join(" "), own.join("\n")))
+        .chain(below)
+        .collect()
 }
 
 #[test]
@@ -120,7 +112,9 @@ fn the_command_reference_is_current() {
     let mut page = String::from(
         "# Commands\n\nA command exits with 0, with 1 for a failure, or with 2 for wrong usage. A hook always exits with 0.\n",
     );
-    describe_command(&Sandbox::offline().on_sqlite(), &[], &mut page);
+    for (command, help) in all_help(&Sandbox::offline().on_sqlite(), &[]) {
+        writeln!(page, "\n## `{command}`\n\n```text\n{help}\n```").unwrap();
+    }
     assert_current("commands.md", &page);
 }
 

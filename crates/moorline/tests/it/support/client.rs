@@ -97,6 +97,13 @@ impl Client {
         result
     }
 
+    /// Kills the server, and gives the reply to request `id` if that had been written by then.
+    pub(crate) fn kill_before_reply(mut self, id: u64) -> Option<Value> {
+        self.child.kill().unwrap();
+        let mut messages = self.lines.iter().filter_map(|it| serde_json::from_str(&it).ok());
+        messages.find(|message: &Value| message["id"] == id)
+    }
+
     /// Saves a note and gives its id.
     #[track_caller]
     pub(crate) fn remember(&mut self, arguments: Value) -> String {

@@ -8,12 +8,13 @@ mod server;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::sync::Once;
+use std::sync::{LazyLock, Once};
 use std::time::{Duration, Instant};
 
 pub(crate) use client::Client;
-use moorline_db::{Database, Durability, PostgresAddress};
-use moorline_store::SCHEMA;
+use moorline_db::{Database, Deadline, Durability, Org, PostgresAddress, Schema, Tx};
+use moorline_embed::{Config, Embedder, Hub};
+use moorline_store::{SCHEMA, Store};
 use serde_json::{Value, json};
 pub(crate) use server::{Member, Server, exchange};
 
@@ -36,6 +37,23 @@ pub(crate) struct Sandbox {
     /// `MOORLINE_HOME`.
     pub(crate) home: PathBuf,
     pub(crate) variables: Vec<(&'static str, String)>,
+    /// A command that runs the binary, under a limit or on another disk.
+    pub(crate) launcher: Vec<String>,
+}
+
+/// The binary under test: the one just built, unless `MOORLINE_TEST_BINARY` names another.
+pub(crate) fn binary() -> &'static str {
+    static NAMED: LazyLock<Option<String>> =
+        LazyLock::new(|| std::env::var("MOORLINE_TEST_BINARY").ok());
+    NAMED.as_deref().unwrap_or(env!("CARGO_BIN_EXE_moorline"))
+}
+
+/// Says so on the terminal, past the test harness's capture, if a test cannot run here.
+pub(crate) fn skip(need: &str) {
+    assert!(std::env::var_os("MOORLINE_TEST_REQUIRE_ALL").is_none(), "this test needs {need}");
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    let notice = format!("SKIPPED {test}: it needs {need}\n");
+    std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
 }
 
 impl Sandbox {
@@ -45,8 +63,8 @@ impl Sandbox {
         let root = moorline_tree::canonical(folder.path()).unwrap();
         std::fs::create_dir(root.join("user")).unwrap();
         let variables = vec![("HF_HUB_OFFLINE", "1".to_owned())];
-        let sandbox =
-            Self { project: root.join("shop"), home: root.join("data"), variables, folder };
+        let (project, home) = (root.join("shop"), root.join("data"));
+        let sandbox = Self { folder, project, home, variables, launcher: Vec::new() };
         sandbox.repository("shop");
         match std::env::var("MOORLINE_TEST_STORE").as_deref() {
             Ok("postgres") => sandbox.on(&postgres::new_database(&postgres::server().unwrap())),
@@ -77,7 +95,7 @@ impl Sandbox {
     }
 
     pub(crate) fn allow_model(&mut self) {
-        let hub = moorline_embed::Hub::from_variables(|name| std::env::var(name).ok());
+        let hub = Hub::from_variables(|name| std::env::var(name).ok());
         self.variables.retain(|(name, _)| *name != "HF_HUB_OFFLINE");
         self.variables.push(("HF_HUB_CACHE", hub.cache_dir.display().to_string()));
     }
@@ -131,8 +149,9 @@ impl Sandbox {
     }
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_moorline"));
-        command.args(arguments);
+        let words: Vec<&str> = self.launcher.iter().map(String::as_str).chain([binary()]).collect();
+        let mut command = self.program(words[0]);
+        command.args(&words[1..]).args(arguments);
         command
     }
 
@@ -161,22 +180,42 @@ impl Sandbox {
         self.serve_in(&self.project)
     }
 
+    /// The same without the model, whatever the sandbox allows.
+    pub(crate) fn serve_by_keyword(&self) -> Client {
+        let mut command = self.command(&["serve"]);
+        let mut client =
+            Client::spawn(command.env_remove("HF_HUB_CACHE").env("HF_HUB_OFFLINE", "1"));
+        client.initialize("2025-11-25");
+        client
+    }
+
     pub(crate) fn serve_in(&self, folder: &Path) -> Client {
         let mut client = Client::spawn(self.command(&["serve"]).current_dir(folder));
         client.initialize("2025-11-25");
         client
     }
 
+    /// The store's URL if it is on PostgreSQL, and otherwise its path.
+    pub(crate) fn store_location(&self) -> String {
+        let url = self.variables.iter().find(|(name, _)| *name == "MOORLINE_STORE_URL");
+        url.map_or_else(|| self.home.join("store.db").display().to_string(), |(_, it)| it.clone())
+    }
+
     /// The store's database, on whichever back end it is.
     pub(crate) fn database(&self) -> Database {
-        match self.variables.iter().find(|(name, _)| *name == "MOORLINE_STORE_URL") {
-            Some((_, url)) => Database::open_postgres(
-                &PostgresAddress { url: url.clone(), password: None },
-                &SCHEMA,
-            ),
-            None => Database::open_sqlite(&self.home.join("store.db"), &SCHEMA, Durability::Synced),
-        }
-        .unwrap()
+        open_database(&self.store_location(), &SCHEMA).unwrap()
+    }
+
+    /// Runs a statement on the store behind the product's back, and counts the rows that it changed.
+    pub(crate) fn tamper(&self, statement: &str) -> u64 {
+        let run = |tx: &Tx<'_>| tx.execute(statement, &[]);
+        self.database().write(&Org::local(), &Deadline::none(), run).unwrap()
+    }
+
+    /// What the database and the search index find wrong with themselves.
+    pub(crate) fn store_faults(&self) -> Vec<String> {
+        let unused = Embedder::new(Config::new(Hub::new(self.path("no-models"))));
+        Store::new(self.database(), unused).check_integrity(&Deadline::none()).unwrap()
     }
 
     /// Whether any file under `MOORLINE_HOME` holds these bytes.
@@ -189,6 +228,15 @@ impl Sandbox {
             }
         }
         holds(&self.home, needle)
+    }
+}
+
+pub(crate) fn open_database(location: &str, schema: &Schema) -> moorline_db::Result<Database> {
+    if PostgresAddress::is_url(location) {
+        let address = PostgresAddress { url: location.to_owned(), password: None };
+        Database::open_postgres(&address, schema)
+    } else {
+        Database::open_sqlite(Path::new(location), schema, Durability::Synced)
     }
 }
 

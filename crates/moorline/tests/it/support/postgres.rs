@@ -1,22 +1,11 @@
 //! A database of its own for each test, on the server that `scripts/with-postgres` starts.
 
-use std::io::Write;
-
 use moorline_db::{Database, PostgresAddress, Schema};
 
-/// Says so on the terminal, past the test harness's capture, if a test cannot run for want of a server.
+/// The server's URL. Without one, the test is reported as skipped.
 pub(crate) fn server() -> Option<String> {
-    let url = std::env::var("MOORLINE_TEST_POSTGRES").ok();
-    if url.is_none() {
-        assert!(
-            std::env::var_os("MOORLINE_TEST_REQUIRE_ALL").is_none(),
-            "no PostgreSQL server was given"
-        );
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        let notice = format!("SKIPPED {test}: it needs scripts/with-postgres\n");
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    }
-    url
+    let url = std::env::var("MOORLINE_TEST_POSTGRES");
+    url.inspect_err(|_| super::skip("scripts/with-postgres")).ok()
 }
 
 /// The URL of a new, empty database on `server`.

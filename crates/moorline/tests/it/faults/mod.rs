@@ -1,0 +1,27 @@
+//! What goes wrong around a store. Each fault gives a clear error or heals, and loses nothing.
+
+mod clock;
+mod damage;
+#[cfg(target_os = "linux")]
+mod disk;
+mod interruptions;
+mod model;
+#[cfg(unix)]
+mod replacement;
+
+use serde_json::{Value, json};
+
+use crate::support::Client;
+
+/// The titles of all notes, oldest first.
+#[track_caller]
+fn all_titles(server: &mut Client) -> Vec<String> {
+    let mut titles = server.titles("list_notes", json!({ "limit": 200 }));
+    titles.reverse();
+    titles
+}
+
+#[track_caller]
+fn assert_says(text: &Value, words: &str) {
+    assert!(text.to_string().contains(words), "{text} should say {words:?}");
+}
