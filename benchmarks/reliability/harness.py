@@ -1,6 +1,7 @@
 """A server with a project of generated files, and what Linux says that it uses."""
 
 import argparse
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -10,8 +11,9 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "common"))
 from moorline import Moorline, Session
 from sentences import sentences
+from team_server import Client, Server, serve
 
-__all__ = ["Moorline", "Session", "sentences"]
+__all__ = ["Client", "Moorline", "Server", "Session", "sentences", "serve"]
 
 
 def command_line(description: str | None) -> argparse.ArgumentParser:
@@ -26,10 +28,10 @@ def command_line(description: str | None) -> argparse.ArgumentParser:
 @contextmanager
 def fresh(options: argparse.Namespace) -> Iterator[Moorline]:
     with tempfile.TemporaryDirectory() as folder:
-        moorline = Moorline(options.moorline, Path(folder))
         if options.no_model:
-            moorline.environment |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": folder}
-        else:
+            os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=folder)
+        moorline = Moorline(options.moorline, Path(folder))
+        if not options.no_model:
             moorline.run("model", "fetch")
         yield moorline
 

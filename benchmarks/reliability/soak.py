@@ -1,6 +1,7 @@
 """Memory over many calls and edits, and CPU at rest. Fails if memory grows by a fifth."""
 
 import argparse
+import asyncio
 import os
 import random
 import sys
@@ -8,17 +9,20 @@ import time
 from collections.abc import Callable, Iterator
 
 from harness import (
+    Client,
     Moorline,
+    Server,
     Session,
     command_line,
     fresh,
     megabytes,
     sentences,
+    serve,
     write_page,
     write_source,
 )
 
-FILES, NOTES, ENTRIES = 300, 200, 500
+FILES, NOTES, ENTRIES, CLIENTS = 300, 200, 500, 32
 ALLOWED_GROWTH = 1.2
 
 
@@ -73,12 +77,40 @@ def edits(moorline: Moorline, session: Session, total: int) -> Iterator[int]:
         yield done
 
 
-def is_flat(what: str, session: Session, steps: Iterator[int], total: int) -> bool:
+def team_calls(server: Server, total: int) -> Iterator[int]:
+    """Rounds in which every client of eight organisations makes one call at once."""
+    chance, texts = random.Random(1), sentences(1, 3)
+    tokens = [server.organisation(f"team{number}") for number in range(8)]
+
+    async def call(client: Client, is_write: bool) -> None:
+        if is_write:
+            entry = {"id": chance.randrange(ENTRIES // 8), "text": next(texts)}
+            await client.call("memory_upsert", {"namespace": "n", **entry})
+        else:
+            await client.call(
+                "memory_search", {"namespace": "n", "query": next(texts)[:30]}
+            )
+
+    async def one_round(clients: list[Client]) -> None:
+        await asyncio.gather(*(call(it, chance.random() < 0.2) for it in clients))
+
+    with asyncio.Runner() as runner:
+        clients = [
+            runner.run(Client.connect(server, tokens[it % 8])) for it in range(CLIENTS)
+        ]
+        for done in range(0, total, CLIENTS):
+            runner.run(one_round(clients))
+            yield from range(done + 1, done + CLIENTS + 1)
+        for client in clients:
+            client.writer.close()
+
+
+def is_flat(what: str, pid: int, steps: Iterator[int], total: int) -> bool:
     """Compares the end with the level after the first twentieth."""
     marks = [total // 20, total // 4, total // 2, total]
-    levels = [megabytes(session.process.pid) for done in steps if done in marks]
+    levels = [megabytes(pid) for done in steps if done in marks]
     shown = [f"{mb:.1f} MB after {at:,}" for at, mb in zip(marks, levels, strict=True)]
-    descriptors = len(os.listdir(f"/proc/{session.process.pid}/fd"))
+    descriptors = len(os.listdir(f"/proc/{pid}/fd"))
     print(f"{what}: {', '.join(shown)}; {descriptors} descriptors", flush=True)
     return levels[-1] <= levels[0] * ALLOWED_GROWTH
 
@@ -97,6 +129,7 @@ def rest(session: Session, options: argparse.Namespace) -> None:
 def main() -> int:
     parser = command_line(__doc__)
     parser.add_argument("--calls", type=int, default=100_000)
+    parser.add_argument("--team-calls", type=int, default=100_000)
     parser.add_argument("--edits", type=int, default=2000)
     parser.add_argument("--rest", type=int, default=60, help="seconds")
     options = parser.parse_args()
@@ -114,9 +147,14 @@ def main() -> int:
                     if what == "edits"
                     else calls(session, total)
                 )
-                flat &= is_flat(what, session, steps, total)
+                flat &= is_flat(what, session.process.pid, steps, total)
                 if options.rest:
                     rest(session, options)
+    if total := options.team_calls:
+        with fresh(options), serve(options.moorline) as server:
+            flat &= is_flat(
+                "calls over HTTP", server.pid, team_calls(server, total), total
+            )
     return 0 if flat else 1
 
 

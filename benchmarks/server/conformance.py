@@ -7,11 +7,13 @@ but `Connection`.
 import argparse
 import asyncio
 import json
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from harness import Server, serve
+sys.path.append(str(Path(__file__).parents[1] / "common"))
+from team_server import Server, serve
 
 SUITE = "@modelcontextprotocol/conformance@0.2.0-alpha.12"
 # The others need the suite's fixture tools, or a capability that Moorline does not declare.

@@ -8,12 +8,14 @@ import asyncio
 import json
 import os
 import random
+import sys
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from harness import (
+sys.path.append(str(Path(__file__).parents[1] / "common"))
+from team_server import (
     Client,
     Json,
     Server,
