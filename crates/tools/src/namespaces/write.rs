@@ -6,6 +6,7 @@ use moorline_memory::namespaces::{self, Metadata};
 use moorline_store::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
 use crate::arguments::Name;
 use crate::results::Erased;
@@ -22,10 +23,18 @@ struct NewEntry {
     metadata: Metadata,
 }
 
-impl From<NewEntry> for namespaces::Entry {
-    fn from(NewEntry { text, id, metadata }: NewEntry) -> Self {
-        let id = id.map_or_else(|| uuid::Uuid::new_v4().to_string(), String::from);
-        Self { id, text, metadata, updated_at: Time::now() }
+impl NewEntry {
+    /// The random ids of one call begin alike, so that they share pages of the store's indexes.
+    /// Scattered ones would each cost a page, once a namespace is large.
+    fn into_entry(self, call_id: Uuid) -> namespaces::Entry {
+        let random_id = || {
+            let mut bytes = Uuid::new_v4().into_bytes();
+            bytes[..3].copy_from_slice(&call_id.as_bytes()[..3]);
+            Uuid::from_bytes(bytes).to_string()
+        };
+        let Self { text, id, metadata } = self;
+        let id = id.map_or_else(random_id, String::from);
+        namespaces::Entry { id, text, metadata, updated_at: Time::now() }
     }
 }
 
@@ -55,7 +64,7 @@ impl Tool for MemoryUpsert {
     type Output = Upserted;
 
     fn run(self, call: &Call) -> Result<Upserted> {
-        let (memory, entry) = (call.memory()?, namespaces::Entry::from(self.entry));
+        let (memory, entry) = (call.memory()?, self.entry.into_entry(Uuid::new_v4()));
         let id = entry.id.clone();
         memory.upsert(&self.namespace, vec![entry], Embed::Now)?;
         let (dimensions, degraded) = (memory.dimensions(), memory.why_unembedded());
@@ -86,7 +95,8 @@ impl Tool for MemoryUpsertBulk {
     type Output = UpsertedMany;
 
     fn run(self, call: &Call) -> Result<UpsertedMany> {
-        let entries: Vec<namespaces::Entry> = self.entries.into_iter().map(Into::into).collect();
+        let call_id = Uuid::new_v4();
+        let entries: Vec<_> = self.entries.into_iter().map(|it| it.into_entry(call_id)).collect();
         let ids: Vec<String> = entries.iter().map(|entry| entry.id.clone()).collect();
         call.memory()?.upsert(&self.namespace, entries, Embed::Later)?;
         Ok(UpsertedMany { namespace: self.namespace.into(), stored: ids.len(), ids })
