@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What to do about a damaged store.
-pub const DAMAGED_STORE_HINT: &str = "A damaged store is never overwritten. Try `moorline export FILE` \
-    to save what can be read, move the store away, then import that file or a back-up.";
+pub const DAMAGED_STORE_HINT: &str = "A damaged store is never overwritten. Save what can be read \
+    with `moorline export - > FILE`, move the store away, then import that file or a back-up.";
 
 /// The kind of a failure, which programs may rely on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

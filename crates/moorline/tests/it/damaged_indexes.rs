@@ -103,7 +103,8 @@ fn damage_before_the_start_heals() {
         }
         assert_healed(&sandbox, &mut sandbox.serve(), &cold, case);
     }
-    for (_, path) in sound.iter().filter(|(bytes, _)| !bytes.is_empty()) {
+    let is_lock = |path: &Path| path.extension().is_some_and(|it| it == "lock");
+    for (_, path) in sound.iter().filter(|(bytes, path)| !bytes.is_empty() && !is_lock(path)) {
         fs::remove_file(path).unwrap();
         fs::create_dir(path).unwrap();
     }

@@ -115,10 +115,10 @@ fn doctor_finds_a_spoilt_search_index_and_its_advice_saves_every_note() {
         sandbox.tamper(statement);
         let check = store_check(&sandbox);
         assert_says(&check["detail"], "is damaged: the index of");
-        assert_says(&check["fix"], "moorline export FILE");
+        assert_says(&check["fix"], "moorline export - > FILE");
 
         let saved = sandbox.path("saved.jsonl").display().to_string();
-        sandbox.json(&["export", &saved]);
+        fs::write(&saved, sandbox.text(&["export", "-"])).unwrap();
         fs::rename(&file, sandbox.path("damaged.db")).unwrap();
         sandbox.json(&["import", &saved]);
         assert_eq!(sandbox.json(&["search", "walnut", "-n", "50"])["result_count"], NOTES);
