@@ -36,6 +36,7 @@ mod projects;
 mod protocol;
 mod ranking;
 mod reference;
+mod releases;
 mod saved_trees;
 mod search_misses;
 mod setup;
