@@ -54,6 +54,12 @@ pub trait Backend: Send + Sync {
     /// another process is doing so: then it runs none and gives `false`.
     fn maintain(&self, statements: &[String]) -> Result<bool>;
 
+    /// Whether its files have been deleted, replaced or cut since it was opened. It follows them by
+    /// itself, but what the caller remembers of its rows may no longer hold.
+    fn was_disturbed(&self) -> bool {
+        false
+    }
+
     /// Empties a damaged database that can be rebuilt. One that cannot is refused.
     fn reset(&self) -> Result<()>;
 }

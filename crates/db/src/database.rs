@@ -115,6 +115,11 @@ impl Database {
         self.backend.maintain(statements)
     }
 
+    /// See [`Backend::was_disturbed`].
+    pub fn was_disturbed(&self) -> bool {
+        self.backend.was_disturbed()
+    }
+
     /// See [`Backend::reset`].
     pub fn reset(&self) -> Result<()> {
         self.backend.reset()

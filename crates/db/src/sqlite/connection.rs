@@ -1,6 +1,7 @@
 //! One SQLite connection: its settings, its deadline and the meaning of its errors.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -89,8 +90,16 @@ impl Connection {
         if standing == Standing::LogDeleted {
             let _ = self.number("PRAGMA wal_checkpoint(TRUNCATE)");
         }
+        if matches!(standing, Standing::LogDeleted | Standing::Replaced) {
+            self.file.was_disturbed.store(true, Ordering::Relaxed);
+        }
         // SQLite opens a file that takes no writes for reading only, and for good.
         standing == Standing::Firm && self.raw.is_readonly(rusqlite::MAIN_DB) == Ok(false)
+    }
+
+    /// See [`Footing::has_outdated_index`].
+    pub(super) fn has_outdated_index(&self) -> bool {
+        self.footing.has_outdated_index(&self.file)
     }
 
     /// Fails if it cannot write, or should not: a write to a damaged file may spread the damage.

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 
@@ -26,6 +27,8 @@ pub(super) struct File {
     pub(super) durability: Durability,
     /// The damage that this process has seen, and in which files.
     pub(super) damage: Mutex<Option<(Identity, Error)>>,
+    /// Whether a connection has found its files deleted, replaced or cut.
+    pub(super) was_disturbed: AtomicBool,
 }
 
 impl File {
@@ -37,6 +40,7 @@ impl File {
             schema,
             durability,
             damage: Mutex::new(None),
+            was_disturbed: AtomicBool::new(false),
         }
     }
 
@@ -49,6 +53,10 @@ impl File {
 
     pub(super) fn log(&self) -> PathBuf {
         self.beside("-wal")
+    }
+
+    pub(super) fn log_index(&self) -> PathBuf {
+        self.beside("-shm")
     }
 
     /// Whether the log may hold commits that the main file lacks.

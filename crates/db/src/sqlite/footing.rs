@@ -6,7 +6,7 @@
 use std::fs;
 use std::io::{self, Read, Seek};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
@@ -16,9 +16,14 @@ use super::File;
 /// file, which is closed only under this lock, once no connection has that file open.
 static DESCRIPTORS: Mutex<Vec<Arc<Descriptor>>> = Mutex::new(Vec::new());
 
+/// SQLite maps the log's index into memory in regions of this size.
+const MAPPED_REGION: u64 = 32 << 10;
+
 struct Descriptor {
     id: FileId,
     file: Mutex<fs::File>,
+    /// The log's index, which a process maps once for all of its connections.
+    mapped: Mutex<Weak<FileId>>,
 }
 
 /// Tells a file from another that later has its name.
@@ -56,6 +61,8 @@ pub(super) struct Footing {
     main: Option<Arc<Descriptor>>,
     /// The write-ahead log that the connection has open.
     log: Option<FileId>,
+    /// The log's index that it uses. Two processes with different ones would overwrite each other.
+    log_index: Option<Arc<FileId>>,
 }
 
 /// Which files a connection uses.
@@ -65,6 +72,8 @@ pub(super) type Identity = (FileId, Option<FileId>);
 #[derive(PartialEq, Eq)]
 pub(super) enum Standing {
     Firm,
+    /// It was never adopted, and has no log.
+    Loose,
     /// Only the log has been deleted. The connection can still read it.
     LogDeleted,
     Replaced,
@@ -78,18 +87,32 @@ impl Footing {
         let main = match descriptors.iter().find(|it| it.id == id) {
             Some(shared) => Arc::clone(shared),
             None if path.is_file() => {
-                let new = Arc::new(Descriptor { id, file: Mutex::new(fs::File::open(path)?) });
+                let new = Arc::new(Descriptor {
+                    id,
+                    file: Mutex::new(fs::File::open(path)?),
+                    mapped: Mutex::default(),
+                });
                 descriptors.push(Arc::clone(&new));
                 new
             }
             None => return Err(io::Error::other("it is not a file")),
         };
-        Ok(Self { main: Some(main), log: None })
+        Ok(Self { main: Some(main), log: None, log_index: None })
     }
 
     /// Notes the log that the connection has just opened.
     pub(super) fn include_log(&mut self, file: &File) {
         self.log = FileId::of(&file.log()).ok();
+        let mut mapped = self.descriptor().mapped.lock();
+        let index = mapped.upgrade().or_else(|| FileId::of(&file.log_index()).ok().map(Arc::new));
+        *mapped = index.as_ref().map(Arc::downgrade).unwrap_or_default();
+        drop(mapped);
+        self.log_index = index;
+    }
+
+    /// Whether other connections of this process keep it to a log's index that has been replaced.
+    pub(super) fn has_outdated_index(&self, file: &File) -> bool {
+        self.log_index.as_deref().copied() != FileId::of(&file.log_index()).ok() && self.log.is_some()
     }
 
     pub(super) fn identity(&self) -> Identity {
@@ -114,12 +137,15 @@ impl Footing {
     }
 
     pub(super) fn standing(&self, file: &File) -> Standing {
-        let is_same = self.log.is_some()
-            && FileId::of(&file.path).is_ok_and(|now| now == self.descriptor().id)
+        if self.log.is_none() {
+            return Standing::Loose;
+        }
+        let has_index = !self.has_outdated_index(file) && !regrow_if_cut(&file.log_index());
+        let has_main = FileId::of(&file.path).is_ok_and(|now| now == self.descriptor().id)
             && self.header().is_ok_and(|header| header == Header::Logged);
         match FileId::of(&file.log()).ok() {
-            log if is_same && log == self.log => Standing::Firm,
-            None if is_same => Standing::LogDeleted,
+            log if has_main && has_index && log == self.log => Standing::Firm,
+            None if has_main => Standing::LogDeleted,
             _ => Standing::Replaced,
         }
     }
@@ -127,6 +153,16 @@ impl Footing {
     fn descriptor(&self) -> &Descriptor {
         self.main.as_ref().expect("a footing has its descriptor until it is dropped")
     }
+}
+
+/// Touching a mapping whose file was cut short kills the process, and even closing touches it.
+fn regrow_if_cut(log_index: &Path) -> bool {
+    let is_cut = log_index.metadata().is_ok_and(|it| it.len() < MAPPED_REGION);
+    if is_cut {
+        let file = fs::File::options().write(true).open(log_index);
+        let _ = file.and_then(|file| file.set_len(64 * MAPPED_REGION));
+    }
+    is_cut
 }
 
 impl Drop for Footing {

@@ -13,6 +13,7 @@ mod turnstile;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -43,17 +44,29 @@ impl Sqlite {
     /// A connection to whatever file is the database now.
     fn connection(&self, own: Option<Connection>, deadline: &Deadline) -> Result<Connection> {
         let mut idle = own.into_iter().chain(std::iter::from_fn(|| self.readers.lock().pop()));
-        let connection = idle.find(Connection::is_current).map_or_else(|| self.connect(), Ok)?;
+        let connection = idle.find(Connection::is_current).map_or_else(|| self.connect(deadline), Ok)?;
         connection.stop_at(deadline);
         Ok(connection)
     }
 
-    fn connect(&self) -> Result<Connection> {
-        // An idle writer on a file that was overwritten would keep its successor locked.
+    /// A new connection, once those to replaced files have closed: they would share their locks
+    /// and their view of the log with it.
+    fn connect(&self, deadline: &Deadline) -> Result<Connection> {
+        self.file.wait(deadline, || {
+            self.close_outdated();
+            let connection = Some(open::connect(&self.file)?).filter(|it| !it.has_outdated_index());
+            if connection.is_none() {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            Ok(connection)
+        })
+    }
+
+    fn close_outdated(&self) {
         if let Some(mut writer) = self.writer.try_lock() {
             writer.take_if(|it| !it.is_current());
         }
-        open::connect(&self.file)
+        self.readers.lock().retain(Connection::is_current);
     }
 
     fn reader(&self, deadline: &Deadline) -> Result<Lease<'_>> {
@@ -132,6 +145,12 @@ impl Backend for Sqlite {
     fn maintain(&self, statements: &[String]) -> Result<bool> {
         let lease = self.writer(&Deadline::none())?;
         statements.iter().try_for_each(|sql| lease.connection().script(sql)).map(|()| true)
+    }
+
+    fn was_disturbed(&self) -> bool {
+        // Borrowing a connection looks at its files.
+        let _ = self.reader(&Deadline::after(Duration::ZERO));
+        self.file.was_disturbed.load(Ordering::Relaxed)
     }
 
     fn reset(&self) -> Result<()> {

@@ -19,15 +19,32 @@ pub(super) fn connect(file: &Arc<File>) -> Result<Connection> {
             reset(file)
         }
         // Where no log can be made, on a full or read-only disk, the main file can still be read.
-        Err(fault @ Error::Unavailable { .. }) if !file.has_log() => {
-            connect_frozen(file, &fault).ok_or(fault)
+        Err(fault @ Error::Unavailable { .. }) => {
+            connect_frozen(file, &fault).map_or_else(|| start_over(file, fault), Ok)
         }
         opened => opened,
     }
 }
 
-/// Empties the file in place, so that other processes' connections stay valid.
+/// Empties a database that can be rebuilt.
 pub(super) fn reset(file: &Arc<File>) -> Result<Connection> {
+    empty_in_place(file).or_else(|fault| start_over(file, fault))
+}
+
+/// The last resort, for what SQLite cannot even empty. Other processes see new files.
+fn start_over(file: &Arc<File>, fault: Error) -> Result<Connection> {
+    if file.durability == Durability::Synced || matches!(fault, Error::Locked { .. }) {
+        return Err(fault);
+    }
+    for path in [file.path.clone(), file.log(), file.log_index()] {
+        // Whatever cannot be removed fails the opening.
+        let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+    }
+    connect_or_create(file).map_err(|_| fault)
+}
+
+/// Keeps other processes' connections valid.
+fn empty_in_place(file: &Arc<File>) -> Result<Connection> {
     let turn = Turnstile::enter(file, &Deadline::none())?;
     let mut connection = Connection::open(file, clear_the_way(file, &turn)?)?;
     // Reading the schema first keeps the write-ahead log on; a damaged file may not allow it.
@@ -58,7 +75,7 @@ fn connect_or_create(file: &Arc<File>) -> Result<Connection> {
 }
 
 fn connect_frozen(file: &Arc<File>, fault: &Error) -> Option<Connection> {
-    let footing = Footing::take(&file.path).ok()?;
+    let footing = Footing::take(&file.path).ok().filter(|_| !file.has_log())?;
     let connection = Connection::open_frozen(file, footing, fault.clone()).ok()?;
     (migrate::version(&connection).ok()? == file.schema.version()).then_some(connection)
 }
@@ -105,7 +122,7 @@ fn set_log_aside(file: &File) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         other => other,
     };
-    absent_is_fine(fs::remove_file(file.beside("-shm")))?;
+    absent_is_fine(fs::remove_file(file.log_index()))?;
     if file.durability == Durability::Rebuildable || !file.has_log() {
         return absent_is_fine(fs::remove_file(file.log()));
     }

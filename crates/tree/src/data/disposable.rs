@@ -3,7 +3,6 @@
 //! It lies in a folder that users, cleaners and sync tools reach into at any time, so every use
 //! starts with a look at whether the file is still the one that was opened.
 
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,17 +10,10 @@ use std::time::Duration;
 use moorline_db::{Database, Deadline, Durability, Error as DbError, Schema};
 use parking_lot::Mutex;
 
-use crate::files::Stamp;
 use crate::{Error, Result};
 
 /// A file that takes longer to check is given the benefit of the doubt.
 const TIME_TO_CHECK: Duration = Duration::from_secs(10);
-
-/// The database, its log and the index of its log. All three stay while any process has it open.
-const SUFFIXES: [&str; 3] = ["", "-wal", "-shm"];
-
-/// SQLite maps the index of its log into memory in regions of this size.
-const MAPPED_REGION: u64 = 32 << 10;
 
 /// The file, and a `T` that this process keeps for as long as it has the file open.
 pub(super) struct Disposable<T> {
@@ -32,7 +24,6 @@ pub(super) struct Disposable<T> {
 
 struct Held<T> {
     database: Database,
-    inodes: [Option<u64>; 3],
     attached: T,
 }
 
@@ -78,9 +69,7 @@ impl<T> Disposable<T> {
 
     fn current(&self, attach: impl Fn(&Database) -> Result<T>) -> Result<Arc<Held<T>>> {
         let mut slot = self.held.lock();
-        let is_disturbed = slot
-            .take_if(|held| self.regrow_mapped_file() || held.inodes != self.inodes())
-            .is_some();
+        let is_disturbed = slot.take_if(|held| held.database.was_disturbed()).is_some();
         if let Some(held) = &*slot {
             return Ok(Arc::clone(held));
         }
@@ -93,53 +82,12 @@ impl<T> Disposable<T> {
         remedy: Option<Remedy>,
         attach: impl Fn(&Database) -> Result<T>,
     ) -> Result<Arc<Held<T>>> {
-        let open = || Database::open_sqlite(&self.path, &self.schema, Durability::Rebuildable);
-        let mended = open().and_then(|database| {
-            if remedy.is_some_and(|remedy| remedy == Remedy::Empty || !is_sound(&database)) {
-                tracing::warn!(path = %self.path.display(), "a damaged index is being rebuilt");
-                database.reset()?;
-            }
-            Ok(database)
-        });
-        let database = match mended {
-            Err(busy @ DbError::Locked { .. }) => return Err(busy.into()),
-            Err(cause) => {
-                self.remove_files();
-                open().map_err(|_| cause)?
-            }
-            Ok(database) => database,
-        };
-        Ok(Arc::new(Held { inodes: self.inodes(), attached: attach(&database)?, database }))
-    }
-
-    /// The last resort, for what SQLite cannot even empty. Other processes see a new inode.
-    fn remove_files(&self) {
-        for path in SUFFIXES.map(|suffix| self.beside(suffix)) {
-            // Whatever cannot be removed fails the next opening.
-            let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+        let database = Database::open_sqlite(&self.path, &self.schema, Durability::Rebuildable)?;
+        if remedy.is_some_and(|remedy| remedy == Remedy::Empty || !is_sound(&database)) {
+            tracing::warn!(path = %self.path.display(), "a damaged index is being rebuilt");
+            database.reset()?;
         }
-    }
-
-    /// Touching a mapping whose file was cut short kills the process, and even closing touches it.
-    /// Says whether it was cut.
-    fn regrow_mapped_file(&self) -> bool {
-        let path = self.beside("-shm");
-        let is_cut = Stamp::of(&path).is_some_and(|stamp| stamp.size < MAPPED_REGION);
-        if is_cut {
-            let file = fs::File::options().write(true).open(path);
-            let _ = file.and_then(|file| file.set_len(64 * MAPPED_REGION));
-        }
-        is_cut
-    }
-
-    fn inodes(&self) -> [Option<u64>; 3] {
-        SUFFIXES.map(|suffix| Stamp::of(&self.beside(suffix)).map(|stamp| stamp.inode))
-    }
-
-    fn beside(&self, suffix: &str) -> PathBuf {
-        let mut name = self.path.clone().into_os_string();
-        name.push(suffix);
-        name.into()
+        Ok(Arc::new(Held { attached: attach(&database)?, database }))
     }
 }
 

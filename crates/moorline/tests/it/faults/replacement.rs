@@ -73,6 +73,21 @@ fn a_server_outlives_the_deletion_of_its_home_or_its_log() {
 }
 
 #[test]
+fn servers_that_lose_the_logs_index_do_not_overwrite_each_other() {
+    let sandbox = Sandbox::offline().on_sqlite();
+    let mut early = sandbox.serve();
+    early.remember(fact("1", "walnut"));
+    fs::remove_file(sandbox.home.join("store.db-shm")).unwrap();
+    let mut late = sandbox.serve();
+    late.remember(fact("2", "walnut"));
+    early.remember(fact("3", "walnut"));
+    late.remember(fact("4", "walnut"));
+    drop((early, late));
+    assert_eq!(all_titles(&mut sandbox.serve()), ["1", "2", "3", "4"]);
+    assert_eq!(sandbox.store_faults(), [""; 0]);
+}
+
+#[test]
 fn a_store_may_be_a_symbolic_link() {
     let sandbox = Sandbox::offline().on_sqlite();
     fs::create_dir(&sandbox.home).unwrap();
