@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 use moorline_db::{Error, Result};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// A positive number that no other process or transaction will draw.
 pub(crate) fn token() -> i64 {
@@ -12,6 +13,22 @@ pub(crate) fn token() -> i64 {
 #[cold]
 pub(crate) fn damaged() -> Error {
     Error::BadValue("the search index is damaged".to_owned())
+}
+
+/// `bytes` and then their checksum. The database checks only its own structure, and a changed
+/// posting would silently hide a document.
+pub(crate) fn seal(bytes: &[u8]) -> Vec<u8> {
+    [bytes, &checksum(bytes)].concat()
+}
+
+/// What [`seal`] was given.
+pub(crate) fn unseal(sealed: &[u8]) -> Result<&[u8]> {
+    let parts = sealed.split_last_chunk().filter(|(bytes, sum)| checksum(bytes) == **sum);
+    parts.map(|(bytes, _)| bytes).ok_or_else(damaged)
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    (xxh3_64(bytes) as u32).to_le_bytes()
 }
 
 pub(crate) fn put_varint(bytes: &mut Vec<u8>, mut value: u64) {

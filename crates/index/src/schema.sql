@@ -47,7 +47,8 @@ CREATE TABLE index_segments (
     PRIMARY KEY (org, collection, first_document)
 ) WITHOUT ROWID;
 
--- `part` is a segment plus the number of a bucket of terms, or of its header.
+-- `part` is a segment plus the number of a bucket of terms, or of its header. `data` ends in a
+-- checksum, as does a block's.
 CREATE TABLE index_postings (
     org TEXT NOT NULL,
     collection BIGINT NOT NULL,

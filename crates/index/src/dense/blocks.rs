@@ -9,7 +9,7 @@ use moorline_search::vector::{Rows, Sketches};
 use rustc_hash::FxHashMap;
 
 use super::vectors::{self, Vectors};
-use crate::codec::{Reader, damaged, put_series, token};
+use crate::codec::{Reader, damaged, put_series, seal, token, unseal};
 use crate::collection::Collection;
 use crate::doc_set::{DocId, DocSet, id_list};
 use crate::merge_policy::tail_to_merge;
@@ -65,7 +65,7 @@ pub(super) fn add(tx: &Tx<'_>, collection: &Collection, mut pile: Pile) -> Resul
             "DELETE FROM index_blocks WHERE org = :org AND collection = ?1 AND block = ?2 RETURNING data",
             params![collection.id, block],
             |row| {
-                let mut reader = Reader(row.get(0)?);
+                let mut reader = Reader(unseal(row.get(0)?)?);
                 pile.owners.extend(reader.series::<DocId>()?);
                 pile.rows.extend(reader.0);
                 Ok(())
@@ -83,7 +83,7 @@ pub(super) fn add(tx: &Tx<'_>, collection: &Collection, mut pile: Pile) -> Resul
     }
     tx.execute(
         "INSERT INTO index_blocks (org, collection, block, vectors, data) VALUES (:org, ?1, ?2, ?3, ?4)",
-        params![collection.id, token(), pile.owners.len(), data],
+        params![collection.id, token(), pile.owners.len(), seal(&data)],
     )?;
     Ok(())
 }
@@ -100,7 +100,7 @@ pub(super) enum Content {
 
 impl Block {
     fn decode(data: &[u8], dimensions: usize) -> Result<Self> {
-        let mut reader = Reader(data);
+        let mut reader = Reader(unseal(data)?);
         let owners: Vec<DocId> = reader.series()?;
         let content = if owners.len() >= FULL {
             Sketches::read(reader.0, owners.len(), dimensions).map(Content::Sketched)

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::header::{Entry, Header};
 use super::postings::{self, Posting, bucket_of};
 use super::segment::Segment;
+use crate::codec::unseal;
 use crate::collection::Collection;
 use crate::doc_set::{DocId, DocSet};
 
@@ -63,7 +64,7 @@ impl Catalog {
         self.segments[..after].last()?.header.find(id)
     }
 
-    /// Whether each segment's rows can be decoded, and are as long as when they were written.
+    /// Whether each segment has all of its rows.
     pub(crate) fn has_all_postings(&self, tx: &Tx<'_>, collection: &Collection) -> Result<bool> {
         for Loaded { segment, .. } in self.segments.iter().map(Arc::as_ref) {
             if segment.measure(tx, collection)? != segment.bytes {
@@ -98,7 +99,7 @@ impl Catalog {
             params![collection.id, wanted.keys().copied().collect::<Vec<i64>>()],
             |row| {
                 let Some((position, terms)) = wanted.get(&row.get(0)?) else { return Ok(()) };
-                postings::lists(row.get(1)?, |term, list| {
+                postings::lists(unseal(row.get(1)?)?, |term, list| {
                     let takers = terms.iter().filter(|(wanted, _)| *wanted == term);
                     found.extend(takers.map(|(_, group)| (*group, term, *position, list.to_vec())));
                     Ok(())

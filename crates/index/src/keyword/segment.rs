@@ -3,8 +3,8 @@
 use moorline_db::{Result, Tx, Value, params};
 
 use super::header::{Entry, Header};
-use super::postings::{self, MAX_BUCKET_BITS, Writer};
-use crate::codec::{Reader, damaged, put_series, token};
+use super::postings::{MAX_BUCKET_BITS, Writer};
+use crate::codec::{Reader, damaged, put_series, seal, token, unseal};
 use crate::collection::Collection;
 use crate::doc_set::DocId;
 
@@ -55,9 +55,10 @@ impl Segment {
         let Some(first) = entries.first() else { return Ok(()) };
         let (id, header) = (token() & !HEADER, Header::encode(entries));
         let parts = postings.buckets().chain([(HEADER, &*header)]);
-        let rows = parts.map(|(part, data)| {
-            [Value::Int(collection.id), Value::Int(id + part), Value::Blob(data)]
-        });
+        let parts: Vec<_> = parts.map(|(part, data)| (id + part, seal(data))).collect();
+        let rows = parts
+            .iter()
+            .map(|(part, data)| [Value::Int(collection.id), Value::Int(*part), Value::Blob(data)]);
         tx.execute_many(
             "INSERT INTO index_postings (org, collection, part, data) VALUES (:org, ?1, ?2, ?3)",
             &rows.collect::<Vec<_>>(),
@@ -94,27 +95,19 @@ impl Segment {
         let header = tx.query_one(
             "SELECT data FROM index_postings WHERE org = :org AND collection = ?1 AND part = ?2",
             params![collection.id, self.id + HEADER],
-            |row| Header::decode(row.get(0)?),
+            |row| Header::decode(unseal(row.get(0)?)?),
         )?;
         header.ok_or_else(damaged)
     }
 
-    /// Reads every posting, and gives the size of all of the segment's rows.
+    /// Checks each of the segment's rows, and gives their size.
     pub(super) fn measure(&self, tx: &Tx<'_>, collection: &Collection) -> Result<u64> {
-        let mut bytes = 0;
-        tx.for_each(
-            &format!("SELECT part, data {PARTS} <= ?3"),
+        let sizes = tx.query(
+            &format!("SELECT data {PARTS} <= ?3"),
             params![collection.id, self.id, self.id + HEADER],
-            |row| {
-                let data: &[u8] = row.get(1)?;
-                bytes += data.len() as u64;
-                if row.get::<i64>(0)? == self.id + HEADER {
-                    return Ok(());
-                }
-                postings::lists(data, |_, list| postings::decode(list, |_| false, &mut Vec::new()))
-            },
+            |row| Ok(unseal(row.get(0)?)?.len() as u64),
         )?;
-        Ok(bytes)
+        Ok(sizes.into_iter().sum())
     }
 
     /// Deletes the segment, and gives its header and its buckets joined.
@@ -125,7 +118,7 @@ impl Segment {
             &format!("SELECT data {PARTS} < ?3"),
             params![collection.id, self.id, last],
             |row| {
-                buckets.extend_from_slice(row.get(0)?);
+                buckets.extend_from_slice(unseal(row.get(0)?)?);
                 Ok(())
             },
         )?;

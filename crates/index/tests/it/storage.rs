@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
-use moorline_db::{Deadline, Error, Org};
-use moorline_index::{Embed, Filter, Mode, Ranking, Source, search};
+use moorline_db::{Deadline, Error, Org, Value};
+use moorline_index::{Embed, Filter, Index, Mode, Ranking, Source, search};
 use moorline_search::analysis::QueryTerms;
 
 use crate::fixture::{Process, document, keys, model, no_model};
@@ -114,4 +114,32 @@ fn a_purge_leaves_no_term_or_vector() {
     process.write(|index, tx| index.purge(tx, "main"));
     assert_eq!(traces(), [false, false]);
     assert_eq!(process.find("numbers", Mode::Semantic).hits.len(), 3);
+}
+
+#[test]
+fn one_changed_bit_in_postings_or_blocks_is_an_error_and_never_a_miss() {
+    for table in ["index_postings", "index_blocks"] {
+        let writer = Process::new(model());
+        writer.add(&[("a", "walnut pebble")]);
+        let select = format!("SELECT data FROM {table} WHERE org = :org");
+        for whole in writer.read(|_, tx| tx.query(&select, &[], |row| row.get::<Vec<u8>>(0))) {
+            let mut changed = whole.clone();
+            changed[whole.len() / 2] ^= 1;
+            let swap = |old: &[u8], new: &[u8]| {
+                let sql = format!("UPDATE {table} SET data = ?2 WHERE org = :org AND data = ?1");
+                writer.write(|_, tx| tx.execute(&sql, &[Value::Blob(old), Value::Blob(new)]));
+            };
+            swap(&whole, &changed);
+            let reader = writer.another(model());
+            let query = reader.query("walnut", Mode::Hybrid, 5);
+            let outcome = reader.read(|index, tx| {
+                let collections = vec!["main".to_owned()];
+                Ok(search(&query, &[Source { index, tx, collections, filter: Filter::default() }]))
+            });
+            assert!(outcome.unwrap_err().is_corrupt());
+            assert_eq!(reader.read(Index::check_integrity).len(), 1);
+            swap(&changed, &whole);
+            assert_eq!(reader.read(Index::check_integrity), [""; 0]);
+        }
+    }
 }

@@ -1,4 +1,5 @@
 -- A note as it stands. `body` is the whole note; the other columns repeat what queries need.
+-- `updated_at` orders lists, and is later than the note's own date if the clock has gone back.
 CREATE TABLE notes (
     org        TEXT   NOT NULL,
     id         TEXT   NOT NULL,

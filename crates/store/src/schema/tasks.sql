@@ -1,3 +1,4 @@
+-- `created_at` orders lists, and is later than the task's own date if the clock has gone back.
 CREATE TABLE tasks (
     org        TEXT   NOT NULL,
     id         TEXT   NOT NULL,
