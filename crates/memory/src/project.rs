@@ -119,12 +119,7 @@ impl Found {
 
 impl Identity {
     fn of(checkout: &Checkout) -> Self {
-        // Every worktree leads to the main one, and `git init` leaves a folder's alias as it was.
-        let folder = match checkout.common_dir() {
-            Some(common) if common.ends_with(".git") => common.parent().unwrap_or(common),
-            Some(common) => common,
-            None => checkout.root(),
-        };
+        let folder = checkout.main_folder();
         let name = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy().into_owned();
         Self {
             origin: checkout.origin(),

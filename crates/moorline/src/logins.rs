@@ -25,7 +25,7 @@ struct Record {
 
 impl Record {
     fn covers(&self, checkout: &Checkout) -> bool {
-        self.folder == main_folder(checkout).to_string_lossy()
+        self.folder == checkout.main_folder().to_string_lossy()
             || (self.origin.is_some() && self.origin == checkout.origin())
     }
 }
@@ -59,7 +59,7 @@ impl Logins {
         let _lock = moorline_disk::lock(&self.0).map_err(|error| self.unusable(&error))?;
         let mut records = self.read()?;
         records.retain(|record| !record.covers(checkout));
-        let folder = main_folder(checkout).to_string_lossy().into_owned();
+        let folder = checkout.main_folder().to_string_lossy().into_owned();
         records.extend(login.map(|login| Record { folder, origin: checkout.origin(), login }));
         let text = format!("{:#}\n", serde_json::json!(records));
         Draft::holding(&self.0, Access::Private, text.as_bytes())
@@ -84,13 +84,7 @@ impl Logins {
 /// What a team's server calls a project, unless a person says otherwise.
 pub(crate) fn project_name(checkout: &Checkout) -> String {
     let folder =
-        || main_folder(checkout).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        || checkout.main_folder().file_name().unwrap_or_default().to_string_lossy().into_owned();
     checkout.origin().unwrap_or_else(folder)
 }
 
-fn main_folder(checkout: &Checkout) -> &Path {
-    match checkout.common_dir() {
-        Some(common) if common.ends_with(".git") => common.parent().unwrap_or(common),
-        common => common.unwrap_or(checkout.root()),
-    }
-}

@@ -65,6 +65,14 @@ impl Checkout {
         self.git.as_ref().map(|git| git.common.as_path())
     }
 
+    /// The folder of the main worktree, to which every other one leads. `git init` does not change it.
+    pub fn main_folder(&self) -> &Path {
+        match self.common_dir() {
+            Some(common) if common.ends_with(".git") => common.parent().unwrap_or(common),
+            common => common.unwrap_or(self.root()),
+        }
+    }
+
     /// The `origin` remote as `host/path`, or as an absolute path if it is on this machine.
     pub fn origin(&self) -> Option<String> {
         let common = self.common_dir()?;
