@@ -87,4 +87,3 @@ pub(crate) fn project_name(checkout: &Checkout) -> String {
         || checkout.main_folder().file_name().unwrap_or_default().to_string_lossy().into_owned();
     checkout.origin().unwrap_or_else(folder)
 }
-

@@ -112,7 +112,8 @@ impl Footing {
 
     /// Whether other connections of this process keep it to a log's index that has been replaced.
     pub(super) fn has_outdated_index(&self, file: &File) -> bool {
-        self.log_index.as_deref().copied() != FileId::of(&file.log_index()).ok() && self.log.is_some()
+        self.log_index.as_deref().copied() != FileId::of(&file.log_index()).ok()
+            && self.log.is_some()
     }
 
     pub(super) fn identity(&self) -> Identity {

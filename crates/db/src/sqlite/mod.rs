@@ -44,7 +44,8 @@ impl Sqlite {
     /// A connection to whatever file is the database now.
     fn connection(&self, own: Option<Connection>, deadline: &Deadline) -> Result<Connection> {
         let mut idle = own.into_iter().chain(std::iter::from_fn(|| self.readers.lock().pop()));
-        let connection = idle.find(Connection::is_current).map_or_else(|| self.connect(deadline), Ok)?;
+        let connection =
+            idle.find(Connection::is_current).map_or_else(|| self.connect(deadline), Ok)?;
         connection.stop_at(deadline);
         Ok(connection)
     }

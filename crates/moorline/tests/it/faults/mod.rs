@@ -1,7 +1,9 @@
 //! What goes wrong around a store. Each fault gives a clear error or heals, and loses nothing.
 
 mod clock;
-mod damage;
+mod concurrency;
+mod damaged_indexes;
+mod damaged_store;
 #[cfg(target_os = "linux")]
 mod disk;
 mod interruptions;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::tour::Tour;
 use super::{RELEASES, load, save};
-use crate::reference::all_help;
+use crate::process::reference::all_help;
 use crate::support::column;
 
 type Set = BTreeSet<String>;

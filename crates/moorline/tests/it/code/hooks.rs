@@ -3,7 +3,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::anchors::{CART, rounding};
+use crate::code::anchors::{CART, rounding};
 use crate::support::{Sandbox, fact, with};
 
 /// What a hook prints. It must succeed, and say nothing on standard error.

@@ -8,7 +8,7 @@ use moorline_store::Time;
 use moorline_tree::ContentHash;
 use serde_json::{Value, json};
 
-use crate::graph_lookup::with_shop;
+use crate::code::graph_lookup::with_shop;
 use crate::support::{Client, Sandbox, column};
 
 const PAGE: usize = 4096;

@@ -5,7 +5,7 @@ use std::process::{Output, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::anchors::{CART, rounding};
+use crate::code::anchors::{CART, rounding};
 use crate::support::{Client, Member, Sandbox, Server, column, eventually, fact, with};
 
 struct Team {

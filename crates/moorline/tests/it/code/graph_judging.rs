@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::graph_lookup::with_shop;
+use crate::code::graph_lookup::with_shop;
 use crate::support::{Client, Sandbox, column, with};
 
 fn id(server: &mut Client, name: &str) -> Value {

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
-use crate::isolation::{arguments, tools};
 use crate::support::{Sandbox, column, fact, with};
+use crate::teams::isolation::{arguments, tools};
 
 /// Checks a schema against the subset that every client accepts.
 fn assert_plain(schema: &Value, at: &str) {

@@ -217,7 +217,7 @@ fn a_deleted_file_is_named_from_the_current_folder() {
 #[test]
 fn the_members_of_a_moved_class_come_after_the_edits() {
     let sandbox = shop();
-    sandbox.write("cart.py", crate::anchors::CART);
+    sandbox.write("cart.py", crate::code::anchors::CART);
     sandbox.commit("cart");
     sandbox.git(&["mv", "cart.py", "basket.py"]);
     sandbox.write("tax.py", TAX.replace("* RATE", "/ RATE"));
