@@ -102,7 +102,7 @@ def report_times(label: str, costs: list[Cost]) -> None:
 
 
 def time_questions(server: Server, label: str) -> None:
-    def cost(tool: str, arguments: object) -> Cost:
+    def cost(tool: str, arguments: dict[str, Any]) -> Cost:
         return median([server.call(tool, arguments)[1] for _ in range(REPEATS)])
 
     names = [{"qualname": name, "path": path} for name, path in FUNCTIONS]

@@ -1,4 +1,5 @@
 use moorline_index::Embed;
+use moorline_memory::Code;
 use moorline_memory::Place;
 use moorline_memory::chat::{Role, new_turn};
 use moorline_memory::namespaces::Entry;
@@ -52,12 +53,17 @@ fn an_export_comes_back_the_same_however_it_was_saved() {
 
 #[test]
 fn what_masks_took_over_a_limit_comes_back() {
-    let (source, site) = (Site::new(), Site::new());
+    let (mut unmasked, source, site) = (Site::new(), Site::new(), Site::new());
     let full = |length: usize| format!("password=hunter22{}.", " ".repeat(length - 18));
     let mut text = NoteText::new(full(500), full(1 << 20), Kind::Fact);
     text.metadata.insert("a".to_owned(), format!("password=hunter22{:65500}", "").into());
-    let stored = source.memory.remember(Draft::new(text, Scope::Project)).unwrap().note;
-    assert!(stored.text.content.len() > 1 << 20);
+    let draft = || Draft::new(text.clone(), Scope::Project);
+    // A caller can be told to send less, but an import must keep what it is given.
+    assert_eq!(source.memory.remember(draft()).unwrap_err().code, Code::LimitExceeded);
+    unmasked.memory.redact = false;
+    unmasked.memory.remember(draft()).unwrap();
+    assert_eq!(source.problems("unmasked", unmasked.export()), [""; 0]);
+    assert!(source.export().len() > unmasked.export().len());
     assert_eq!(site.problems("export", source.export()), [""; 0]);
     assert!(site.export() == source.export());
 }
