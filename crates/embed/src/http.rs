@@ -23,12 +23,12 @@ pub(crate) fn agent(silence: Duration) -> ureq::Agent {
         .into()
 }
 
-/// `url` without any `user:password@`, for messages.
+/// `url` without any `user:password@` or parameters, for messages.
 pub(crate) fn printable(url: &str) -> String {
     let Some((scheme, rest)) = url.split_once("://") else {
         return url.to_owned();
     };
     let authority = rest.split('/').next().unwrap_or(rest);
     let host = authority.rfind('@').map_or(0, |at| at + 1);
-    format!("{scheme}://{}", &rest[host..])
+    format!("{scheme}://{}", rest[host..].split('?').next().unwrap_or_default())
 }

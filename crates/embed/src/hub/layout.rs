@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::is_hex;
 use crate::{Error, Result};
@@ -76,13 +75,9 @@ pub(super) fn create_parent(path: &Path) -> Result<()> {
 /// Has `create` make a file beside `path`, then moves it into place.
 pub(super) fn replace_file(
     path: &Path,
-    create: impl FnOnce(&Path) -> std::io::Result<()>,
+    create: impl FnMut(&Path) -> std::io::Result<()>,
 ) -> Result<()> {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
     create_parent(path)?;
-    let unique = format!(".{}-{}.tmp", std::process::id(), NEXT.fetch_add(1, Ordering::Relaxed));
-    let temporary = path.with_file_name(unique);
-    let moved = create(&temporary).and_then(|()| fs::rename(&temporary, path));
-    let _ = fs::remove_file(&temporary);
-    moved.map_err(Error::io(path))
+    let temporary = tempfile::Builder::new().make_in(path.with_file_name(""), create);
+    temporary.and_then(|it| Ok(it.persist(path)?)).map_err(Error::io(path))
 }

@@ -92,7 +92,7 @@ impl<'a> Repo<'a> {
             return Err(Error::damaged(path, format!("its SHA-256 is not {expected}")));
         }
         // A read-only cache is merely slower.
-        let _ = layout::replace_file(&record, |path| fs::write(path, stamp));
+        let _ = layout::replace_file(&record, |path| fs::write(path, &stamp));
         Ok(())
     }
 

@@ -92,6 +92,13 @@ fn a_bad_reply_is_an_error_that_says_why() {
 }
 
 #[test]
+fn an_endpoint_is_shown_without_the_secrets_in_its_url() {
+    let url = "https://app:secret@localhost/v1?key=secret".to_owned();
+    let endpoint = Endpoint { url, api_key: None, timeout: Duration::ZERO };
+    assert_eq!(format!("{endpoint:?}"), r#"Endpoint("https://localhost/v1")"#);
+}
+
+#[test]
 fn a_change_of_width_is_refused() {
     let server = Server::start(|request| {
         Reply::new(
