@@ -1,6 +1,6 @@
 //! What a database engine must provide.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::{Cells, Deadline, Org, Result, Value};
 
@@ -60,6 +60,12 @@ pub trait Backend: Send + Sync {
         false
     }
 
+    /// The logs that were set aside when the file that they belonged to was moved or replaced. They
+    /// hold that file's last writes.
+    fn orphaned_logs(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     /// Empties a damaged database that can be rebuilt. One that cannot is refused.
     fn reset(&self) -> Result<()>;
 }
@@ -70,9 +76,7 @@ pub trait Session {
     fn run(&self, sql: &str, params: &[Value<'_>], sink: &mut RowSink<'_>) -> Result<u64>;
 
     /// Runs one statement for each list of arguments. An engine across a network pipelines them.
-    fn run_many(&self, sql: &str, rows: &[&[Value<'_>]]) -> Result<u64> {
-        rows.iter().map(|params| self.run(sql, params, &mut |_| Ok(()))).sum()
-    }
+    fn run_many(&self, sql: &str, rows: &[&[Value<'_>]]) -> Result<u64>;
 
     /// The engine's clock, in microseconds since the epoch.
     fn now(&self) -> Result<i64>;

@@ -1,5 +1,5 @@
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -118,6 +118,11 @@ impl Database {
     /// See [`Backend::was_disturbed`].
     pub fn was_disturbed(&self) -> bool {
         self.backend.was_disturbed()
+    }
+
+    /// See [`Backend::orphaned_logs`].
+    pub fn orphaned_logs(&self) -> Vec<PathBuf> {
+        self.backend.orphaned_logs()
     }
 
     /// See [`Backend::reset`].

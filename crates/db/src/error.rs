@@ -23,19 +23,10 @@ pub enum Error {
     Corrupt { location: String, cause: String },
     #[error("{location} cannot be used: {cause}")]
     Unavailable { location: String, cause: String },
-    #[error(
-        "it is unknown whether the write was stored, because its commit got no answer: {cause}"
-    )]
+    #[error("it is unknown whether the write was stored: {cause}")]
     OutcomeUnknown { cause: String },
     #[error("a stored value cannot be read: {0}")]
     BadValue(String),
     #[error("a statement failed: {0}")]
     Statement(String),
-}
-
-impl Error {
-    /// Whether the stored bytes are at fault, so that a rebuildable database should be reset.
-    pub fn is_corrupt(&self) -> bool {
-        matches!(self, Self::Corrupt { .. } | Self::BadValue(_))
-    }
 }

@@ -11,7 +11,7 @@ use crate::{Memory, Result};
 const UNFINISHED: &str = "erasure.unfinished";
 
 impl Memory {
-    /// Runs a deletion and scrubs the log. Also gives a warning if that had to be put off.
+    /// Runs a deletion and scrubs the log. Also gives a warning if any file keeps the bytes.
     pub(crate) fn erase<T>(
         &self,
         delete: impl FnOnce(&Tx<'_>) -> Result<T>,
@@ -21,12 +21,17 @@ impl Memory {
             delete(tx)
         })?;
         // The deletion is committed, so a fault from here on must not read as "nothing happened".
-        let warning = (!self.finish_erasure().unwrap_or(false)).then(|| {
+        let held_back = (!self.finish_erasure().unwrap_or(false)).then(|| {
             "It is gone from every result, but a reader keeps its bytes in the write-ahead log \
              for now. Clearing them is retried."
                 .to_owned()
         });
-        Ok((deleted, warning))
+        let orphaned = self.store.db.orphaned_logs().into_iter().map(|log| {
+            let name = log.file_name().unwrap_or_default().display();
+            format!("{name}, the log of an earlier store, may still hold its bytes.")
+        });
+        let warnings: Vec<String> = held_back.into_iter().chain(orphaned).collect();
+        Ok((deleted, (!warnings.is_empty()).then(|| warnings.join(" "))))
     }
 
     /// Scrubs the log if an erasure still needs that. `false` means that it must be tried again.

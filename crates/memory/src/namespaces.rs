@@ -94,7 +94,7 @@ impl Memory {
     }
 
     /// Erases the entries with these ids, or without ids the whole namespace.
-    /// Gives their number, and a warning if clearing the log had to be put off.
+    /// Gives their number, and a warning if a file still has the bytes.
     pub fn delete_entries(
         &self,
         namespace: &str,

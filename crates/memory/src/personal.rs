@@ -99,7 +99,7 @@ impl Memory {
     }
 
     /// Erases what is held under a person, in one transaction.
-    /// Gives how much that was, and a warning if clearing the files had to be put off.
+    /// Gives how much that was, and a warning if a file still has the bytes.
     pub fn forget(&self, subject: Subject<'_>) -> Result<(Counts, Option<String>)> {
         self.erase(|tx| {
             let doomed = Holdings::load(tx, subject)?;

@@ -11,11 +11,7 @@ pub(crate) fn check_target(memory: &Memory, target: &Path, may_replace: bool) ->
         Err(Error::invalid(format!("{} {what}", target.display())).with_hint(hint))
     };
     let (Ok(found), Ok(real)) = (target.metadata(), target.canonicalize()) else { return Ok(()) };
-    let store = memory.store.db.location();
-    let is_store = |ending: &&str| {
-        Path::new(&format!("{store}{ending}")).canonicalize().is_ok_and(|part| part == real)
-    };
-    if ["", "-wal", "-shm"].iter().any(is_store) {
+    if is_store(memory, &real) {
         refuse("is the store itself", "Name another file.")
     } else if !found.is_file() {
         refuse("is not a file", "Name a file.")
@@ -27,6 +23,13 @@ pub(crate) fn check_target(memory: &Memory, target: &Path, may_replace: bool) ->
     } else {
         Ok(())
     }
+}
+
+/// Whether it is one of the store's files. Merely reading one would drop this process's locks on it.
+pub(crate) fn is_store(memory: &Memory, file: &Path) -> bool {
+    let store = Path::new(memory.store.db.location()).canonicalize();
+    let (Ok(store), Ok(file)) = (store, file.canonicalize()) else { return false };
+    ["", "-wal", "-shm"].iter().any(|ending| beside(&store, ending) == file)
 }
 
 /// The file whose name is that of `file` and then `ending`, as SQLite's log is.

@@ -1,6 +1,7 @@
 //! Connection URLs as libpq reads them, and as they may be shown.
 
 use std::fmt;
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use tokio_postgres::Config;
@@ -23,7 +24,10 @@ pub struct PostgresAddress {
 
 /// Everything that connecting needs.
 pub(super) struct Target {
-    pub(super) config: Config,
+    /// One for each host, because the driver would wait for ever on the first that says nothing.
+    pub(super) hosts: Vec<Config>,
+    /// Which of them answered last.
+    pub(super) preferred: AtomicUsize,
     pub(super) tls: MakeRustlsConnect,
     pub(super) most_connections: usize,
     pub(super) location: String,
@@ -79,9 +83,7 @@ impl PostgresAddress {
                 _ => passed_on.push(pair),
             }
         }
-        let mut config: Config = (format!("{base}?{}", passed_on.join("&")).parse())
-            .map_err(|error| wrong(super::connection::cause(&error)))?;
-        config.ssl_mode(match trust.mode.as_str() {
+        let ssl_mode = match trust.mode.as_str() {
             "disable" => SslMode::Disable,
             "" | "allow" | "prefer" if trust.root.as_deref() != Some("system") => SslMode::Prefer,
             "" | "require" | "verify-ca" | "verify-full" => SslMode::Require,
@@ -90,10 +92,23 @@ impl PostgresAddress {
                     "sslmode must be disable, prefer, require, verify-ca or verify-full".to_owned(),
                 ));
             }
-        });
-        self.apply_defaults(&mut config);
+        };
+        let parse = |base: &str| {
+            let mut config: Config = (format!("{base}?{}", passed_on.join("&")).parse())
+                .map_err(|error| wrong(super::connection::cause(&error)))?;
+            self.apply_defaults(config.ssl_mode(ssl_mode));
+            Ok(config)
+        };
+        let whole = parse(base)?;
+        // `hostaddr` goes with the hosts by position.
+        let hosts = if whole.get_hostaddrs().is_empty() {
+            one_for_each_host(base).iter().map(|base| parse(base)).collect::<Result<_>>()?
+        } else {
+            vec![whole]
+        };
         Ok(Target {
-            config,
+            hosts,
+            preferred: AtomicUsize::new(0),
             tls: tls::connector(&trust).map_err(wrong)?,
             most_connections,
             location,
@@ -120,6 +135,14 @@ impl PostgresAddress {
             config.password(password);
         }
     }
+}
+
+/// Splits `postgres://user@a,b/name` into `postgres://user@a/name` and `postgres://user@b/name`.
+fn one_for_each_host(url: &str) -> Vec<String> {
+    let start = url.find('@').or_else(|| Some(url.find("//")? + 1)).map_or(0, |mark| mark + 1);
+    let (login, rest) = url.split_at(start);
+    let (hosts, name) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    hosts.split(',').map(|host| format!("{login}{host}{name}")).collect()
 }
 
 impl fmt::Display for PostgresAddress {

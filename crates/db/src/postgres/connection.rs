@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::runtime::Runtime;
@@ -58,18 +59,7 @@ impl Connection {
             |cause: String| Error::Unavailable { location: target.location.clone(), cause };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = OwnRuntime(Some(runtime.map_err(|error| unavailable(error.to_string()))?));
-        // The driver's own limit covers the socket only, not a server that accepts and says nothing.
-        let each_host = target.config.get_connect_timeout().copied().unwrap_or_default();
-        let patience = each_host.saturating_mul(target.config.get_hosts().len() as u32 + 1);
-        let connecting = async {
-            let connecting =
-                tokio::time::timeout(patience, target.config.connect(target.tls.clone()));
-            let connected = connecting.await.map_err(|_| "the server did not answer".to_owned())?;
-            let (client, wire) = connected.map_err(|error| cause(&error))?;
-            tokio::spawn(wire);
-            Ok(client)
-        };
-        let client = runtime.run(deadline, connecting)?.map_err(unavailable)?;
+        let client = runtime.run(deadline, connect(target))?.map_err(unavailable)?;
         let (statements, retired) = Default::default();
         let connection =
             Self { client, statements, runtime, location: target.location.clone(), retired };
@@ -133,6 +123,28 @@ impl Connection {
             Some(_) => Error::Statement(cause),
         }
     }
+}
+
+/// Tries each host, from the one that answered last, and otherwise says why none would do.
+async fn connect(target: &Target) -> Result<Client, String> {
+    let (hosts, mut causes) = (target.hosts.iter().enumerate(), Vec::new());
+    let first = target.preferred.load(Ordering::Relaxed);
+    for (position, host) in hosts.cycle().skip(first).take(target.hosts.len()) {
+        // The driver's own limit covers each socket only, not a server that accepts and says nothing.
+        let each_socket = host.get_connect_timeout().copied().unwrap_or_default();
+        let patience = each_socket.saturating_mul(host.get_hosts().len() as u32 + 1);
+        match tokio::time::timeout(patience, host.connect(target.tls.clone())).await {
+            Ok(Ok((client, wire))) => {
+                tokio::spawn(wire);
+                target.preferred.store(position, Ordering::Relaxed);
+                return Ok(client);
+            }
+            Ok(Err(error)) => causes.push(cause(&error)),
+            Err(_) => causes.push("the server did not answer".to_owned()),
+        }
+    }
+    causes.dedup();
+    Err(causes.join("; "))
 }
 
 /// The server's message without its detail, which may quote stored text; or the driver's with its causes.

@@ -110,7 +110,7 @@ impl Session for PostgresSession<'_> {
             let silent = matches!(error, Error::TimedOut | Error::Cancelled);
             Error::OutcomeUnknown {
                 cause: if silent {
-                    "it was not confirmed in time".into()
+                    "its commit was not confirmed in time".into()
                 } else {
                     error.to_string()
                 },

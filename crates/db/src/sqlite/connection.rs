@@ -9,6 +9,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{ErrorCode, OpenFlags};
 
 use super::footing::{Footing, Standing};
+use super::log_owner::Births;
 use super::{Durability, File};
 use crate::{Deadline, Error, LOCK_PATIENCE, Result};
 
@@ -81,6 +82,12 @@ impl Connection {
     pub(super) fn adopt(&mut self) -> Result<()> {
         self.configure()?;
         self.footing.include_log(&self.file);
+        // The files at the path were ours if they still are afterwards.
+        let births = Births::of(&self.file);
+        if let Some(births) = births.filter(|_| self.footing.standing(&self.file) == Standing::Firm)
+        {
+            births.record(&self.file);
+        }
         Ok(())
     }
 
@@ -95,6 +102,23 @@ impl Connection {
         }
         // SQLite opens a file that takes no writes for reading only, and for good.
         standing == Standing::Firm && self.raw.is_readonly(rusqlite::MAIN_DB) == Ok(false)
+    }
+
+    /// Commits, and succeeds only if the commit went into the files that are the database.
+    pub(super) fn commit(&self) -> Result<()> {
+        const CAUSE: &str = "its files were moved or deleted during the write";
+        let has_moved = || {
+            self.file.durability == Durability::Synced
+                && self.footing.standing(&self.file) != Standing::Firm
+        };
+        if has_moved() {
+            return Err(self.file.unavailable(CAUSE));
+        }
+        self.command("COMMIT")?;
+        if has_moved() {
+            return Err(Error::OutcomeUnknown { cause: self.file.unavailable(CAUSE).to_string() });
+        }
+        Ok(())
     }
 
     /// See [`Footing::has_outdated_index`].

@@ -59,6 +59,10 @@ impl File {
         self.beside("-shm")
     }
 
+    pub(super) fn lock(&self) -> PathBuf {
+        self.beside(".lock")
+    }
+
     /// Whether the log may hold commits that the main file lacks.
     pub(super) fn has_log(&self) -> bool {
         self.log().metadata().is_ok_and(|it| it.len() > 0)

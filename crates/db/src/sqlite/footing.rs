@@ -6,6 +6,7 @@
 use std::fs;
 use std::io::{self, Read, Seek};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -23,7 +24,32 @@ struct Descriptor {
     id: FileId,
     file: Mutex<fs::File>,
     /// The log's index, which a process maps once for all of its connections.
-    mapped: Mutex<Weak<FileId>>,
+    mapped: Mutex<Weak<LogIndex>>,
+}
+
+struct LogIndex {
+    id: FileId,
+    /// Mending it costs the process its locks on it, so none of its connections may go on with it.
+    was_cut: AtomicBool,
+}
+
+impl LogIndex {
+    fn at(path: &Path) -> Option<Arc<Self>> {
+        Some(Arc::new(Self { id: FileId::of(path).ok()?, was_cut: AtomicBool::new(false) }))
+    }
+
+    /// Touching a mapping whose file was cut short kills the process, and even closing touches it.
+    fn is_still_at(&self, path: &Path) -> bool {
+        if FileId::of(path).ok() != Some(self.id) {
+            return false;
+        }
+        if path.metadata().is_ok_and(|it| it.len() < MAPPED_REGION) {
+            self.was_cut.store(true, Ordering::Relaxed);
+            let file = fs::File::options().write(true).open(path);
+            let _ = file.and_then(|file| file.set_len(64 * MAPPED_REGION));
+        }
+        !self.was_cut.load(Ordering::Relaxed)
+    }
 }
 
 /// Tells a file from another that later has its name.
@@ -62,7 +88,7 @@ pub(super) struct Footing {
     /// The write-ahead log that the connection has open.
     log: Option<FileId>,
     /// The log's index that it uses. Two processes with different ones would overwrite each other.
-    log_index: Option<Arc<FileId>>,
+    log_index: Option<Arc<LogIndex>>,
 }
 
 /// Which files a connection uses.
@@ -104,7 +130,7 @@ impl Footing {
     pub(super) fn include_log(&mut self, file: &File) {
         self.log = FileId::of(&file.log()).ok();
         let mut mapped = self.descriptor().mapped.lock();
-        let index = mapped.upgrade().or_else(|| FileId::of(&file.log_index()).ok().map(Arc::new));
+        let index = mapped.upgrade().or_else(|| LogIndex::at(&file.log_index()));
         *mapped = index.as_ref().map(Arc::downgrade).unwrap_or_default();
         drop(mapped);
         self.log_index = index;
@@ -112,8 +138,10 @@ impl Footing {
 
     /// Whether other connections of this process keep it to a log's index that has been replaced.
     pub(super) fn has_outdated_index(&self, file: &File) -> bool {
-        self.log_index.as_deref().copied() != FileId::of(&file.log_index()).ok()
-            && self.log.is_some()
+        let path = file.log_index();
+        let is_ours =
+            self.log_index.as_ref().map_or_else(|| !path.exists(), |it| it.is_still_at(&path));
+        self.log.is_some() && !is_ours
     }
 
     pub(super) fn identity(&self) -> Identity {
@@ -141,12 +169,14 @@ impl Footing {
         if self.log.is_none() {
             return Standing::Loose;
         }
-        let has_index = !self.has_outdated_index(file) && !regrow_if_cut(&file.log_index());
+        let has_index = !self.has_outdated_index(file);
         let has_main = FileId::of(&file.path).is_ok_and(|now| now == self.descriptor().id)
             && self.header().is_ok_and(|header| header == Header::Logged);
         match FileId::of(&file.log()).ok() {
             log if has_main && has_index && log == self.log => Standing::Firm,
             None if has_main => Standing::LogDeleted,
+            // Another process has looked in since, and SQLite made it an empty one.
+            Some(_) if has_main && has_index && !file.has_log() => Standing::LogDeleted,
             _ => Standing::Replaced,
         }
     }
@@ -154,16 +184,6 @@ impl Footing {
     fn descriptor(&self) -> &Descriptor {
         self.main.as_ref().expect("a footing has its descriptor until it is dropped")
     }
-}
-
-/// Touching a mapping whose file was cut short kills the process, and even closing touches it.
-fn regrow_if_cut(log_index: &Path) -> bool {
-    let is_cut = log_index.metadata().is_ok_and(|it| it.len() < MAPPED_REGION);
-    if is_cut {
-        let file = fs::File::options().write(true).open(log_index);
-        let _ = file.and_then(|file| file.set_len(64 * MAPPED_REGION));
-    }
-    is_cut
 }
 
 impl Drop for Footing {

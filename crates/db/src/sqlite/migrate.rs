@@ -1,6 +1,6 @@
 //! Bringing a file to the current format, in one transaction, safely when processes race.
 
-use super::{Connection, Turnstile};
+use super::{Connection, Durability, Turnstile};
 use crate::{Deadline, Error, Result};
 
 /// The format version of a file that this build may use; 0 for an empty one.
@@ -31,6 +31,11 @@ pub(super) fn is_current(connection: &Connection) -> Result<bool> {
 /// Needs the turnstile, because the busy handler does not cover a change of journal mode.
 pub(super) fn to_current(connection: &mut Connection, turn: &Turnstile) -> Result<()> {
     if !is_current(connection)? {
+        let file = connection.file();
+        let is_precious = file.durability == Durability::Synced;
+        if is_precious && version(connection)? == 0 && turn.database_has_existed() {
+            return Err(file.corrupt("it has no tables; its write-ahead log has been lost"));
+        }
         use_log(connection)?;
         run_steps(connection)?;
     }

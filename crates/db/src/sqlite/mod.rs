@@ -6,12 +6,13 @@
 mod connection;
 mod file;
 mod footing;
+mod log_owner;
 mod migrate;
 mod open;
 mod session;
 mod turnstile;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -152,6 +153,10 @@ impl Backend for Sqlite {
         // Borrowing a connection looks at its files.
         let _ = self.reader(&Deadline::after(Duration::ZERO));
         self.file.was_disturbed.load(Ordering::Relaxed)
+    }
+
+    fn orphaned_logs(&self) -> Vec<PathBuf> {
+        log_owner::orphans(&self.file)
     }
 
     fn reset(&self) -> Result<()> {

@@ -1,13 +1,12 @@
 //! Opening whatever is at a database's path: nothing, a back-up, an older format or a wreck.
 
+use std::fs;
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
-use std::{fs, io};
 
 use rusqlite::config::DbConfig;
 
 use super::footing::{Footing, Header};
-use super::{Connection, Durability, File, Turnstile, migrate};
+use super::{Connection, Durability, File, Turnstile, log_owner, migrate};
 use crate::{Deadline, Error, Result};
 
 /// A connection to a database of the current format.
@@ -84,7 +83,7 @@ fn connect_frozen(file: &Arc<File>, fault: &Error) -> Option<Connection> {
 /// any log beside it as its own.
 fn is_plain(file: &File, footing: &Footing) -> bool {
     match footing.header() {
-        Ok(Header::Logged) => true,
+        Ok(Header::Logged) => !log_owner::is_anothers(file),
         Ok(Header::Unlogged { .. } | Header::Unknown) => !file.log().exists(),
         Ok(Header::Empty) | Err(_) => false,
     }
@@ -94,14 +93,14 @@ fn is_plain(file: &File, footing: &Footing) -> bool {
 fn clear_the_way(file: &File, turn: &Turnstile) -> Result<Footing> {
     let unavailable = |error| file.unavailable(error);
     if !file.path.exists() {
-        set_log_aside(file).map_err(unavailable)?;
+        log_owner::set_aside(file).map_err(unavailable)?;
         turn.record_existence(false).map_err(unavailable)?;
         fs::File::create_new(&file.path).map_err(unavailable)?;
     }
     let footing = Footing::take(&file.path).map_err(unavailable)?;
     let is_precious = file.durability == Durability::Synced;
     match footing.header().map_err(unavailable)? {
-        Header::Logged => {}
+        Header::Logged if !log_owner::is_anothers(file) => {}
         Header::Empty if is_precious && (file.has_log() || turn.database_has_existed()) => {
             return Err(file.corrupt("it has been cut down to no bytes"));
         }
@@ -111,21 +110,7 @@ fn clear_the_way(file: &File, turn: &Turnstile) -> Result<Footing> {
         {
             return Err(Error::Foreign { location: file.location.clone(), kind: file.schema.kind });
         }
-        _ => set_log_aside(file).map_err(unavailable)?,
+        _ => log_owner::set_aside(file).map_err(unavailable)?,
     }
     Ok(footing)
-}
-
-/// A store's log is kept, because it has the last commits of the file that was moved away.
-fn set_log_aside(file: &File) -> io::Result<()> {
-    let absent_is_fine = |outcome: io::Result<()>| match outcome {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        other => other,
-    };
-    absent_is_fine(fs::remove_file(file.log_index()))?;
-    if file.durability == Durability::Rebuildable || !file.has_log() {
-        return absent_is_fine(fs::remove_file(file.log()));
-    }
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    fs::rename(file.log(), file.beside(&format!("-wal.orphaned-{}", now.as_millis())))
 }

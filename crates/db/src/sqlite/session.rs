@@ -99,7 +99,7 @@ impl Session for SqliteSession<'_> {
     fn commit(self: Box<Self>) -> Result<()> {
         // Once begun, a commit runs to its end, so that a timeout always means "not stored".
         self.lease.connection().stop_at(&Deadline::none());
-        self.lease.connection().command("COMMIT")
+        self.lease.connection().commit()
     }
 }
 

@@ -12,8 +12,7 @@ pub(super) struct Turnstile(fs::File);
 
 impl Turnstile {
     pub(super) fn enter(file: &File, deadline: &Deadline) -> Result<Self> {
-        let path = file.beside(".lock");
-        let lock = fs::File::options().create(true).truncate(false).write(true).open(path);
+        let lock = fs::File::options().create(true).truncate(false).write(true).open(file.lock());
         let lock = lock.map_err(|error| file.unavailable(error))?;
         file.wait(deadline, || match lock.try_lock() {
             Ok(()) => Ok(Some(())),
@@ -26,10 +25,10 @@ impl Turnstile {
         Ok(Self(lock))
     }
 
-    /// The lock file's length remembers that the database was made, and so tells a new file from
-    /// one that has lost its contents.
+    /// A lock file that is not empty remembers that the database was made, and so tells a new file
+    /// from one that has lost its contents.
     pub(super) fn record_existence(&self, exists: bool) -> std::io::Result<()> {
-        self.0.set_len(exists.into())
+        if exists == self.database_has_existed() { Ok(()) } else { self.0.set_len(exists.into()) }
     }
 
     pub(super) fn database_has_existed(&self) -> bool {

@@ -81,7 +81,7 @@ fn a_damaged_file_is_emptied_only_if_it_can_be_rebuilt() {
     let path = folder.path().join("test.db");
     let garbage = "not a database ".repeat(500);
     std::fs::write(&path, &garbage).unwrap();
-    assert!(open(&path, &FIRST).unwrap_err().is_corrupt());
+    assert!(matches!(open(&path, &FIRST), Err(Error::Corrupt { .. })));
     assert_eq!(std::fs::read_to_string(&path).unwrap(), garbage);
 
     let db = Database::open_sqlite(&path, &FIRST, Durability::Rebuildable).unwrap();
@@ -125,4 +125,20 @@ fn a_cancelled_write_stores_nothing() {
     });
     assert!(matches!(outcome, Err(Error::Cancelled)));
     assert!(words(&db, &Org::local()).is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_whose_files_go_before_its_commit_is_not_acknowledged() {
+    for name in ["test.db", "test.db-wal", "test.db-shm"] {
+        let folder = tempfile::tempdir().unwrap();
+        let (db, org) = (open(&folder.path().join("test.db"), &FIRST).unwrap(), Org::local());
+        let outcome = db.write(&org, &Deadline::none(), |tx| {
+            std::fs::remove_file(folder.path().join(name)).unwrap();
+            tx.execute("INSERT INTO words (org, word) VALUES (:org, 'fig')", params![])
+        });
+        assert!(matches!(outcome, Err(Error::Unavailable { .. })), "{name}: {outcome:?}");
+        add(&db, &org, "plum", &Deadline::none()).unwrap();
+        assert_eq!(words(&db, &org), ["plum"]);
+    }
 }

@@ -52,11 +52,6 @@ impl Recorded {
 }
 
 impl Index {
-    /// The model of the organisation's vectors, once it has one.
-    pub fn recorded_model(&self, tx: &Tx<'_>) -> Result<Option<String>> {
-        Ok(Recorded::read(tx)?.map(|recorded| recorded.model))
-    }
-
     /// The width of the organisation's vectors, once it has any.
     pub fn dimensions(&self, tx: &Tx<'_>) -> Result<Option<usize>> {
         Ok(Recorded::read(tx)?.map(|recorded| recorded.dimensions).filter(|width| *width > 0))

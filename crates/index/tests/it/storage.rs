@@ -136,7 +136,7 @@ fn one_changed_bit_in_postings_or_blocks_is_an_error_and_never_a_miss() {
                 let collections = vec!["main".to_owned()];
                 Ok(search(&query, &[Source { index, tx, collections, filter: Filter::default() }]))
             });
-            assert!(outcome.unwrap_err().is_corrupt());
+            assert!(matches!(outcome, Err(moorline_db::Error::BadValue(_))));
             assert_eq!(reader.read(Index::check_integrity).len(), 1);
             swap(&changed, &whole);
             assert_eq!(reader.read(Index::check_integrity), [""; 0]);

@@ -177,8 +177,8 @@ impl Memory {
         })
     }
 
-    /// Erases a conversation. Gives its number of turns, and a warning if clearing the log had to
-    /// be put off.
+    /// Erases a conversation. Gives its number of turns, and a warning if a file still has
+    /// the bytes.
     pub fn delete_conversation(&self, id: &str) -> Result<(u64, Option<String>)> {
         let (projects, always) = (self.project_ids()?, ChatFilter::default().period());
         self.erase(|tx| {

@@ -158,8 +158,8 @@ impl Memory {
         self.read(|tx| Ok(files::corpora(tx)?))
     }
 
-    /// Erases a corpus from the store. Gives its number of files, and a warning if clearing the
-    /// log had to be put off.
+    /// Erases a corpus from the store. Gives its number of files, and a warning if a file
+    /// still has the bytes.
     pub fn delete_corpus(&self, corpus: &str) -> Result<(usize, Option<String>)> {
         self.erase(|tx| {
             let ids: Vec<String> =

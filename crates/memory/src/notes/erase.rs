@@ -10,7 +10,7 @@ use crate::{Memory, Result};
 
 impl Memory {
     /// Erases a note with its versions, vectors, index terms and links.
-    /// Gives its id, and a warning if clearing the log had to be put off.
+    /// Gives its id, and a warning if a file still has the bytes.
     pub fn delete_note(&self, id: &str) -> Result<(String, Option<String>)> {
         self.erase(|tx| {
             let note = Self::load(tx, id)?;

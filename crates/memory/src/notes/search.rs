@@ -88,7 +88,12 @@ impl Memory {
         let Some(docs) = search.docs.filter(|_| search.admits_markdown()) else {
             return Ok(rank(None)?);
         };
-        match docs.read(&self.deadline, |reader| rank(Some(reader))) {
+        // An unreadable value names no file. If the notes alone fail too, the index is not to blame.
+        let rank_both = |reader: &DocsReader<'_>| match rank(Some(reader)) {
+            Ok(findings) => Ok(Ok(findings)),
+            Err(fault) => rank(None).map_or_else(|own| Ok(Err(own)), |_| Err(fault)),
+        };
+        match docs.read(&self.deadline, rank_both) {
             // On a full or read-only disk the notes can still be read.
             Err(moorline_tree::Error::Db(fault @ moorline_db::Error::Unavailable { .. }))
                 if search.notes =>
@@ -97,7 +102,7 @@ impl Memory {
                 findings.degraded.push(format!("the Markdown was not searched: {fault}"));
                 Ok(findings)
             }
-            findings => Ok(findings?),
+            findings => Ok(findings??),
         }
     }
 

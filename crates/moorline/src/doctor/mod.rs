@@ -113,6 +113,14 @@ fn check_store(name: &'static str, session: &Session) -> Result<Check> {
             "Free the disk, mend the folder's permissions, or end the process that holds the lock.";
         return Ok(Check::fault(name, terminal::line(&health["degraded"][0]), fix));
     }
+    if let Some(log) = db.orphaned_logs().first() {
+        let detail = format!(
+            "{} has the last writes of a store that was moved away or replaced",
+            log.display()
+        );
+        let fix = "To keep them, put it beside that file, under that file's name plus `-wal`. Otherwise delete it.";
+        return Ok(Check::warning(name, detail, fix));
+    }
     Ok(Check::ok(name, format!("{} is whole and takes writes", db.location())))
 }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use rmcp::model::{ClientJsonRpcMessage, ClientNotification, RequestId, ServerJsonRpcMessage};
+use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
 use serde::Serialize;
@@ -51,8 +52,10 @@ pub(crate) fn serve_stdio(server: Server) -> Result<()> {
     })?;
     spawn(move || {
         runtime.block_on(async {
-            if let Ok(running) = server.serve(transport).await {
-                let _ = running.waiting().await;
+            match server.serve(transport).await {
+                Ok(running) => drop(running.waiting().await),
+                Err(ServerInitializeError::ConnectionClosed(_)) => {}
+                Err(error) => tracing::warn!("the handshake failed: {error}"),
             }
         });
         let _ = server_events.send(Event::ServingEnded);

@@ -17,6 +17,7 @@ use moorline_memory::{Error, Memory, Result};
 pub use recognise::Source;
 
 use crate::Progress;
+use crate::files::is_store;
 use crate::import::{Importer, Options, Report};
 use crate::input::Input;
 
@@ -28,6 +29,10 @@ pub fn import(
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<Report> {
+    if is_store(memory, path) {
+        let message = format!("{} is the store itself", path.display());
+        return Err(Error::invalid(message).with_hint("Import an export or a back-up of it."));
+    }
     let source = Source::of(path)?;
     let is_table = matches!(source, Source::JsonLines | Source::JsonList | Source::Csv);
     if options.namespace.is_some() && !is_table {

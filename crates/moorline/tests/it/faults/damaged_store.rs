@@ -103,6 +103,16 @@ fn whichever_page_is_spoilt_an_answer_is_whole_or_an_error() {
 }
 
 #[test]
+fn a_fault_in_the_store_does_not_cost_the_markdown_its_index() {
+    let (sandbox, _) = filled();
+    sandbox.write("guide.md", "# Guide\n\nA walnut has a shell.\n");
+    sandbox.json(&["index", "--no-embed"]);
+    sandbox.tamper("UPDATE index_postings SET data = substr(data, 1, 5) WHERE org = :org");
+    let said = String::from_utf8(sandbox.run(&["search", "walnut"]).stderr).unwrap();
+    assert!(said.contains("cannot be read") && !said.contains("being rebuilt"), "{said}");
+}
+
+#[test]
 fn doctor_finds_a_spoilt_search_index_and_its_advice_saves_every_note() {
     for statement in [
         "UPDATE index_postings SET data = substr(data, 1, 5) WHERE org = :org",

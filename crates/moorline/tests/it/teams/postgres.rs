@@ -82,6 +82,18 @@ fn calls_fail_while_the_database_is_away_and_work_when_it_returns() {
 }
 
 #[test]
+fn a_host_that_accepts_and_says_nothing_is_passed_over() {
+    let Some(server) = server() else { return };
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let hosts = format!("@{},", silent.local_addr().unwrap());
+    let url = new_database(&server).replacen('@', &hosts, 1) + "?connect_timeout=1";
+    let sandbox = Sandbox::offline().on(&url);
+    let mut replica = sandbox.serve();
+    replica.remember(fact("stored", "marker"));
+    assert_eq!(replica.search("marker"), ["stored"]);
+}
+
+#[test]
 fn each_wrong_address_gets_one_message_without_the_password() {
     let Some(server) = server() else { return };
     let url = new_database(&server);
