@@ -138,6 +138,12 @@ impl Login {
     }
 
     fn away(&self, cause: &str) -> Error {
+        if cause.contains("invalid peer certificate") {
+            let message = format!("the team's server {} is not trusted ({cause})", self.url);
+            return Error::new(Code::Unavailable, message).with_hint(
+                "Check its certificate. On Linux, SSL_CERT_FILE names a private authority.",
+            );
+        }
         Error::new(Code::Unavailable, format!("the team's server {} is away ({cause})", self.url))
             .with_hint(
                 "Try again when it is back. Searches of notes, and new notes, work meanwhile.",

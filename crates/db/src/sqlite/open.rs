@@ -95,7 +95,11 @@ fn clear_the_way(file: &File, turn: &Turnstile) -> Result<Footing> {
     if !file.path.exists() {
         log_owner::set_aside(file).map_err(unavailable)?;
         turn.record_existence(false).map_err(unavailable)?;
-        fs::File::create_new(&file.path).map_err(unavailable)?;
+        let mut options = fs::File::options();
+        // SQLite gives the log the same permissions.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.write(true).create_new(true).open(&file.path).map_err(unavailable)?;
     }
     let footing = Footing::take(&file.path).map_err(unavailable)?;
     let is_precious = file.durability == Durability::Synced;

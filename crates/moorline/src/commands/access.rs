@@ -119,5 +119,6 @@ fn describe(token: &Token) -> String {
         (None, None) => "never expires".to_owned(),
     };
     let (Token { token_id, org, name, .. }, role) = (token, line(&json!(token.role)));
-    plain(&format!("{token_id}  {name}, {role} of {org}, {state}"))
+    let holder = if name == token_id { String::new() } else { format!("{name}, ") };
+    plain(&format!("{token_id}  {holder}{role} of {org}, {state}"))
 }

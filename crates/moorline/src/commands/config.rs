@@ -1,12 +1,16 @@
 //! `config`.
 
+use std::path::Path;
+
 use clap::Subcommand;
+use moorline_store::Deadline;
+use moorline_tools::StoreLocation;
 use serde_json::{Map, Value, json};
 
 use super::Flags;
 use crate::environment;
 use crate::failure::Result;
-use crate::session::Lifetime;
+use crate::session::{Lifetime, Session};
 use crate::settings::{self, Settings};
 use crate::terminal::{self, dim, line, list};
 
@@ -35,16 +39,31 @@ pub(super) enum Config {
 }
 
 impl Config {
-    /// Starts no session, so that a wrong setting can be put right.
+    /// Needs no session, so that a wrong setting can be put right.
     pub(super) fn run(self, flags: &Flags) -> Result<()> {
         let home = environment::data_home()?;
         let (key, words) = match self {
-            Self::List => return print_all(&Settings::load(&home)?, flags.json),
+            Self::List => return print_all(&in_force(&home, flags)?, flags.json),
             Self::Get { key } => {
-                let result = json!({ "key": key, "value": Settings::load(&home)?.get(&key)? });
+                let is_gate = key == settings::ALLOW_DESTRUCTIVE.name;
+                let settings =
+                    if is_gate { in_force(&home, flags) } else { Settings::load(&home) }?;
+                let result = json!({ "key": key, "value": settings.get(&key)? });
                 return terminal::show(flags.json, &result, |result| bare(&result["value"]));
             }
-            Self::Set { key, value } => (key, value),
+            Self::Set { key, value } => {
+                let names_model = [&settings::EMBEDDING_MODEL, &settings::RERANK_MODEL]
+                    .iter()
+                    .any(|it| it.name == key);
+                (
+                    key,
+                    if names_model {
+                        value.into_iter().map(from_anywhere).collect()
+                    } else {
+                        value
+                    },
+                )
+            }
             Self::Unset { key } => (key, Vec::new()),
         };
         settings::store(&home, &key, &words)?;
@@ -58,6 +77,29 @@ impl Config {
             format!("{} = {}", line(&result["key"]), bare(&result["value"]))
         })
     }
+}
+
+/// The settings, with the gate as a shared store has it.
+fn in_force(home: &Path, flags: &Flags) -> Result<Settings> {
+    let mut settings = Settings::load(home)?;
+    if matches!(settings.main_store(), StoreLocation::Postgres(_)) {
+        let ask = |session: Session| Ok(session.service.gate_is_open(&Deadline::none())?);
+        match flags.session(Lifetime::OneCommand).and_then(ask) {
+            Ok(is_open) => settings.override_flag(&settings::ALLOW_DESTRUCTIVE, is_open),
+            Err(_) => terminal::tell(
+                "warning",
+                "the store is out of reach, so the gate is shown as this machine has it",
+            ),
+        }
+    }
+    Ok(settings)
+}
+
+/// A model's name, or its folder by a path that servers find from any other.
+fn from_anywhere(model: String) -> String {
+    let folder = Some(Path::new(&model)).filter(|it| it.is_relative() && it.is_dir());
+    let absolute = folder.and_then(|it| moorline_tree::canonical(it).ok());
+    absolute.and_then(|it| it.into_os_string().into_string().ok()).unwrap_or(model)
 }
 
 fn print_all(settings: &Settings, json: bool) -> Result<()> {

@@ -1,14 +1,12 @@
 //! `model`.
 
 use clap::Subcommand;
+use moorline_embed::Error;
 use serde_json::json;
 
 use crate::failure::{Failure, Result};
 use crate::session::Session;
 use crate::terminal::line;
-
-const HINT: &str =
-    "Check the network, HF_ENDPOINT and HF_HUB_OFFLINE. Meanwhile search is by keyword.";
 
 #[derive(Subcommand)]
 pub(super) enum Model {
@@ -33,7 +31,15 @@ impl Model {
             Self::Fetch { rerank: true } => (session.await_reranker(), options.reranker.model_id()),
             _ => (session.await_model(), options.embedder.model_id()),
         };
-        fetched.map_err(|error| Failure::unavailable(error, HINT))?;
+        fetched.map_err(|error| {
+            let check = match error {
+                Error::Download { .. } | Error::Offline { .. } => {
+                    "the network, HF_ENDPOINT and HF_HUB_OFFLINE"
+                }
+                _ => "the model's settings in `moorline config list`",
+            };
+            Failure::unavailable(error, &format!("Check {check}. Meanwhile search is by keyword."))
+        })?;
         let mut result = json!({ "status": "ok", "model": { "name": name, "ready": true } });
         let mut outcome = "is ready.";
         if let Self::Adopt { store } = self {

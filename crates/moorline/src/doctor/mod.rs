@@ -132,6 +132,11 @@ fn check_model(name: &'static str, session: &Session) -> Check {
     let objection =
         session.call().memory().map(|memory| memory.why_unembedded()).unwrap_or_default();
     match objection.first() {
+        Some(why) if session.service.shares_store() => {
+            let fix =
+                "Correct `embedding.model`, or move the store to it with `moorline model adopt`.";
+            Check::warning(name, why, fix)
+        }
         Some(why) => {
             Check::warning(name, why, "Run `moorline index` to embed everything with this model.")
         }

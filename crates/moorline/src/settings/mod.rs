@@ -101,6 +101,11 @@ impl Settings {
         self.value(key.name, key.kind) == true
     }
 
+    /// Changes a flag for this process alone.
+    pub(crate) fn override_flag(&mut self, key: &Key, value: bool) {
+        self.values.insert(key.name.to_owned(), value.into());
+    }
+
     pub(crate) fn text(&self, key: &Key) -> Option<String> {
         self.value(key.name, key.kind).as_str().filter(|text| !text.is_empty()).map(str::to_owned)
     }

@@ -9,7 +9,8 @@ use crate::Result;
 const MARK: &str = "mcp.allow_destructive";
 
 impl Service {
-    pub(crate) fn gate_is_open(&self, deadline: &Deadline) -> Result<bool> {
+    /// What a shared store says, if it has been told; otherwise the setting.
+    pub fn gate_is_open(&self, deadline: &Deadline) -> Result<bool> {
         if self.shares_store() {
             let db = self.store(&self.options.store)?.db;
             if let Some(shared) = db.read(&Org::directory(), deadline, |tx| marks::get(tx, MARK))? {

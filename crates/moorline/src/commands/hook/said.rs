@@ -23,7 +23,10 @@ impl Said {
         let mut marks = String::new();
         let file = path(home, event).and_then(|path| {
             fs::create_dir_all(path.parent()?).ok()?;
-            let mut file = File::options().read(true).append(true).create(true).open(path).ok()?;
+            let mut options = File::options();
+            #[cfg(unix)]
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+            let mut file = options.read(true).append(true).create(true).open(path).ok()?;
             // Some file systems have no locks, and a repeat does no harm.
             let _ = file.lock();
             file.read_to_string(&mut marks).ok()?;

@@ -84,3 +84,39 @@ fn settings_keep_their_comments_however_the_file_was_saved() {
     let listing = sandbox.serve().request("tools/list", json!({}));
     assert_eq!(column(&listing["result"]["tools"], "name"), ["health", "m3_call"]);
 }
+
+#[test]
+fn a_models_folder_is_found_from_any_other() {
+    let sandbox = Sandbox::offline();
+    sandbox.write("models/mine/config.json", "{}");
+    let set = |model| sandbox.json(&["config", "set", "embedding.model", model])["value"].take();
+    let folder = std::path::PathBuf::from(set("models/mine").as_str().unwrap());
+    assert!(folder.is_absolute() && folder.join("config.json").exists());
+    assert_eq!(set("models/theirs"), "models/theirs");
+}
+
+#[cfg(unix)]
+#[test]
+fn nobody_else_may_read_what_is_stored() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let mut sandbox = Sandbox::offline().on_sqlite();
+    sandbox.launcher = ["sh", "-c", r#"umask 022 && exec "$@""#, "sh"].map(str::to_owned).into();
+    sandbox.write("guide.md", "# Guide\n\nA shell.\n");
+    sandbox.write("cart.py", "def total():\n    return 1\n");
+    let mut server = sandbox.serve();
+    server.remember(crate::support::fact("Private", "`total` is one."));
+    assert_eq!(server.search("shell"), ["Guide"]);
+    sandbox.json(&["store", "copy", "main", sandbox.home.join("copy.db").to_str().unwrap()]);
+    let (mut waiting, mut files) = (vec![sandbox.home.clone()], 0);
+    while let Some(path) = waiting.pop() {
+        let found = path.metadata().unwrap();
+        if found.is_dir() {
+            waiting.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if found.len() > 0 && path.extension().is_none_or(|ending| ending != "lock") {
+            files += 1;
+            assert_eq!(found.permissions().mode() & 0o077, 0, "{}", path.display());
+        }
+    }
+    assert!(files > 5);
+}

@@ -225,6 +225,14 @@ fn a_partner_is_reached_over_tls_only_if_its_certificate_is_trusted() {
         provider.json(&["link", "invite", "--domain", "namespace:faq", "--url", &server.url]);
     let redeem = ["link", "redeem", made["invite"].as_str().unwrap()];
     assert!(!reader.run(&redeem).status.success());
+    let token = provider.json(&["token", "create"])["token"].as_str().unwrap().to_owned();
+    let said = reader
+        .command(&["login", &server.url])
+        .env("MOORLINE_TOKEN", token)
+        .output()
+        .unwrap()
+        .stderr;
+    assert!(String::from_utf8_lossy(&said).contains("is not trusted"));
     reader.variables.push(("SSL_CERT_FILE", certificate));
     assert_eq!(reader.json(&redeem)["state"], "pending");
 }

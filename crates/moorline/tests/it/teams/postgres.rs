@@ -20,6 +20,7 @@ fn replicas_that_start_together_share_one_store_and_one_gate() {
     let mut other = replicas[1].serve();
     other.refused("memory_delete", json!({ "namespace": "n" }), "destructive_gated");
     replicas[0].open_gate();
+    assert_eq!(replicas[2].json(&["config", "get", "mcp.allow_destructive"])["value"], true);
     assert_eq!(other.call("memory_delete", json!({ "namespace": "n" }))["deleted"], 6);
     other.refused("list_notes", json!({ "database": replicas[1].path("side.db") }), "invalid_args");
 }
