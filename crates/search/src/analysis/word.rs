@@ -1,9 +1,9 @@
 //! One word to its term: case, width and accents are folded, and endings removed.
 
-use std::cell::RefCell;
+use std::sync::Mutex;
 
 use rust_stemmers::{Algorithm, Stemmer};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -13,12 +13,13 @@ use super::Term;
 const STEM_LETTERS: usize = 5;
 const PREFIX_LETTERS: usize = 4;
 
-const MAX_WORDS_SEEN: usize = 28_000;
+const SHARDS: usize = 16;
+const WORDS_PER_SHARD: usize = 3500;
 
-thread_local! {
-    /// Words by their hashes: stemming costs far more than a look-up.
-    static SEEN: RefCell<FxHashMap<u64, Word>> = RefCell::default();
-}
+/// Words by their hashes: stemming costs far more than a look-up. All threads share them, or a
+/// server's memory would grow with each of its workers.
+static SEEN: [Mutex<FxHashMap<u64, Word>>; SHARDS] =
+    [const { Mutex::new(FxHashMap::with_hasher(FxBuildHasher)) }; SHARDS];
 
 /// The terms of one word.
 #[derive(Clone, Copy)]
@@ -31,12 +32,12 @@ pub(super) struct Word {
 impl Word {
     /// The terms of a word as it was written.
     pub(super) fn of(written: &str) -> Self {
-        SEEN.with_borrow_mut(|seen| {
-            if seen.len() >= MAX_WORDS_SEEN {
-                seen.clear();
-            }
-            *seen.entry(xxh3_64(written.as_bytes())).or_insert_with(|| Self::new(&fold(written)))
-        })
+        let (hash, analyse) = (xxh3_64(written.as_bytes()), || Self::new(&fold(written)));
+        let Ok(mut seen) = SEEN[hash as usize % SHARDS].try_lock() else { return analyse() };
+        if seen.len() >= WORDS_PER_SHARD {
+            seen.clear();
+        }
+        *seen.entry(hash).or_insert_with(analyse)
     }
 
     /// The script picks the stemmer, because a query is too short to tell its language.
