@@ -9,9 +9,18 @@ for neighbour in ("common", "graph"):
 
 from formatters import FORMATTERS
 from moorline import Json, Moorline, Session
-from projects import Project, fetch, load
+from projects import DJANGO, Project, fetch, load
 
-__all__ = ["FORMATTERS", "Json", "Moorline", "Project", "Session", "fetch", "load"]
+__all__ = [
+    "DJANGO",
+    "FORMATTERS",
+    "Json",
+    "Moorline",
+    "Project",
+    "Session",
+    "fetch",
+    "load",
+]
 
 
 def check_out(release: Path, root: Path) -> None:

@@ -11,11 +11,12 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import judges
-from harness import Json, Moorline, Session, check_out, fetch, load
+from harness import DJANGO, Json, Moorline, Session, check_out, fetch
 
 NOTES = 200
 SEARCHES = 400
@@ -106,8 +107,9 @@ def main() -> None:
     parser.add_argument("--moorline", type=Path, required=True, help="the binary")
     parser.add_argument("--work", type=Path, required=True, help="folder for downloads")
     options = parser.parse_args()
-    django = next(project for project in load() if project.name == "django")
-    release = fetch(django, options.work.resolve())
+    # Its tests hold files that the judge cannot parse.
+    package = replace(DJANGO, name="django-package", keep=["django"])
+    release = fetch(package, options.work.resolve())
     unique = [it for it, text in judges.functions("python", release).items() if text]
     names = random.Random(1).sample(unique, NOTES)
     with tempfile.TemporaryDirectory() as scratch:

@@ -20,10 +20,9 @@ from typing import Any, NamedTuple
 for neighbour in ("common", "graph"):
     sys.path.append(str(Path(__file__).parents[1] / neighbour))
 from moorline import Session
-from projects import Project, fetch
+from projects import DJANGO, fetch
 from tools import CODEGRAPH_PACKAGE, CODEGRAPH_SETTINGS
 
-DJANGO = Project("django", "python", "pypi", "django", "5.2")
 # From a function with a few callers to the one with the most.
 FUNCTIONS = [
     ("slugify", "django/utils/text.py"),

@@ -26,6 +26,10 @@ class Project:
     held_out: bool = False
 
 
+DJANGO = Project("django", "python", "pypi", "django", "5.2")
+"""For timing. It is not in projects.toml, because its edges are not scored."""
+
+
 def load() -> list[Project]:
     """Every project, in the order of the file."""
     with Path(__file__).with_name("projects.toml").open("rb") as file:
