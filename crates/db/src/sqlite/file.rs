@@ -63,6 +63,11 @@ impl File {
         self.beside(".lock")
     }
 
+    /// Opens the lock file for writing, with what it has recorded kept.
+    pub(super) fn open_lock(&self) -> std::io::Result<fs::File> {
+        fs::File::options().create(true).truncate(false).write(true).open(self.lock())
+    }
+
     /// Whether the log may hold commits that the main file lacks.
     pub(super) fn has_log(&self) -> bool {
         self.log().metadata().is_ok_and(|it| it.len() > 0)

@@ -34,8 +34,7 @@ impl Births {
         if fs::read(file.lock()).is_ok_and(|recorded| recorded == line.as_bytes()) {
             return;
         }
-        let lock = fs::File::options().create(true).truncate(false).write(true).open(file.lock());
-        let _ = lock.and_then(|mut lock| lock.write_all(line.as_bytes()));
+        let _ = file.open_lock().and_then(|mut lock| lock.write_all(line.as_bytes()));
     }
 }
 

@@ -12,8 +12,7 @@ pub(super) struct Turnstile(fs::File);
 
 impl Turnstile {
     pub(super) fn enter(file: &File, deadline: &Deadline) -> Result<Self> {
-        let lock = fs::File::options().create(true).truncate(false).write(true).open(file.lock());
-        let lock = lock.map_err(|error| file.unavailable(error))?;
+        let lock = file.open_lock().map_err(|error| file.unavailable(error))?;
         file.wait(deadline, || match lock.try_lock() {
             Ok(()) => Ok(Some(())),
             Err(TryLockError::WouldBlock) => {

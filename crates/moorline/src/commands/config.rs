@@ -51,19 +51,10 @@ impl Config {
                 let result = json!({ "key": key, "value": settings.get(&key)? });
                 return terminal::show(flags.json, &result, |result| bare(&result["value"]));
             }
-            Self::Set { key, value } => {
-                let names_model = [&settings::EMBEDDING_MODEL, &settings::RERANK_MODEL]
-                    .iter()
-                    .any(|it| it.name == key);
-                (
-                    key,
-                    if names_model {
-                        value.into_iter().map(from_anywhere).collect()
-                    } else {
-                        value
-                    },
-                )
+            Self::Set { key, value } if names_model(&key) => {
+                (key, value.into_iter().map(from_anywhere).collect())
             }
+            Self::Set { key, value } => (key, value),
             Self::Unset { key } => (key, Vec::new()),
         };
         settings::store(&home, &key, &words)?;
@@ -93,6 +84,10 @@ fn in_force(home: &Path, flags: &Flags) -> Result<Settings> {
         }
     }
     Ok(settings)
+}
+
+fn names_model(key: &str) -> bool {
+    [settings::EMBEDDING_MODEL.name, settings::RERANK_MODEL.name].contains(&key)
 }
 
 /// A model's name, or its folder by a path that servers find from any other.
