@@ -23,6 +23,8 @@ pub enum Error {
     Corrupt { location: String, cause: String },
     #[error("{location} cannot be used: {cause}")]
     Unavailable { location: String, cause: String },
+    #[error("{location} cannot be used: its write-ahead log has been deleted or cut while in use")]
+    LogLost { location: String },
     #[error("it is unknown whether the write was stored: {cause}")]
     OutcomeUnknown { cause: String },
     #[error("a stored value cannot be read: {0}")]

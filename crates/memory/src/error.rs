@@ -124,6 +124,13 @@ impl From<moorline_db::Error> for Error {
                 (Code::Unavailable, Some("Name another file. This one has not been changed."))
             }
             Db::Corrupt { .. } | Db::BadValue(_) => (Code::Unavailable, Some(DAMAGED_STORE_HINT)),
+            Db::LogLost { .. } => (
+                Code::Unavailable,
+                Some(
+                    "Make any call to a server that was running then: it saves what a deleted log \
+                     held. If this stays, stop all servers.",
+                ),
+            ),
             Db::OutcomeUnknown { .. } => {
                 (Code::Unavailable, Some("Send the same write again: a repeat is stored once."))
             }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rusqlite::config::DbConfig;
-use rusqlite::{ErrorCode, OpenFlags};
+use rusqlite::{ErrorCode, OpenFlags, ffi};
 
 use super::footing::{Footing, Standing};
 use super::log_owner::Births;
@@ -80,6 +80,7 @@ impl Connection {
 
     /// Takes the file as ours. It has been read, and so its log is open.
     pub(super) fn adopt(&mut self) -> Result<()> {
+        self.check_log_is_whole()?;
         self.configure()?;
         self.footing.include_log(&self.file);
         // The files at the path were ours if they still are afterwards.
@@ -91,11 +92,40 @@ impl Connection {
         Ok(())
     }
 
+    /// Fails if the log's index counts pages that the log lacks. SQLite would append after the gap,
+    /// and spoil what the holders of a deleted log can still save.
+    fn check_log_is_whole(&self) -> Result<()> {
+        let indexed_pages = || -> Result<i64> {
+            (self.raw.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get(1)))
+                .map_err(|error| self.explain(&error))
+        };
+        let page_size = self.number("PRAGMA page_size")?;
+        // Others commit and empty the log meanwhile, so only a gap that stays put is one.
+        let pages = indexed_pages()?;
+        let is_short = || (self.file.log_length() as i64) < pages * page_size;
+        if is_short() && indexed_pages()? == pages && is_short() {
+            return Err(self.file.log_lost());
+        }
+        Ok(())
+    }
+
+    /// Copies a deleted log into the main file.
+    fn save_deleted_log(&self) {
+        // A checkpoint does not queue behind another, which may be that of a connection like this.
+        let _ = self.file.wait(&Deadline::none(), || {
+            if self.number("PRAGMA wal_checkpoint(TRUNCATE)")? == 0 {
+                return Ok(Some(()));
+            }
+            std::thread::sleep(Duration::from_millis(1));
+            Ok((self.footing.standing(&self.file) != Standing::LogDeleted).then_some(()))
+        });
+    }
+
     /// Whether its files are still the database. If only the log is gone, its commits are saved.
     pub(super) fn is_current(&self) -> bool {
         let standing = self.footing.standing(&self.file);
         if standing == Standing::LogDeleted {
-            let _ = self.number("PRAGMA wal_checkpoint(TRUNCATE)");
+            self.save_deleted_log();
         }
         if matches!(standing, Standing::LogDeleted | Standing::Replaced) {
             self.file.was_disturbed.store(true, Ordering::Relaxed);
@@ -180,6 +210,10 @@ impl Connection {
     pub(super) fn explain(&self, error: &rusqlite::Error) -> Error {
         let stopped = self.limits.lock().deadline.check().err();
         match error.sqlite_error_code() {
+            // Only the log's short reads are errors: the main file's are filled with zeros.
+            _ if error.sqlite_extended_error_code() == Some(ffi::SQLITE_IOERR_SHORT_READ) => {
+                self.file.log_lost()
+            }
             Some(ErrorCode::OperationInterrupted) => stopped.unwrap_or(Error::Cancelled),
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
                 stopped.unwrap_or_else(|| self.file.locked())

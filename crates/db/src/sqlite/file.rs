@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Weak;
 use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 
-use super::footing::Identity;
+use super::footing::{FileId, Identity};
 use crate::{Deadline, Error, LOCK_PATIENCE, Result, Schema};
 
 /// What losing the data would cost.
@@ -29,6 +30,8 @@ pub(super) struct File {
     pub(super) damage: Mutex<Option<(Identity, Error)>>,
     /// Whether a connection has found its files deleted, replaced or cut.
     pub(super) was_disturbed: AtomicBool,
+    /// The log that the newest connections have open, for as long as one does.
+    pub(super) open_log: Mutex<Weak<FileId>>,
 }
 
 impl File {
@@ -41,6 +44,7 @@ impl File {
             durability,
             damage: Mutex::new(None),
             was_disturbed: AtomicBool::new(false),
+            open_log: Mutex::default(),
         }
     }
 
@@ -68,9 +72,19 @@ impl File {
         fs::File::options().create(true).truncate(false).write(true).open(self.lock())
     }
 
+    pub(super) fn log_length(&self) -> u64 {
+        self.log().metadata().map_or(0, |it| it.len())
+    }
+
     /// Whether the log may hold commits that the main file lacks.
     pub(super) fn has_log(&self) -> bool {
-        self.log().metadata().is_ok_and(|it| it.len() > 0)
+        self.log_length() > 0
+    }
+
+    /// Whether a connection still has a log open that is no longer at its path.
+    pub(super) fn holds_deleted_log(&self) -> bool {
+        let open = self.open_log.lock().upgrade();
+        open.is_some_and(|open| FileId::of(&self.log()).ok() != Some(*open))
     }
 
     /// Repeats `attempt`, which pauses by itself, until it succeeds or patience runs out.
@@ -91,6 +105,10 @@ impl File {
 
     pub(super) fn locked(&self) -> Error {
         Error::Locked { location: self.location.clone(), waited: LOCK_PATIENCE }
+    }
+
+    pub(super) fn log_lost(&self) -> Error {
+        Error::LogLost { location: self.location.clone() }
     }
 
     pub(super) fn corrupt(&self, cause: impl std::fmt::Display) -> Error {

@@ -86,7 +86,7 @@ pub(super) enum Header {
 pub(super) struct Footing {
     main: Option<Arc<Descriptor>>,
     /// The write-ahead log that the connection has open.
-    log: Option<FileId>,
+    log: Option<Arc<FileId>>,
     /// The log's index that it uses. Two processes with different ones would overwrite each other.
     log_index: Option<Arc<LogIndex>>,
 }
@@ -128,7 +128,12 @@ impl Footing {
 
     /// Notes the log that the connection has just opened.
     pub(super) fn include_log(&mut self, file: &File) {
-        self.log = FileId::of(&file.log()).ok();
+        self.log = FileId::of(&file.log()).ok().map(|id| {
+            let mut open = file.open_log.lock();
+            let log = open.upgrade().filter(|it| **it == id).unwrap_or_else(|| Arc::new(id));
+            *open = Arc::downgrade(&log);
+            log
+        });
         let mut mapped = self.descriptor().mapped.lock();
         let index = mapped.upgrade().or_else(|| LogIndex::at(&file.log_index()));
         *mapped = index.as_ref().map(Arc::downgrade).unwrap_or_default();
@@ -145,7 +150,7 @@ impl Footing {
     }
 
     pub(super) fn identity(&self) -> Identity {
-        (self.descriptor().id, self.log)
+        (self.descriptor().id, self.log.as_deref().copied())
     }
 
     pub(super) fn header(&self) -> io::Result<Header> {
@@ -173,7 +178,7 @@ impl Footing {
         let has_main = FileId::of(&file.path).is_ok_and(|now| now == self.descriptor().id)
             && self.header().is_ok_and(|header| header == Header::Logged);
         match FileId::of(&file.log()).ok() {
-            log if has_main && has_index && log == self.log => Standing::Firm,
+            log if has_main && has_index && log.as_ref() == self.log.as_deref() => Standing::Firm,
             None if has_main => Standing::LogDeleted,
             // Another process has looked in since, and SQLite made it an empty one.
             Some(_) if has_main && has_index && !file.has_log() => Standing::LogDeleted,

@@ -56,7 +56,12 @@ impl Sqlite {
     fn connect(&self, deadline: &Deadline) -> Result<Connection> {
         self.file.wait(deadline, || {
             self.close_outdated();
-            let connection = Some(open::connect(&self.file)?).filter(|it| !it.has_outdated_index());
+            // A connection that is on loan saves a deleted log once it is back.
+            let will_be_saved = self.file.holds_deleted_log();
+            let connection = match open::connect(&self.file) {
+                Err(Error::LogLost { .. }) if will_be_saved => None,
+                opened => Some(opened?).filter(|it| !it.has_outdated_index()),
+            };
             if connection.is_none() {
                 std::thread::sleep(Duration::from_millis(1));
             }

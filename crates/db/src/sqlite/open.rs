@@ -21,6 +21,7 @@ pub(super) fn connect(file: &Arc<File>) -> Result<Connection> {
         Err(fault @ Error::Unavailable { .. }) => {
             connect_frozen(file, &fault).map_or_else(|| start_over(file, fault), Ok)
         }
+        Err(fault @ Error::LogLost { .. }) => start_over(file, fault),
         opened => opened,
     }
 }

@@ -96,7 +96,9 @@ fn remedy(cause: &DbError, own: &str, tried: Option<Remedy>) -> Option<Remedy> {
     let next = match cause {
         DbError::Corrupt { location, .. } if location == own => Remedy::Empty,
         DbError::BadValue(_) => Remedy::Empty,
-        DbError::Unavailable { location, .. } | DbError::TooNew { location, .. }
+        DbError::Unavailable { location, .. }
+        | DbError::LogLost { location }
+        | DbError::TooNew { location, .. }
             if location == own =>
         {
             Remedy::Reopen

@@ -72,7 +72,10 @@ fn a_deleted_log_is_saved_although_another_process_looks_first() {
     let mut server = sandbox.serve();
     server.remember(fact("in the log", "walnut"));
     fs::remove_file(sandbox.home.join("store.db-wal")).unwrap();
-    sandbox.run(&["recent"]);
+    // It is refused, unless the server's background work has saved the log already.
+    let look = sandbox.run(&["recent"]);
+    let said = String::from_utf8([look.stdout, look.stderr].concat()).unwrap();
+    assert!(said.contains("log has been deleted") || said.contains("in the log"), "{said}");
     server.remember(fact("after", "walnut"));
     drop(server);
     assert_eq!(all_titles(&mut sandbox.serve()), ["in the file", "in the log", "after"]);
