@@ -54,8 +54,8 @@ impl Service {
         if stores.len() >= MOST_OPEN {
             stores.retain(|open, _| *open == self.options.store);
         }
-        stores.insert(location.clone(), store.clone());
-        Ok(store)
+        // If another thread opened it meanwhile, that one stays: it may have seen damage already.
+        Ok(stores.entry(location.clone()).or_insert(store).clone())
     }
 
     /// Whether the main store is a server that other machines use too.

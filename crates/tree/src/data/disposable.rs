@@ -56,10 +56,11 @@ impl<T> Disposable<T> {
                 return Err(cause.into());
             };
             tried = Some(remedy);
+            // Another thread may be mending the same fault, and waiting for these connections to close.
+            let failed = Arc::downgrade(&held);
+            drop(held);
             let mut slot = self.held.lock();
-            // Another thread may have met the same fault, and mended it.
-            if slot.take_if(|now| Arc::ptr_eq(now, &held)).is_some() {
-                drop(held);
+            if slot.take_if(|now| Arc::as_ptr(now) == failed.as_ptr()).is_some() {
                 *slot = Some(self.open(Some(remedy), &attach)?);
             }
             drop(slot);

@@ -69,7 +69,8 @@ impl DataFolder {
             let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
             io::Write::write_all(&mut draft, content)?;
             if path.is_dir() {
-                fs::remove_dir_all(&path)?;
+                // Another thread may be at it too. What stays fails the renaming.
+                let _ = fs::remove_dir_all(&path);
             }
             Ok(draft.into_temp_path().persist(&path)?)
         };
