@@ -96,8 +96,11 @@ impl Connection {
     /// and spoil what the holders of a deleted log can still save.
     fn check_log_is_whole(&self) -> Result<()> {
         let indexed_pages = || -> Result<i64> {
-            (self.raw.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get(1)))
-                .map_err(|error| self.explain(&error))
+            match self.raw.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get(1)) {
+                // Nothing is appended to a log that takes no writes.
+                Err(error) if error.sqlite_error_code() == Some(ErrorCode::ReadOnly) => Ok(0),
+                pages => pages.map_err(|error| self.explain(&error)),
+            }
         };
         let page_size = self.number("PRAGMA page_size")?;
         // Others commit and empty the log meanwhile, so only a gap that stays put is one.

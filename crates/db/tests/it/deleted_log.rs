@@ -76,7 +76,7 @@ fn a_call_waits_for_the_only_connection_that_has_the_log() {
             Ok(())
         });
         writing.unwrap();
-        assert_eq!(was_done.recv_timeout(Duration::from_secs(60)), Ok(1));
+        assert_eq!(was_done.recv_timeout(Duration::from_mins(1)), Ok(1));
     });
 }
 
