@@ -15,7 +15,7 @@ use super::Problem;
 /// One protocol message.
 pub(super) const MOST_BYTES: usize = 16 << 20;
 const TIME_LIMIT: Duration = Duration::from_mins(1);
-const DISCARD_LIMIT: Duration = Duration::from_secs(2);
+const DISCARD_LIMIT: Duration = Duration::from_secs(10);
 
 pub(super) async fn read(body: Body, most_bytes: usize) -> Result<Vec<u8>, Problem> {
     let mut is_oversized = body.size_hint().lower() > most_bytes as u64;

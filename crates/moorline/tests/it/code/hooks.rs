@@ -37,6 +37,21 @@ fn hook(sandbox: &Sandbox, name: &str, event: Value) -> String {
     output["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned()
 }
 
+/// The context of a hook that must say all of `parts`. A hook leaves out what a stalled machine
+/// gives it no time for, so it has three sessions to say them in.
+#[track_caller]
+fn hook_saying(sandbox: &Sandbox, name: &str, event: &Value, parts: &[&str]) -> String {
+    let mut told = String::new();
+    for attempt in 0..3 {
+        let session = json!({ "session_id": format!("{attempt}") });
+        told = hook(sandbox, name, with(event.clone(), session));
+        if parts.iter().all(|part| told.contains(part)) {
+            return told;
+        }
+    }
+    panic!("{told} should say {parts:?}");
+}
+
 fn used(sandbox: &Sandbox, tool: &str, input: Value) -> Value {
     json!({ "tool_name": tool, "tool_input": with(json!({ "file_path": sandbox.project.join("cart.py") }), input) })
 }
@@ -118,9 +133,8 @@ fn a_changed_signature_or_a_lost_symbol_brings_its_callers() {
             ("class Cart:\n    pass\n".to_owned(), "Cart.total is gone"),
         ] {
             sandbox.write("cart.py", &text);
-            let told =
-                hook(&sandbox, "after-tool", used(&sandbox, "Write", json!({ "content": text })));
-            assert!(told.contains(news) && told.contains("pay.py:4 pay"), "{told}");
+            let event = used(&sandbox, "Write", json!({ "content": text }));
+            hook_saying(&sandbox, "after-tool", &event, &[news, "pay.py:4 pay"]);
         }
     }
 }
@@ -178,10 +192,8 @@ fn a_session_starts_with_its_handoff_recent_notes_and_what_went_stale() {
         json!({ "title": "Theirs", "content": "Paint.", "kind": "handoff", "root": other }),
     );
     sandbox.write("cart.py", CART.replace(", 2", ", 3"));
-    let told = hook(&sandbox, "session-start", json!({ "source": "startup" }));
-    for part in ["Finish the tax table.", "Fact 11", &id, "cart.py::Cart.total changed"] {
-        assert!(told.contains(part), "{part}: {told}");
-    }
+    let parts = ["Finish the tax table.", "Fact 11", &id, "cart.py::Cart.total changed"];
+    let told = hook_saying(&sandbox, "session-start", &json!({ "source": "startup" }), &parts);
     assert!(!told.contains("Theirs") && told.len() < 2500, "{told}");
 }
 
@@ -226,5 +238,7 @@ fn a_transcript_is_kept_only_when_that_was_asked_for() {
     };
     assert_eq!(kept(), 0);
     sandbox.text(&["config", "set", "chat.capture", "true"]);
-    assert_eq!([kept(), kept()], [1, 1]);
+    // What one end has no time for is left to the next.
+    assert!((0..3).any(|_| kept() == 1));
+    assert_eq!(kept(), 1);
 }

@@ -35,15 +35,20 @@ fn next_format(step: &'static [&'static str]) -> Schema {
 const HARM: &str = "DELETE FROM notes; DROP TABLE note_history;";
 const FILL_THE_LOG: &str = "CREATE TABLE endless AS
     WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers) SELECT n FROM numbers";
-const SLEEP: &str = "SELECT pg_sleep(2)";
+/// Without this, PostgreSQL would sleep on after the kill and keep its locks.
+const WATCH_THE_CLIENT: &str = "SET LOCAL client_connection_check_interval = 100";
+const SLEEP: &str = "SELECT pg_sleep(600)";
 
 /// No release needs a migration yet, so this test's own process stands in for a later one.
 #[test]
 fn a_migration_that_is_killed_or_fails_changes_nothing() {
     const STORE: &str = "MOORLINE_TEST_MIGRATE";
     if let Ok(store) = std::env::var(STORE) {
-        let step: &[&str] =
-            if store.contains("://") { &[HARM, SLEEP] } else { &[HARM, FILL_THE_LOG] };
+        let step: &[&str] = if store.contains("://") {
+            &[HARM, WATCH_THE_CLIENT, SLEEP]
+        } else {
+            &[HARM, FILL_THE_LOG]
+        };
         open_database(&store, &next_format(step)).unwrap();
         return;
     }

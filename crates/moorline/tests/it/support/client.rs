@@ -129,7 +129,10 @@ impl Client {
     pub(crate) fn settle(&mut self) {
         eventually("vectors", || {
             let health = self.call("health", json!({}));
-            health["model"]["ready"] == true && health["pending_embeddings"] == 0
+            // A store that is too busy to be examined has no count to give.
+            health["status"] != "unavailable"
+                && health["model"]["ready"] == true
+                && health["pending_embeddings"] == 0
         });
     }
 }

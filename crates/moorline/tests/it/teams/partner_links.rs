@@ -60,6 +60,10 @@ fn two_servers_are_linked_and_every_reason_is_provoked() {
     assert_eq!(outcome(reader, "none"), "no_links");
     assert_eq!(reader.call("list_partner_links", &json!({}))["links"], json!([]));
 
+    // A budget refills at midnight UTC.
+    eventually("a minute is left of the day", || {
+        std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() % 86_400 < 86_400 - 60
+    });
     let (link, invite) = acme.invite(&["--domain", "shop", "--budget", "3"]);
     assert!(acme.is_refused(&["accept", &link]));
     assert_eq!(birch.link(&["redeem", &invite])["link_id"], link);
