@@ -67,7 +67,7 @@ impl Pool {
                     numbers.map(|number| self.entry(number)).unzip();
                 let (started, dimensions, mut vectors) =
                     (Instant::now(), vectors[0].len(), vectors.into_iter());
-                let prepared = index.prepare(documents, Embed::Later);
+                let prepared = index.prepare(documents, Embed::Later, &Deadline::none());
                 let prepared =
                     prepared.with_vectors(dimensions, |_| vectors.next().unwrap_or_default());
                 index.database().write(&Org::local(), &Deadline::none(), |tx| {

@@ -13,6 +13,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
+use moorline_db::Deadline;
 use moorline_db::{Database, Durability, Schema};
 use moorline_embed::{Config, Embedder, Hub};
 use moorline_index::{Filter, Index, Mode, Query, SCHEMA};
@@ -79,7 +80,7 @@ fn warm(data: &Path, file: &Path, embedder: &Embedder) -> Result<Value> {
     let (questions, mut embedding, mut queries) = (questions(data)?, Vec::new(), Vec::new());
     for text in &questions {
         let started = Instant::now();
-        queries.push(Query::new(text, Mode::Hybrid, LIMIT, embedder));
+        queries.push(Query::new(text, Mode::Hybrid, LIMIT, embedder, &Deadline::none()));
         embedding.push(milliseconds(started));
     }
     let searcher = Searcher { index: open(file, embedder)?, collection: entries::MAIN };
@@ -113,7 +114,7 @@ fn new_process(data: &Path, file: &Path, model: &str) -> Result<Value> {
     let searcher = Searcher { index: open(file, &embedder)?, collection: entries::MAIN };
     let mut first = None;
     for text in &questions {
-        let query = Query::new(text, Mode::Hybrid, LIMIT, &embedder);
+        let query = Query::new(text, Mode::Hybrid, LIMIT, &embedder, &Deadline::none());
         let ready = milliseconds(started);
         searcher.search(&query, &Filter::default())?;
         first.get_or_insert((ready, milliseconds(started)));

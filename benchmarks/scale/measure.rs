@@ -64,7 +64,7 @@ impl Searcher {
                 text: format!("round {round}"),
                 ..Document::default()
             };
-            let prepared = writer.prepare(vec![document], Embed::Now);
+            let prepared = writer.prepare(vec![document], Embed::Now, &Deadline::none());
             writer.database().write(&Org::local(), &Deadline::none(), |tx| {
                 writer.put(tx, self.collection, &prepared)
             })?;
@@ -85,7 +85,8 @@ impl Searcher {
             {
                 exact.offer(key, cosine);
             }
-            let query = Query::new(text, Mode::Semantic, LIMIT, self.index.embedder());
+            let query =
+                Query::new(text, Mode::Semantic, LIMIT, self.index.embedder(), &Deadline::none());
             let hits = self.search(&query, &Filter::default())?.hits;
             found += exact
                 .into_sorted()

@@ -64,7 +64,12 @@ impl Embedder {
 
     /// Whether the model is loaded. Starts nothing.
     pub fn is_ready(&self) -> bool {
-        self.model.is_ready()
+        self.loaded().is_some()
+    }
+
+    /// The model if it is loaded. Starts nothing.
+    pub fn loaded(&self) -> Option<Arc<Model>> {
+        self.model.loaded()
     }
 
     /// Begins to fetch and load the model in the background, unless that is done or under way.

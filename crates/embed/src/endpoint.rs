@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,8 @@ const BYTES_PER_TOKEN: usize = 3;
 const MAX_TEXT_BYTES: usize = 2000;
 const TEXTS_PER_REQUEST: usize = 32;
 const MAX_REPLY_BYTES: u64 = 32 << 20;
+/// What servers answer to a text that is too long, filtered out, or gives no numbers.
+const REFUSALS: [u16; 4] = [400, 413, 422, 500];
 
 /// A server that embeds text. Every text that is stored or searched for is sent to it.
 #[derive(Clone)]
@@ -40,11 +42,14 @@ impl fmt::Debug for Endpoint {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Remote {
     endpoint: Endpoint,
     agent: ureq::Agent,
     model: String,
     prefixes: Prefixes,
+    /// When whoever asks stops waiting.
+    give_up_at: Option<Instant>,
 }
 
 #[derive(Serialize)]
@@ -72,7 +77,12 @@ impl Remote {
             agent: http::agent(endpoint.timeout.saturating_mul(TEXTS_PER_REQUEST as u32)),
             model: model.to_owned(),
             prefixes: Prefixes::customary(model),
+            give_up_at: None,
         }
+    }
+
+    pub(crate) fn within(&self, wait: Duration) -> Self {
+        Self { give_up_at: Instant::now().checked_add(wait), ..self.clone() }
     }
 
     pub(crate) fn embed<T: AsRef<str>>(&self, texts: &[T], role: Role) -> Result<Vec<Vec<f32>>> {
@@ -103,6 +113,8 @@ impl Remote {
     fn request(&self, body: &Request) -> Result<Vec<Vec<f32>>> {
         let count = body.input.len();
         let timeout = (self.endpoint.timeout / 10).saturating_mul(count as u32 + 9);
+        let left = self.give_up_at.map(|at| at.saturating_duration_since(Instant::now()));
+        let timeout = left.map_or(timeout, |left| left.min(timeout));
         let request = self.agent.post(&self.endpoint.url).content_type("application/json");
         // A redirect would send the text to a server that nobody named.
         let mut request = request.config().timeout_global(Some(timeout)).max_redirects(0).build();
@@ -118,11 +130,12 @@ impl Remote {
             .read_to_vec()
             .map_err(|error| self.failed(error))?;
         if !response.status().is_success() {
-            return Err(self.failed(format!(
-                "it answered {}: {}",
-                response.status(),
-                self.excerpt(&reply)
-            )));
+            let reason = format!("it answered {}: {}", response.status(), self.excerpt(&reply));
+            return Err(if REFUSALS.contains(&response.status().as_u16()) {
+                Error::Refused { url: http::printable(&self.endpoint.url), reason }
+            } else {
+                self.failed(reason)
+            });
         }
         let mut reply: Reply = serde_json::from_slice(&reply).map_err(|error| {
             self.failed(format!("its reply is not a list of embeddings: {error}"))

@@ -28,11 +28,18 @@ pub enum Error {
     Io { path: PathBuf, reason: String },
     #[error("the embedding endpoint {url} failed: {reason}")]
     Endpoint { url: String, reason: String },
+    #[error("the embedding endpoint {url} refused a request: {reason}")]
+    Refused { url: String, reason: String },
     #[error("the model failed: {0}")]
     Inference(String),
 }
 
 impl Error {
+    /// Whether the model may well embed other texts.
+    pub fn may_be_the_texts_fault(&self) -> bool {
+        matches!(self, Self::Refused { .. } | Self::Inference(_))
+    }
+
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
         move |error| Self::Io { path: path.to_owned(), reason: error.to_string() }
     }

@@ -39,8 +39,11 @@ impl<T: Send + Sync + 'static> Lazy<T> {
         })
     }
 
-    pub(crate) fn is_ready(&self) -> bool {
-        matches!(*self.state.lock(), State::Ready(_))
+    pub(crate) fn loaded(&self) -> Option<Arc<T>> {
+        match &*self.state.lock() {
+            State::Ready(value) => Some(Arc::clone(value)),
+            _ => None,
+        }
     }
 
     pub(crate) fn start(self: &Arc<Self>) {

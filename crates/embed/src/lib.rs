@@ -17,9 +17,11 @@ mod local;
 mod model;
 mod network;
 mod onnx;
+mod outage;
 mod recipe;
 mod reranker;
 mod tokens;
+mod uncached_bpe;
 
 pub use embedder::{Config, Embedder};
 pub use endpoint::Endpoint;

@@ -2,13 +2,19 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
 
 use crate::endpoint::Remote;
 use crate::files::Files;
 use crate::lanes::{self, BULK, INTERACTIVE};
 use crate::lazy::Report;
 use crate::local::Local;
+use crate::outage::Outage;
 use crate::{Config, Error, Result};
+
+/// Stores keep its vector to know their model again, so it never changes.
+const SAMPLE: &str = "ready";
 
 /// What a text is for. Some models embed the two differently.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,15 +25,19 @@ pub enum Role {
     Passage,
 }
 
-/// Turns text into unit vectors. Any number of threads may use it at once.
+/// Turns text into unit vectors. Any number of threads may use it at once, and clones share it.
+#[derive(Clone)]
 pub struct Model {
     id: String,
-    dimensions: usize,
+    signature: Arc<[f32]>,
     engine: Engine,
+    outage: Arc<Outage>,
+    is_hurried: bool,
 }
 
+#[derive(Clone)]
 enum Engine {
-    Local(Box<Local>),
+    Local(Arc<Local>),
     Remote(Remote),
 }
 
@@ -44,17 +54,34 @@ impl Model {
     pub(crate) fn load(config: &Config, report: Report) -> Result<Self> {
         let engine = match &config.endpoint {
             Some(endpoint) => Engine::Remote(Remote::new(endpoint, &config.model)),
-            None => Engine::Local(Box::new(Local::load(&Files::open(
+            None => Engine::Local(Arc::new(Local::load(&Files::open(
                 &config.model,
                 &config.hub,
                 report,
             )?)?)),
         };
         // Proves that the model runs, and spares the first query the planning of its graph.
-        let probe = engine.embed("ready", Role::Query)?;
-        let model = Self { id: config.model_id(), dimensions: probe.len(), engine };
-        model.normalize(probe)?;
-        Ok(model)
+        let signature = normalize(engine.embed(SAMPLE, Role::Query)?)?.into();
+        Ok(Self {
+            id: config.model_id(),
+            signature,
+            engine,
+            outage: Arc::default(),
+            is_hurried: false,
+        })
+    }
+
+    /// The same model, but a server has only `wait` from now to answer, and is not asked if it has
+    /// just hung.
+    pub fn within(&self, wait: Duration) -> Self {
+        match &self.engine {
+            Engine::Local(_) => self.clone(),
+            Engine::Remote(remote) => Self {
+                engine: Engine::Remote(remote.within(wait)),
+                is_hurried: true,
+                ..self.clone()
+            },
+        }
     }
 
     /// The name under which this model's vectors are stored.
@@ -64,13 +91,28 @@ impl Model {
 
     /// The length of every vector.
     pub fn dimensions(&self) -> usize {
-        self.dimensions
+        self.signature.len()
+    }
+
+    /// The vector of a fixed text, which tells apart two models of one name.
+    pub fn signature(&self) -> &[f32] {
+        &self.signature
+    }
+
+    /// Why the last attempt to embed failed, if it did.
+    pub fn fault(&self) -> Option<Error> {
+        self.outage.cause()
+    }
+
+    /// Embeds a text that any model takes.
+    pub fn check(&self) -> Result<()> {
+        self.embed(SAMPLE, Role::Query).map(drop)
     }
 
     /// The unit vector of one text, ahead of any bulk work. What does not fit the model is ignored,
     /// so [`split`](Self::split) a long passage first.
     pub fn embed(&self, text: &str, role: Role) -> Result<Vec<f32>> {
-        self.normalize(self.engine.embed(text, role)?)
+        self.watch(|| self.accept(self.engine.embed(text, role)?))
     }
 
     /// What [`embed`](Self::embed) gives for each text, computed on all cores.
@@ -79,13 +121,15 @@ impl Model {
         texts: &[T],
         role: Role,
     ) -> Result<Vec<Vec<f32>>> {
-        let vectors = match &self.engine {
-            Engine::Local(local) => {
-                lanes::map_on_all_cores(texts, |text| local.embed(text.as_ref(), role, &BULK))?
-            }
-            Engine::Remote(remote) => remote.embed(texts, role)?,
-        };
-        vectors.into_iter().map(|vector| self.normalize(vector)).collect()
+        self.watch(|| {
+            let vectors = match &self.engine {
+                Engine::Local(local) => {
+                    lanes::map_on_all_cores(texts, |text| local.embed(text.as_ref(), role, &BULK))?
+                }
+                Engine::Remote(remote) => remote.embed(texts, role)?,
+            };
+            vectors.into_iter().map(|vector| self.accept(vector)).collect()
+        })
     }
 
     /// Byte ranges that each fit the model and together hold all of `text` but the white space
@@ -102,23 +146,34 @@ impl Model {
         }
     }
 
-    fn normalize(&self, mut vector: Vec<f32>) -> Result<Vec<f32>> {
-        if vector.len() != self.dimensions {
+    fn watch<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.is_hurried {
+            self.outage.spare_caller()?;
+        }
+        self.outage.watch(work)
+    }
+
+    fn accept(&self, vector: Vec<f32>) -> Result<Vec<f32>> {
+        if vector.len() != self.dimensions() {
             return Err(Error::inference(format!(
                 "it gave {} dimensions after giving {}",
                 vector.len(),
-                self.dimensions
+                self.dimensions()
             )));
         }
-        let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
-        if !length.is_normal() {
-            return Err(Error::inference(format!("it gave a vector of length {length}")));
-        }
-        for value in &mut vector {
-            *value /= length;
-        }
-        Ok(vector)
+        normalize(vector)
     }
+}
+
+fn normalize(mut vector: Vec<f32>) -> Result<Vec<f32>> {
+    let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
+    if !length.is_normal() {
+        return Err(Error::inference(format!("it gave a vector of length {length}")));
+    }
+    for value in &mut vector {
+        *value /= length;
+    }
+    Ok(vector)
 }
 
 impl fmt::Debug for Model {

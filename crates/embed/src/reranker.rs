@@ -39,11 +39,6 @@ impl Reranker {
         &self.id
     }
 
-    /// Whether the model is loaded. Starts nothing.
-    pub fn is_ready(&self) -> bool {
-        self.model.is_ready()
-    }
-
     /// The model, started if need be. Waits up to `wait` for one that is on disk, and never for a
     /// download.
     pub fn model(&self, wait: Duration) -> Result<Arc<CrossEncoder>, NotReady> {

@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
-use tokenizers::models::{bpe::BPE, unigram::Unigram, wordpiece::WordPiece};
+use tokenizers::models::{unigram::Unigram, wordpiece::WordPiece};
 use tokenizers::{
     DecoderWrapper, Encoding, Model, ModelWrapper, NormalizerWrapper, PostProcessor,
     PostProcessorWrapper, PreTokenizerWrapper, Tokenizer, TokenizerImpl, TruncationDirection,
 };
 
 use crate::files::read_text;
+use crate::uncached_bpe::UncachedBpe;
 use crate::{Error, Result};
 
 /// No more text than this for each token wanted is ever tokenized, which bounds the time and memory
@@ -104,7 +105,7 @@ fn parse(json: &[u8]) -> serde_json::Result<Tokenizer> {
         >;
         serde_json::from_slice::<Of<M>>(json).map(Tokenizer::from)
     }
-    parse_as::<BPE>(json)
+    parse_as::<UncachedBpe>(json)
         .or_else(|_| parse_as::<WordPiece>(json))
         .or_else(|_| parse_as::<Unigram>(json))
 }

@@ -147,11 +147,6 @@ impl Graph {
         self.0.file.drain(deadline, progress)
     }
 
-    /// Embeds them, unless another process is at it.
-    pub fn try_drain(&self, deadline: &Deadline, progress: Progress<'_>) -> Result<Drained> {
-        self.0.file.try_drain(deadline, progress)
-    }
-
     fn catalog(&self, tx: &Tx<'_>) -> moorline_db::Result<Arc<Catalog>> {
         self.0.catalog.get(tx)
     }

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Index;
 use crate::dense::Vectors;
+use crate::embedding::{Refusal, hurried};
 use crate::keyword::{Entry, Place};
 
 /// Past this many bytes, embedding at once would keep the writer waiting for seconds.
@@ -103,7 +104,12 @@ impl Prepared {
 impl Index {
     /// Does the slow part of a write, outside any transaction. Of documents with one key the last
     /// is kept. If the model fails, the vectors are left to the queue.
-    pub fn prepare(&self, mut documents: Vec<Document>, embed: Embed) -> Prepared {
+    pub fn prepare(
+        &self,
+        mut documents: Vec<Document>,
+        embed: Embed,
+        deadline: &Deadline,
+    ) -> Prepared {
         let mut keys = HashSet::new();
         documents.reverse();
         documents.retain(|document| keys.insert(document.key.clone()));
@@ -132,18 +138,21 @@ impl Index {
         }
         prepared.postings.sort_unstable();
         if embed == Embed::Now {
-            self.embed_now(&mut prepared);
+            self.embed_now(&mut prepared, deadline);
         }
         prepared
     }
 
-    fn embed_now(&self, prepared: &mut Prepared) {
+    fn embed_now(&self, prepared: &mut Prepared, deadline: &Deadline) {
         let bodies: Vec<&str> = prepared.documents.iter().map(|document| &*document.body).collect();
         if bodies.iter().map(|body| body.len()).sum::<usize>() > MAX_BYTES_EMBEDDED_NOW {
             return;
         }
         let Ok(model) = self.embedder.model(std::time::Duration::ZERO) else { return };
-        let Ok(vectors) = self.embed(&model, &bodies, &Deadline::none(), &mut || Ok(())) else {
+        let model = hurried(&model, deadline);
+        let Ok(vectors) =
+            self.embed(&model, &bodies, Refusal::Fail, &Deadline::none(), &mut || Ok(()))
+        else {
             return;
         };
         prepared.dimensions = Some(model.dimensions());

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use moorline_db::{Database, Result, Tx};
+use moorline_db::{Database, Org, Result, Tx};
 use moorline_embed::Embedder;
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
 
 use crate::VectorCache;
 use crate::cache::Cache;
@@ -19,6 +21,8 @@ pub struct Index {
     pub(crate) embedder: Embedder,
     pub(crate) vector_cache: Option<Arc<dyn VectorCache>>,
     pub(crate) unfinished: Arc<Unfinished>,
+    /// The organisations whose model has been this process's.
+    pub(crate) settled: Arc<Mutex<FxHashSet<Org>>>,
     pub(crate) catalogs: Arc<Cache<Catalog>>,
     pub(crate) blocks: Arc<Cache<Blocks>>,
 }
@@ -31,6 +35,7 @@ impl Index {
             embedder,
             vector_cache: None,
             unfinished: Arc::default(),
+            settled: Arc::default(),
             catalogs: Arc::default(),
             blocks: Arc::default(),
         }

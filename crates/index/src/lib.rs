@@ -26,7 +26,7 @@ pub use embedding::{Drained, VectorCache};
 pub use index::Index;
 pub use moorline_search::snippet;
 pub use rank::{
-    Confidence, Filter, Hit, Like, Mode, Query, RERANK_POOL, Ranking, Similar, Source, Twins,
+    Confidence, Filter, Hit, Mode, Query, RERANK_POOL, Ranking, Similar, Source, Twins,
     count_matches, rerank, search,
 };
 

@@ -1,8 +1,10 @@
--- The model of an organisation's vectors, and who is embedding its queue.
+-- The model of an organisation's vectors, and who is embedding its queue. `signature` is that
+-- model's vector of a fixed text.
 CREATE TABLE index_state (
     org TEXT NOT NULL PRIMARY KEY,
     model TEXT,
     dimensions BIGINT,
+    signature BLOB,
     lease_holder BIGINT NOT NULL DEFAULT 0,
     lease_until BIGINT NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
@@ -20,6 +22,7 @@ CREATE TABLE index_collections (
     dead_vectors BIGINT NOT NULL,
     PRIMARY KEY (org, name)
 ) WITHOUT ROWID;
+CREATE INDEX index_collections_in_queue ON index_collections (org, pending) WHERE pending > 0;
 
 -- `body` is a title or a speaker's name and then the text, which begins at byte `text_start`.
 CREATE TABLE index_documents (

@@ -38,7 +38,7 @@ impl Index {
         keyword::append(tx, &collection, first, prepared)?;
 
         let usable = match prepared.dimensions {
-            Some(dimensions) => Recorded::claim(tx, self.embedder.model_id(), dimensions)?,
+            Some(dimensions) => Recorded::claim(tx, &self.embedder, dimensions)?,
             None => false,
         };
         let embedded = (first..).zip(&prepared.documents).filter_map(|(id, document)| {

@@ -24,6 +24,7 @@ mod error;
 mod project;
 mod store_copy;
 
+use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -68,21 +69,26 @@ impl Memory {
 
     /// Analyses documents, and embeds them if asked to and the model is there.
     fn prepare(&self, documents: Vec<Document>, embed: Embed) -> Prepared {
-        if embed == Embed::Now {
-            // Without a model the write goes on, and its vectors follow from the queue.
-            let _ = self.store.index.embedder().model(self.deadline.cap(MODEL_PATIENCE));
-        }
-        self.store.index.prepare(documents, embed)
+        // Otherwise the write goes on, and its vectors follow from the queue.
+        let can_embed = embed == Embed::Now
+            && self.store.index.embedder().model(self.deadline.cap(MODEL_PATIENCE)).is_ok()
+            && self.model_conflict().is_none();
+        let embed = if can_embed { Embed::Now } else { Embed::Later };
+        self.store.index.prepare(documents, embed, &self.deadline)
+    }
+
+    fn model_conflict(&self) -> Option<String> {
+        self.read(|tx| Ok(self.store.index.model_conflict(tx)?)).unwrap_or_default()
     }
 
     /// Why this process cannot give what it writes a vector just now, if that is so.
     pub fn why_unembedded(&self) -> Vec<String> {
-        let index = &self.store.index;
-        let reason = match index.embedder().model(Duration::ZERO) {
-            Ok(_) => self.read(|tx| Ok(index.model_conflict(tx)?)).unwrap_or_default(),
-            Err(reason) => Some(format!("by keyword only until vectors follow: {reason}")),
-        };
-        Vec::from_iter(reason)
+        let later =
+            |reason: &dyn Display| format!("by keyword only until vectors follow: {reason}");
+        Vec::from_iter(match self.store.index.embedder().model(Duration::ZERO) {
+            Ok(model) => self.model_conflict().or_else(|| Some(later(&model.fault()?))),
+            Err(reason) => Some(later(&reason)),
+        })
     }
 
     /// The width of the store's vectors; 0 until it has one.
@@ -92,6 +98,6 @@ impl Memory {
 
     /// Analyses and embeds a question.
     pub fn query(&self, text: &str, mode: Mode, limit: usize) -> Query {
-        Query::new(text, mode, limit, self.store.index.embedder())
+        Query::new(text, mode, limit, self.store.index.embedder(), &self.deadline)
     }
 }

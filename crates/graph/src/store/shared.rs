@@ -48,7 +48,7 @@ pub(crate) fn sync_search(tx: &Tx<'_>, search: &Index, touched: BTreeSet<String>
     }
     let [code, _] = documents::COLLECTIONS;
     search.remove(tx, code, &unused)?;
-    search.put(tx, code, &search.prepare(used, Embed::Later))
+    search.put(tx, code, &search.prepare(used, Embed::Later, tx.deadline()))
 }
 
 pub(crate) fn claim(tx: &Tx<'_>, id: &str) -> Result<Option<Claim>> {

@@ -59,7 +59,7 @@ impl Update<'_> {
         });
         let prepared: Vec<_> = documents
             .into_par_iter()
-            .map(|all| self.open.search.prepare(all, Embed::Later))
+            .map(|all| self.open.search.prepare(all, Embed::Later, self.deadline))
             .collect();
 
         let parsed = reads.iter().filter_map(|read| read.content.as_ref()?.new_record.as_ref());

@@ -41,7 +41,13 @@ pub(crate) fn claim(graph: &Graph, name: &str) -> Claim {
 
 /// Everything that can be asked of a graph after a refresh, a line for each fact.
 pub(crate) fn contents(graph: &Graph) -> String {
-    let query = Query::new("py ts environment variable", Mode::Keyword, 1, graph.tree().embedder());
+    let query = Query::new(
+        "py ts environment variable",
+        Mode::Keyword,
+        1,
+        graph.tree().embedder(),
+        &Deadline::none(),
+    );
     let described = graph.read_current(&Deadline::none(), &|_, _| {}, |reader| {
         let mut text = format!("{:?}\n", reader.status()?);
         for path in reader.paths()? {

@@ -4,6 +4,7 @@
 //! that this process scans, and PostgreSQL into a pgvector column.
 
 mod blocks;
+mod hnsw;
 mod nearest;
 pub(crate) mod pgvector;
 mod vectors;

@@ -8,16 +8,19 @@ use moorline_embed::{Model, Role};
 use moorline_search::vector::{Rows, quantize};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128_with_seed};
 
+use super::recorded::signature;
 use crate::Index;
 use crate::dense::Vectors;
 
 /// Chunks embedded between two looks at the deadline, for each core.
 const CHUNKS_PER_STEP: usize = 8;
+/// A server that fails now and then answers as one that refuses a text does.
+const REFUSALS_BELIEVED: usize = 3;
 const MAX_UNFINISHED: usize = 32_768;
 
-/// The chunks of work that a deadline cut short, by key. Without them, a text that takes longer than
+/// The chunks of work that was cut short, by key. Without them, a text that takes longer than
 /// the caller's turns would be begun again for ever.
 pub(crate) type Unfinished = Mutex<FxHashMap<u128, Vec<u8>>>;
 
@@ -38,6 +41,14 @@ pub(crate) enum Failure {
     Database(moorline_db::Error),
 }
 
+/// What becomes of a chunk that the model will not take.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Fail,
+    /// It is found by keyword only, and holds up no other.
+    LeaveOut,
+}
+
 impl Index {
     /// The vectors of each text. Between stretches of work, of which at least one is done,
     /// `on_step` is called and the deadline checked.
@@ -45,47 +56,79 @@ impl Index {
         &self,
         model: &Model,
         texts: &[&str],
+        refusal: Refusal,
         deadline: &Deadline,
         on_step: &mut dyn FnMut() -> moorline_db::Result<()>,
     ) -> Result<Vec<Vectors>, Failure> {
-        let mut all = vec![Vectors::default(); texts.len()];
-        let (mut owners, mut chunks) = (Vec::new(), Vec::new());
+        let (mut places, mut chunks) = (Vec::new(), Vec::new());
         for (owner, text) in texts.iter().enumerate() {
             for span in model.split(text) {
-                all[owner].add_span(&span);
-                owners.push(owner);
-                chunks.push(&text[span]);
+                chunks.push(&text[span.clone()]);
+                places.push((owner, span));
             }
         }
-        let seed = xxh3_64(model.id().as_bytes());
+        let seed = xxh3_64_with_seed(&signature(model), xxh3_64(model.id().as_bytes()));
         let keys: Vec<u128> =
             chunks.iter().map(|chunk| xxh3_128_with_seed(chunk.as_bytes(), seed)).collect();
         let mut rows: Vec<Vec<u8>> = {
             let unfinished = self.unfinished.lock();
             keys.iter().map_while(|key| unfinished.get(key).cloned()).collect()
         };
-        while rows.len() < chunks.len() {
-            let step = rows.len()..chunks.len().min(rows.len() + CHUNKS_PER_STEP * *CORES);
-            rows.extend(
-                self.rows(model, &chunks[step.clone()], &keys[step]).map_err(Failure::Model)?,
-            );
-            if rows.len() < chunks.len()
-                && let Err(error) = deadline.check().and_then(|()| on_step())
-            {
-                let mut unfinished = self.unfinished.lock();
-                if unfinished.len() > MAX_UNFINISHED {
-                    unfinished.clear();
+        let mut work = || {
+            while rows.len() < chunks.len() {
+                let step = rows.len()..chunks.len().min(rows.len() + CHUNKS_PER_STEP * *CORES);
+                match self.rows(model, &chunks[step.clone()], &keys[step.clone()]) {
+                    Ok(made) => rows.extend(made),
+                    Err(error)
+                        if refusal == Refusal::LeaveOut && error.may_be_the_texts_fault() =>
+                    {
+                        for at in step {
+                            let row = self.row_unless_refused(model, chunks[at], keys[at]);
+                            rows.push(row.map_err(Failure::Model)?);
+                        }
+                    }
+                    Err(error) => return Err(Failure::Model(error)),
                 }
-                unfinished.extend(keys.into_iter().zip(rows));
-                return Err(Failure::Database(error));
+                if rows.len() < chunks.len() {
+                    deadline.check().and_then(|()| on_step()).map_err(Failure::Database)?;
+                }
+            }
+            Ok(())
+        };
+        let outcome = work();
+        let mut unfinished = self.unfinished.lock();
+        if let Err(failure) = outcome {
+            if unfinished.len() > MAX_UNFINISHED {
+                unfinished.clear();
+            }
+            unfinished.extend(keys.into_iter().zip(rows));
+            return Err(failure);
+        }
+        let mut all = vec![Vectors::default(); texts.len()];
+        for (((owner, span), key), row) in places.into_iter().zip(keys).zip(rows) {
+            unfinished.remove(&key);
+            if !row.is_empty() {
+                all[owner].add_span(&span);
+                all[owner].rows.extend(row);
             }
         }
-        let mut unfinished = self.unfinished.lock();
-        for ((owner, key), row) in owners.into_iter().zip(keys).zip(rows) {
-            unfinished.remove(&key);
-            all[owner].rows.extend(row);
-        }
         Ok(all)
+    }
+
+    /// One chunk's vector. It is empty if the model keeps refusing this chunk while it takes another.
+    fn row_unless_refused(
+        &self,
+        model: &Model,
+        chunk: &str,
+        key: u128,
+    ) -> moorline_embed::Result<Vec<u8>> {
+        for _ in 0..REFUSALS_BELIEVED {
+            match self.rows(model, &[chunk], &[key]) {
+                Err(error) if error.may_be_the_texts_fault() => model.check()?,
+                row => return Ok(row?.concat()),
+            }
+        }
+        Ok(Vec::new())
     }
 
     /// The quantised vector of each chunk, from the cache or else from the model.

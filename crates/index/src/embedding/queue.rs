@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use moorline_db::{Deadline, Org, Result, Tx, params};
-use moorline_embed::Model;
+use moorline_embed::{Embedder, Model};
 
 use super::Recorded;
-use super::chunks::Failure;
+use super::chunks::{Failure, Refusal};
 use super::lease::Lease;
 use crate::Index;
 use crate::collection::Collection;
@@ -32,8 +32,6 @@ const UNEMBEDDED: &str = "FROM index_documents d WHERE d.org = :org AND d.collec
 pub enum Drained {
     /// Every document has its vectors.
     Empty,
-    /// Another process or thread is at it. Only [`Index::try_drain`] says this.
-    Busy,
     /// This process cannot embed, for this reason: its model is missing, failed or not the recorded one.
     Stalled(String),
 }
@@ -46,7 +44,7 @@ struct Batch {
 impl Index {
     /// How many of the organisation's documents wait for vectors.
     pub fn pending(&self, tx: &Tx<'_>) -> Result<u64> {
-        tx.count("SELECT CAST(coalesce(sum(pending), 0) AS BIGINT) FROM index_collections WHERE org = :org", &[])
+        tx.count("SELECT CAST(coalesce(sum(pending), 0) AS BIGINT) FROM index_collections WHERE org = :org AND pending > 0", &[])
     }
 
     /// Embeds the organisation's queue, or waits while another does, telling `progress` how many
@@ -60,29 +58,20 @@ impl Index {
         let mut total = 0;
         loop {
             match self.work_off(org, deadline, &mut total, progress)? {
-                Drained::Busy => std::thread::sleep(deadline.cap(LEASE_POLL)),
-                outcome => return Ok(outcome),
+                None => std::thread::sleep(deadline.cap(LEASE_POLL)),
+                Some(outcome) => return Ok(outcome),
             }
         }
     }
 
-    /// Like [`drain`](Self::drain), but returns at once if another is at it.
-    pub fn try_drain(
-        &self,
-        org: &Org,
-        deadline: &Deadline,
-        progress: &dyn Fn(u64, u64),
-    ) -> Result<Drained> {
-        self.work_off(org, deadline, &mut 0, progress)
-    }
-
+    /// Gives `None` if another process or thread is at it.
     fn work_off(
         &self,
         org: &Org,
         deadline: &Deadline,
         total: &mut u64,
         progress: &dyn Fn(u64, u64),
-    ) -> Result<Drained> {
+    ) -> Result<Option<Drained>> {
         let (mut held, mut budget) = (None, *BATCH_BYTES.start());
         loop {
             let (pending, conflict) = self.database.read(org, deadline, |tx| {
@@ -93,18 +82,18 @@ impl Index {
                 progress(*total - pending, *total);
             }
             if pending == 0 {
-                return Ok(Drained::Empty);
+                return Ok(Some(Drained::Empty));
             }
             let model = match conflict.map_or_else(|| self.model_for_queue(deadline), Err) {
                 Ok(model) => model,
-                Err(reason) => return Ok(Drained::Stalled(reason)),
+                Err(reason) => return Ok(Some(Drained::Stalled(reason))),
             };
             if held.is_none() {
                 held = Lease::take(&self.database, org, deadline)?;
             }
-            let Some(lease) = &mut held else { return Ok(Drained::Busy) };
+            let Some(lease) = &mut held else { return Ok(None) };
             if !lease.keep(deadline)? {
-                return Ok(Drained::Busy);
+                return Ok(None);
             }
             let Some(batch) = self.database.read(org, deadline, |tx| Batch::next(tx, budget))?
             else {
@@ -112,7 +101,8 @@ impl Index {
             };
             let started = Instant::now();
             let texts: Vec<&str> = batch.documents.iter().map(|(_, body)| body.as_str()).collect();
-            match self.embed(&model, &texts, deadline, &mut || lease.keep(deadline).map(drop)) {
+            let on_step = &mut || lease.keep(deadline).map(drop);
+            match self.embed(&model, &texts, Refusal::LeaveOut, deadline, on_step) {
                 Ok(vectors) => {
                     budget = if started.elapsed() < BATCH_TIME { budget * 2 } else { budget / 2 };
                     budget = budget.clamp(*BATCH_BYTES.start(), *BATCH_BYTES.end());
@@ -124,9 +114,11 @@ impl Index {
                     } else {
                         &grace
                     };
-                    self.database.write(org, limit, |tx| batch.store(tx, &model, &vectors))?;
+                    self.database.write(org, limit, |tx| {
+                        batch.store(tx, &self.embedder, model.dimensions(), &vectors)
+                    })?;
                 }
-                Err(Failure::Model(error)) => return Ok(Drained::Stalled(error.to_string())),
+                Err(Failure::Model(error)) => return Ok(Some(Drained::Stalled(error.to_string()))),
                 Err(Failure::Database(error)) => return Err(error),
             }
         }
@@ -160,12 +152,18 @@ impl Batch {
     }
 
     /// Stores the vectors of those documents that are still there, and still without.
-    fn store(&self, tx: &Tx<'_>, model: &Model, vectors: &[Vectors]) -> Result<()> {
+    fn store(
+        &self,
+        tx: &Tx<'_>,
+        embedder: &Embedder,
+        dimensions: usize,
+        vectors: &[Vectors],
+    ) -> Result<()> {
         let found = Collection::find(tx, &self.collection.name)?;
         let Some(mut collection) = found.filter(|found| found.id == self.collection.id) else {
             return Ok(());
         };
-        if !Recorded::claim(tx, model.id(), model.dimensions())? {
+        if !Recorded::claim(tx, embedder, dimensions)? {
             return Ok(());
         }
         let ids = self.documents.iter().map(|(id, _)| *id);
@@ -174,8 +172,8 @@ impl Batch {
             params![collection.id, id_list(ids.clone())],
             |row| row.get(0),
         )?;
-        let embedded: Vec<_> = ids.zip(vectors).filter(|(id, _)| waiting.contains(id)).collect();
-        dense::insert(tx, &collection, &embedded)?;
+        let made: Vec<_> = ids.zip(vectors).filter(|(id, _)| waiting.contains(id)).collect();
+        dense::insert(tx, &collection, &made)?;
         // Asked afresh, because a change of model may have queued earlier documents again.
         let first_waiting = tx.query_one(
             &format!(
@@ -185,7 +183,7 @@ impl Batch {
             |row| row.get(0),
         )?;
         collection.queue_start = first_waiting.unwrap_or(collection.next_document);
-        collection.pending = collection.pending.saturating_sub(embedded.len() as u64);
+        collection.pending = collection.pending.saturating_sub(made.len() as u64);
         collection.save(tx)
     }
 }

@@ -1,54 +1,84 @@
 //! The model that an organisation's vectors were made with. Those of two models never meet.
 
-use moorline_db::{Result, Tx, params};
+use std::sync::Arc;
+use std::time::Duration;
+
+use moorline_db::{Deadline, Org, Result, Tx, params};
+use moorline_embed::{Embedder, Model};
+use moorline_search::vector::{Probe, quantize};
 
 use crate::Index;
 use crate::codec::token;
+
+/// One model's signatures differ a little between processors and precisions. Two models' have a
+/// cosine near 0, unless one was tuned from the other.
+const SAME_SIGNATURE: f32 = 0.9;
+const TIME_TO_LOAD: Duration = Duration::from_secs(30);
 
 pub(crate) struct Recorded {
     model: String,
     /// Zero until the first vector is stored.
     pub(crate) dimensions: usize,
+    /// Quantised. Absent if it was recorded by a process that had not loaded it.
+    signature: Option<Vec<u8>>,
 }
 
 impl Recorded {
     pub(crate) fn read(tx: &Tx<'_>) -> Result<Option<Self>> {
-        let sql =
-            "SELECT model, dimensions FROM index_state WHERE org = :org AND model IS NOT NULL";
-        tx.query_one(sql, &[], |row| Ok(Self { model: row.get(0)?, dimensions: row.get(1)? }))
+        let sql = "SELECT model, dimensions, signature FROM index_state \
+            WHERE org = :org AND model IS NOT NULL";
+        tx.query_one(sql, &[], |row| {
+            Ok(Self { model: row.get(0)?, dimensions: row.get(1)?, signature: row.get(2)? })
+        })
     }
 
-    /// Whether this model's vectors may be stored. The first model to ask is recorded.
-    pub(crate) fn claim(tx: &Tx<'_>, model: &str, dimensions: usize) -> Result<bool> {
+    /// Whether vectors of this model and width may be stored. The first to ask is recorded.
+    pub(crate) fn claim(tx: &Tx<'_>, embedder: &Embedder, dimensions: usize) -> Result<bool> {
         match Self::read(tx)? {
-            Some(recorded) if recorded.objection(model, Some(dimensions)).is_some() => Ok(false),
-            Some(recorded) if recorded.dimensions > 0 => Ok(true),
-            _ => Self::write(tx, model, dimensions).map(|()| true),
+            Some(recorded) if recorded.objection(embedder).is_some() => Ok(false),
+            Some(recorded) if recorded.dimensions > 0 => Ok(recorded.dimensions == dimensions),
+            _ => Self::write(tx, embedder, dimensions).map(|()| true),
         }
     }
 
-    /// Why this model's vectors cannot be used, if they cannot.
-    pub(crate) fn objection(&self, model: &str, dimensions: Option<usize>) -> Option<String> {
-        let Self { model: ours, dimensions: width } = self;
-        if ours != model {
+    /// Why this model's vectors cannot be used, if they cannot. Until it is loaded, only its name tells.
+    pub(crate) fn objection(&self, embedder: &Embedder) -> Option<String> {
+        let (Self { model: ours, dimensions: width, signature }, name) =
+            (self, embedder.model_id());
+        if ours != name {
             return Some(format!(
-                "the stored vectors are of the model {ours}, but this process uses {model}"
+                "the stored vectors are of the model {ours}, but this process uses {name}"
             ));
         }
-        let other = dimensions.filter(|other| *width > 0 && other != width)?;
-        Some(format!(
-            "the stored vectors of {ours} have {width} dimensions, but it now gives {other}"
-        ))
+        let model = embedder.loaded()?;
+        if *width > 0 && model.dimensions() != *width {
+            return Some(format!(
+                "the stored vectors of {ours} have {width} dimensions, but it now gives {}",
+                model.dimensions()
+            ));
+        }
+        let cosine = Probe::new(model.signature().to_vec()).cosines(signature.as_ref()?).next();
+        cosine
+            .is_none_or(|cosine| cosine < SAME_SIGNATURE)
+            .then(|| format!("the stored vectors are of another model that was also called {ours}"))
     }
 
-    fn write(tx: &Tx<'_>, model: &str, dimensions: usize) -> Result<()> {
+    fn write(tx: &Tx<'_>, embedder: &Embedder, dimensions: usize) -> Result<()> {
+        let signature = embedder.loaded().map(|model| signature(&model));
         tx.execute(
-            "INSERT INTO index_state (org, model, dimensions) VALUES (:org, ?1, ?2) \
-             ON CONFLICT (org) DO UPDATE SET model = ?1, dimensions = ?2",
-            params![model, dimensions],
+            "INSERT INTO index_state (org, model, dimensions, signature) VALUES (:org, ?1, ?2, ?3) \
+             ON CONFLICT (org) DO UPDATE SET model = ?1, dimensions = ?2, signature = ?3",
+            params![embedder.model_id(), dimensions, signature],
         )?;
         Ok(())
     }
+}
+
+/// A model's signature as it is stored.
+pub(super) fn signature(model: &Model) -> Vec<u8> {
+    let mut row = Vec::new();
+    quantize(model.signature(), &mut row);
+    row
 }
 
 impl Index {
@@ -59,11 +89,47 @@ impl Index {
 
     /// Why this process can neither make nor search the organisation's vectors, if its model is another.
     pub fn model_conflict(&self, tx: &Tx<'_>) -> Result<Option<String>> {
-        let loaded =
-            self.embedder.is_ready().then(|| self.embedder.model(std::time::Duration::ZERO));
-        let dimensions = loaded.and_then(Result::ok).map(|model| model.dimensions());
-        Ok(Recorded::read(tx)?
-            .and_then(|recorded| recorded.objection(self.embedder.model_id(), dimensions)))
+        Ok(Recorded::read(tx)?.and_then(|recorded| recorded.objection(&self.embedder)))
+    }
+
+    /// This process's model and the width of its stored vectors, if it has any and can be had in time.
+    pub(crate) fn recorded_model(
+        &self,
+        tx: &Tx<'_>,
+        wait: Duration,
+    ) -> Result<Option<(Arc<Model>, usize)>> {
+        let Some(recorded) = Recorded::read(tx)? else { return Ok(None) };
+        let model = self.embedder.model(wait).ok();
+        let usable = model.filter(|_| recorded.objection(&self.embedder).is_none());
+        Ok(usable.map(|model| (model, recorded.dimensions)))
+    }
+
+    /// [Adopts](Self::adopt_model) this process's model if `is_wanted`, and says whether that is
+    /// settled. It is settled only once, or two processes would undo each other's work for ever.
+    pub fn follow_model(
+        &self,
+        org: &Org,
+        deadline: &Deadline,
+        is_wanted: impl FnOnce() -> bool,
+    ) -> Result<bool> {
+        if self.settled.lock().contains(org) {
+            return Ok(true);
+        }
+        let is_loaded = self.embedder.model(deadline.cap(TIME_TO_LOAD)).is_ok();
+        let has_conflict =
+            self.database.read(org, deadline, |tx| self.model_conflict(tx))?.is_some();
+        if has_conflict && !is_wanted() {
+            return Ok(true);
+        }
+        // A mistyped name must not cost the index its vectors.
+        if !is_loaded {
+            return Ok(!has_conflict);
+        }
+        if has_conflict {
+            self.database.write(org, deadline, |tx| self.adopt_model(tx))?;
+        }
+        self.settled.lock().insert(org.clone());
+        Ok(true)
     }
 
     /// Makes this process's model the organisation's. If it was another, all vectors are dropped and
@@ -79,6 +145,6 @@ impl Index {
              WHERE org = :org",
             params![token()],
         )?;
-        Recorded::write(tx, self.embedder.model_id(), 0).map(|()| true)
+        Recorded::write(tx, &self.embedder, 0).map(|()| true)
     }
 }

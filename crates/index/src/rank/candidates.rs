@@ -105,9 +105,7 @@ impl<'a> Field<'a> {
 
     fn usable_probe<'q>(&mut self, query: &'q Query, tx: &Tx<'_>) -> Result<Option<&'q Probe>> {
         let Some(Ok(Meaning { probe, .. })) = &query.meaning else { return Ok(None) };
-        let recorded = Recorded::read(tx)?;
-        let objection = recorded
-            .and_then(|recorded| recorded.objection(&query.model, Some(probe.dimensions())));
+        let objection = Recorded::read(tx)?.and_then(|it| it.objection(&query.embedder));
         let Some(reason) = objection else { return Ok(Some(probe)) };
         self.degrade(format!("searched by keyword only: {reason}"));
         Ok(None)

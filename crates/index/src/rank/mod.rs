@@ -23,7 +23,7 @@ pub use hits::Hit;
 pub use query::{Mode, Query};
 pub use rerank::{RERANK_POOL, rerank};
 pub use scope::Filter;
-pub use similar::{Like, Similar};
+pub use similar::Similar;
 pub use twins::Twins;
 
 use crate::Index;

@@ -6,18 +6,8 @@ use moorline_search::vector::{Probe, Rows};
 use super::meaning::Meaning;
 use super::query::MODEL_PATIENCE;
 use super::scope::{Filter, Scope};
-use crate::dense::{self, Spread};
-use crate::embedding::Recorded;
+use crate::dense::Spread;
 use crate::{Index, Prepared};
-
-/// The document to compare others with.
-#[derive(Clone, Copy)]
-pub enum Like<'a> {
-    /// The first of these, which need not be stored.
-    Prepared(&'a Prepared),
-    /// The one stored under this key in one of the collections searched.
-    Key(&'a str),
-}
 
 /// A document that resembles another.
 #[derive(Debug, Clone)]
@@ -32,34 +22,24 @@ pub struct Similar {
 }
 
 impl Index {
-    /// The `count` documents that pass `filter` and are nearest to `like`, itself apart, nearest
-    /// first. There are none if `like` has no vector, or the recorded model cannot be had.
+    /// The `count` documents that pass `filter` and are nearest to the first of `like`, itself apart,
+    /// nearest first. There are none if it has no vector, or the recorded model cannot be had.
     /// A process's first call embeds three sentences, so `tx` should only read.
     pub fn similar(
         &self,
         tx: &Tx<'_>,
         collections: &[String],
         filter: &Filter,
-        like: Like<'_>,
+        like: &Prepared,
         count: usize,
     ) -> Result<Vec<Similar>> {
-        let Some(recorded) = Recorded::read(tx)? else { return Ok(Vec::new()) };
-        let Ok(model) = self.embedder.model(MODEL_PATIENCE) else { return Ok(Vec::new()) };
-        if recorded.objection(model.id(), Some(model.dimensions())).is_some() {
+        let Some(own) = like.documents.first() else { return Ok(Vec::new()) };
+        let Some(vectors) = &own.vectors else { return Ok(Vec::new()) };
+        let Some((model, width)) = self.recorded_model(tx, MODEL_PATIENCE)? else {
             return Ok(Vec::new());
-        }
-        let scopes = Scope::open(self, tx, collections, filter)?;
-        let (own_key, rows) = match like {
-            Like::Key(key) => (key, stored_rows(tx, &scopes, key)?),
-            Like::Prepared(prepared) => {
-                let Some(first) = prepared.documents.first() else { return Ok(Vec::new()) };
-                (
-                    &*first.key,
-                    first.vectors.as_ref().map(|vectors| vectors.rows.clone()).unwrap_or_default(),
-                )
-            }
         };
-        let probe = Rows::new(&rows, recorded.dimensions).vectors().next().map(Probe::new);
+        let scopes = Scope::open(self, tx, collections, filter)?;
+        let probe = Rows::new(&vectors.rows, width).vectors().next().map(Probe::new);
         let Some(Ok(meaning)) = probe.map(|probe| Meaning::new(probe, &model)) else {
             return Ok(Vec::new());
         };
@@ -72,7 +52,7 @@ impl Index {
                 let sql = "SELECT key FROM index_documents \
                     WHERE org = :org AND collection = ?1 AND document = ?2";
                 let key = tx.query_one(sql, params![collection.id, id], |row| row.get(0))?;
-                let Some(key) = key.filter(|key: &String| key != own_key) else { continue };
+                let Some(key) = key.filter(|key: &String| *key != own.key) else { continue };
                 let similarity = meaning.closeness(cosine).clamp(0.0, 1.0);
                 similar.push(Similar { collection: collection.name.clone(), key, similarity });
             }
@@ -82,15 +62,4 @@ impl Index {
         similar.truncate(count);
         Ok(similar)
     }
-}
-
-fn stored_rows(tx: &Tx<'_>, scopes: &[Scope], key: &str) -> Result<Vec<u8>> {
-    for Scope { collection, .. } in scopes {
-        let sql = "SELECT document FROM index_documents WHERE org = :org AND collection = ?1 AND key = ?2";
-        let ids = tx.query(sql, params![collection.id, key], |row| row.get(0))?;
-        if let Some((_, vectors)) = dense::read(tx, collection, &ids)?.pop() {
-            return Ok(vectors.rows);
-        }
-    }
-    Ok(Vec::new())
 }

@@ -12,7 +12,6 @@ use super::meaning::Meaning;
 use super::query::MODEL_PATIENCE;
 use super::scope::{Filter, Scope};
 use crate::Index;
-use crate::embedding::Recorded;
 
 const GROUP: usize = 48;
 const ROUNDS: u64 = 12;
@@ -44,12 +43,9 @@ impl Index {
         filter: &Filter,
         least: f32,
     ) -> Result<Vec<Twins>> {
-        let Some(recorded) = Recorded::read(tx)? else { return Ok(Vec::new()) };
-        let Ok(model) = self.embedder.model(MODEL_PATIENCE) else { return Ok(Vec::new()) };
-        if recorded.objection(model.id(), Some(model.dimensions())).is_some() {
+        let Some((model, width)) = self.recorded_model(tx, MODEL_PATIENCE)? else {
             return Ok(Vec::new());
-        }
-        let width = recorded.dimensions;
+        };
         let mut points = Vec::new();
         for Scope { collection, allowed, .. } in Scope::open(self, tx, collections, filter)? {
             let sql =
@@ -70,7 +66,7 @@ impl Index {
         for point in &points {
             let Some((cosine, other)) = point.nearest else { continue };
             let Ok(meaning) = Meaning::new(Probe::new(point.vector(width)), &model) else {
-                continue;
+                return Ok(Vec::new());
             };
             let mut keys = [point.key.clone(), points[other].key.clone()];
             keys.sort();

@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 use moorline_db::{Database, Deadline, Durability, Org, Result, Schema, Tx};
 use moorline_embed::{Config, Embedder, Hub, MINILM};
 use moorline_index::{
-    Document, Drained, Embed, Filter, Index, Mode, Query, Ranking, SCHEMA, Source, search,
+    Document, Drained, Embed, Filter, Index, Mode, Prepared, Query, Ranking, SCHEMA, Source, search,
 };
 use tempfile::TempDir;
 
@@ -85,8 +85,12 @@ impl Process {
             .expect("a write")
     }
 
+    pub(crate) fn prepare(&self, documents: Vec<Document>, embed: Embed) -> Prepared {
+        self.index.prepare(documents, embed, &Deadline::none())
+    }
+
     pub(crate) fn put(&self, collection: &str, documents: Vec<Document>, embed: Embed) {
-        let prepared = self.index.prepare(documents, embed);
+        let prepared = self.prepare(documents, embed);
         self.write(|index, tx| index.put(tx, collection, &prepared));
     }
 
@@ -100,7 +104,7 @@ impl Process {
     }
 
     pub(crate) fn query(&self, text: &str, mode: Mode, limit: usize) -> Query {
-        Query::new(text, mode, limit, self.index.embedder())
+        Query::new(text, mode, limit, self.index.embedder(), &Deadline::none())
     }
 
     pub(crate) fn search(&self, query: &Query, collection: &str, filter: Filter) -> Ranking {

@@ -1,4 +1,4 @@
-use moorline_index::{Document, Embed, Filter, Like};
+use moorline_index::{Document, Embed, Filter};
 
 use crate::fixture::{Process, document, model};
 
@@ -20,12 +20,14 @@ fn sketched_blocks_are_searched_filtered_and_swept() {
     for batch in 0..5 {
         let entry = |n: i64| Document { time: n, ..document(&n.to_string(), "x") };
         let documents = (batch * 1000..(batch + 1) * 1000).map(entry).collect();
-        let prepared = process.index.prepare(documents, Embed::Later).with_vectors(WIDTH, vector);
+        let prepared = process.prepare(documents, Embed::Later).with_vectors(WIDTH, vector);
         process.write(|index, tx| index.put(tx, "main", &prepared));
     }
     let nearest = |key: &str, filter: &Filter| {
-        let similar = process
-            .read(|index, tx| index.similar(tx, &["main".to_owned()], filter, Like::Key(key), 3));
+        let like =
+            process.prepare(vec![document(key, "x")], Embed::Later).with_vectors(WIDTH, vector);
+        let similar =
+            process.read(|index, tx| index.similar(tx, &["main".to_owned()], filter, &like, 3));
         similar.into_iter().map(|it| it.key).collect::<Vec<_>>()
     };
     let stored = || {

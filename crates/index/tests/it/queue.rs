@@ -81,8 +81,7 @@ fn vectors_of_two_models_never_meet() {
 #[test]
 fn a_model_that_changed_its_width_is_another_model() {
     let process = Process::new(model());
-    let narrow =
-        process.index.prepare(vec![document("pet", "The dog needs a walk.")], Embed::Later);
+    let narrow = process.prepare(vec![document("pet", "The dog needs a walk.")], Embed::Later);
     let narrow = narrow.with_vectors(2, |_| vec![0.6, 0.8]);
     process.write(|index, tx| index.put(tx, "main", &narrow));
     let ranking = process.find("dog", Mode::Hybrid);

@@ -1,5 +1,5 @@
 use moorline_embed::{DEFAULT_RERANKER, Reranker};
-use moorline_index::{Document, Embed, Filter, Like, Mode, Source, rerank, search};
+use moorline_index::{Document, Embed, Filter, Mode, Source, rerank, search};
 
 use crate::fixture::{Process, document, empty_hub, hub, keys, model, no_model};
 
@@ -148,10 +148,11 @@ fn a_large_source_does_not_crowd_out_a_small_one() {
 fn similar_documents_leave_out_the_one_asked_about() {
     let process = Process::new(model());
     process.add(&NOTES);
-    process.add(&[("twin", "Sign-in tokens are valid for a quarter of an hour.")]);
-    let similar = process.read(|index, tx| {
-        index.similar(tx, &["main".to_owned()], &Filter::default(), Like::Key("twin"), 2)
-    });
+    let twin = document("twin", "Sign-in tokens are valid for a quarter of an hour.");
+    let twin = process.prepare(vec![twin], Embed::Now);
+    process.write(|index, tx| index.put(tx, "main", &twin));
+    let similar = process
+        .read(|index, tx| index.similar(tx, &["main".to_owned()], &Filter::default(), &twin, 2));
     assert_eq!((similar.len(), similar[0].key.as_str()), (2, "auth"));
 }
 

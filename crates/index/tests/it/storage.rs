@@ -59,7 +59,7 @@ fn a_rolled_back_write_leaves_nothing_in_the_caches() {
     let process = Process::new(model());
     process.add(&[("kept", "walnut")]);
     let (index, query) = (&process.index, process.query("pebble", Mode::Hybrid, 5));
-    let prepared = index.prepare(vec![document("lost", "pebble")], Embed::Now);
+    let prepared = process.prepare(vec![document("lost", "pebble")], Embed::Now);
     let outcome = index.database().write(&process.org, &Deadline::none(), |tx| {
         index.put(tx, "main", &prepared)?;
         let source =

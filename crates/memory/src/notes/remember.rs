@@ -1,6 +1,6 @@
 //! Writing a new note.
 
-use moorline_index::{Embed, Filter, Like};
+use moorline_index::{Embed, Filter};
 use moorline_store::links::{self, Link};
 use moorline_store::{Time, Tx, new_id, notes};
 use serde::{Deserialize, Serialize};
@@ -160,8 +160,8 @@ impl Memory {
         self.read(|tx| {
             let collections = indexing::collections(&reach);
             let mut similar = Vec::new();
-            let (all, like) = (Filter::default(), Like::Prepared(prepared));
-            for near in self.store.index.similar(tx, &collections, &all, like, MOST_SIMILAR)? {
+            let all = Filter::default();
+            for near in self.store.index.similar(tx, &collections, &all, prepared, MOST_SIMILAR)? {
                 if near.similarity < SAME_SUBJECT {
                     continue;
                 }

@@ -40,7 +40,10 @@ impl Tool for Health {
 
     fn run(self, call: &Call) -> Result<HealthReport> {
         let embedder = &call.service.options.embedder;
-        let ready = embedder.model(call.deadline.cap(MODEL_PATIENCE)).is_ok();
+        let model = embedder.model(call.deadline.cap(MODEL_PATIENCE));
+        // A fault that is over is forgotten only when something is embedded.
+        let ready =
+            model.is_ok_and(|it| it.fault().is_none() || it.within(MODEL_PATIENCE).check().is_ok());
         let examined = call.memory().and_then(|memory| {
             probe_writes(&memory)?;
             Ok((call.pending_embeddings()?, memory.why_unembedded()))

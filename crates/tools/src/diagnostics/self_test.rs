@@ -59,7 +59,7 @@ fn round_trip(memory: &Memory) -> Result<[bool; 2]> {
         text: text.into(),
         ..Document::default()
     });
-    let prepared = index.prepare(probes.into(), Embed::Now);
+    let prepared = index.prepare(probes.into(), Embed::Now, &memory.deadline);
     Ok(memory.store.db.rehearse(&memory.org, &memory.deadline, |tx| {
         index.put(tx, COLLECTION, &prepared)?;
         let finds = |query| -> moorline_db::Result<bool> {

@@ -1,11 +1,7 @@
 //! Moving a store to another embedding model.
 
-use std::time::Duration;
-
 use super::StoreLocation;
 use crate::{Call, Result};
-
-const MODEL_PATIENCE: Duration = Duration::from_secs(30);
 
 impl Call {
     /// Makes this process's model that of the named store, or of the main one, and says whether it
@@ -28,16 +24,7 @@ impl Call {
             && (*location == options.store
                 || options.stores.values().any(|named| named == location));
         let memory = self.memory()?;
-        if !is_own
-            || memory.read(|tx| Ok(memory.store.index.model_conflict(tx)?))?.is_none()
-            || (options.model_setting)().as_deref() != Some(options.embedder.model_id())
-        {
-            return Ok(true);
-        }
-        // A mistyped name must not cost the store its vectors.
-        if options.embedder.model(self.deadline.cap(MODEL_PATIENCE)).is_err() {
-            return Ok(false);
-        }
-        self.adopt_model(None).map(|_| true)
+        let is_set = || (options.model_setting)().as_deref() == Some(options.embedder.model_id());
+        Ok(!is_own || memory.store.index.follow_model(&memory.org, &self.deadline, is_set)?)
     }
 }

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use moorline_db::{Database, Deadline, Org, Schema, Tx};
@@ -28,7 +27,6 @@ pub struct IndexFile {
 /// An index's database, with what this process remembers of it.
 pub struct OpenIndex {
     database: Database,
-    has_chosen_model: AtomicBool,
     /// Its terms and vectors.
     pub search: Index,
     /// Its files.
@@ -79,12 +77,13 @@ impl IndexFile {
 
     /// Embeds them, or waits while another process does.
     pub fn drain(&self, deadline: &Deadline, progress: Progress<'_>) -> Result<Drained> {
-        self.embed(deadline, |index| index.drain(&Org::local(), deadline, progress))
-    }
-
-    /// Embeds them, unless another process is at it.
-    pub fn try_drain(&self, deadline: &Deadline, progress: Progress<'_>) -> Result<Drained> {
-        self.embed(deadline, |index| index.try_drain(&Org::local(), deadline, progress))
+        if !self.exists() {
+            return Ok(Drained::Empty);
+        }
+        self.with(|open| {
+            open.search.follow_model(&Org::local(), deadline, || true)?;
+            Ok(open.search.drain(&Org::local(), deadline, progress)?)
+        })
     }
 
     /// Waits until nobody else is doing bulk work on this index.
@@ -92,31 +91,11 @@ impl IndexFile {
         WorkLock::acquire(&self.file.path.with_extension("work"), deadline)
     }
 
-    fn embed(
-        &self,
-        deadline: &Deadline,
-        drain: impl Fn(&Index) -> moorline_db::Result<Drained>,
-    ) -> Result<Drained> {
-        if !self.exists() {
-            return Ok(Drained::Empty);
-        }
-        self.with(|open| {
-            // Only once, or two servers with different models would undo each other's work for ever.
-            let is_first = !open.has_chosen_model.swap(true, Ordering::Relaxed);
-            if is_first && open.read(deadline, |tx| Ok(open.search.model_conflict(tx)?))?.is_some()
-            {
-                open.write(deadline, |tx| Ok(open.search.adopt_model(tx)?))?;
-            }
-            Ok(drain(&open.search)?)
-        })
-    }
-
     fn attach(&self, database: &Database) -> Result<OpenIndex> {
         self.data.prepare()?;
         self.remove_other_versions();
         Ok(OpenIndex {
             database: database.clone(),
-            has_chosen_model: AtomicBool::new(false),
             search: Index::new(database.clone(), self.data.embedder.clone())
                 .with_vector_cache(self.data.cache.clone()),
             ledger: Ledger::default(),

@@ -137,11 +137,6 @@ impl Docs {
         self.updater.file.drain(deadline, progress)
     }
 
-    /// Embeds them, unless another process is at it.
-    pub fn try_drain(&self, deadline: &Deadline, progress: Progress<'_>) -> Result<Drained> {
-        self.updater.file.try_drain(deadline, progress)
-    }
-
     fn refresh_within(
         &self,
         starts: &[String],

@@ -135,7 +135,7 @@ fn index(
             Ok((held(tx, &parsed)?, new_documents(tx, &mut parsed, is_redone)?))
         })?;
         let embed = if new.len() <= EMBED_NOW_BLOCKS { Embed::Now } else { Embed::Later };
-        let prepared = open.search.prepare(new, embed);
+        let prepared = open.search.prepare(new, embed, deadline);
         // If another process wrote one of these files meanwhile, other blocks may be the new ones.
         let stored = open.write(deadline, |tx| {
             let is_as_read = held(tx, &parsed)? == before;

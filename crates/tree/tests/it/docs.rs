@@ -10,7 +10,7 @@ use moorline_tree::{
 };
 
 fn search_as(tree: &Tree, text: &str, mode: moorline_index::Mode) -> (Vec<Block>, Option<String>) {
-    let query = Query::new(text, mode, 50, tree.embedder());
+    let query = Query::new(text, mode, 50, tree.embedder(), &Deadline::none());
     let found = tree.docs().read(&Deadline::none(), |reader| {
         let ranking = moorline_index::search(&query, &[reader.source(Filter::default())])?;
         let blocks = ranking

@@ -6,6 +6,7 @@ mod damaged_indexes;
 mod damaged_store;
 #[cfg(target_os = "linux")]
 mod disk;
+mod embedding_server;
 mod interruptions;
 mod model;
 #[cfg(unix)]

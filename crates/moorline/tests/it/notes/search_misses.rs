@@ -1,60 +1,13 @@
 //! Searches that could miss without a word: beside a huge collection, and under another model.
 //! The models are mocks behind `embedding.url`, so that thousands of vectors cost nothing.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, column, fact, with};
-
-/// Counts a text's fruit. Each model keeps the counts elsewhere, so mixed vectors would mislead.
-fn vector(model: &str, text: &str) -> Vec<f32> {
-    let (width, turn) = match model {
-        "mock-a" => (8, 0),
-        "mock-b" => (8, 1),
-        _ => (16, 1),
-    };
-    let mut vector = vec![0.0; width];
-    for (axis, words) in [["apple", "cider"], ["pear", "perry"]].iter().enumerate() {
-        let count: usize = words.iter().map(|word| text.matches(word).count()).sum();
-        vector[(axis + turn) % 2] = count as f32;
-    }
-    vector[2] = text.len() as f32 / 100.0;
-    vector
-}
-
-/// Answers the requests of one connection, as an OpenAI-compatible server would.
-fn answer(stream: &TcpStream) -> Option<()> {
-    stream.set_nodelay(true).ok()?;
-    let mut reader = BufReader::new(stream);
-    loop {
-        let head = reader.by_ref().lines().map_while(Result::ok).take_while(|it| !it.is_empty());
-        let head: Vec<String> = head.map(|line| line.to_lowercase()).collect();
-        let length = head.iter().find_map(|line| line.strip_prefix("content-length: "))?;
-        let mut body = vec![0; length.parse().ok()?];
-        reader.read_exact(&mut body).ok()?;
-        let request: Value = serde_json::from_slice(&body).ok()?;
-        let model = request["model"].as_str()?;
-        let embed = |(index, text): (usize, &Value)| json!({ "index": index, "embedding": vector(model, text.as_str().unwrap()) });
-        let data: Vec<Value> = request["input"].as_array()?.iter().enumerate().map(embed).collect();
-        let body = json!({ "data": data }).to_string();
-        let reply = format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}", body.len());
-        reader.get_mut().write_all(reply.as_bytes()).ok()?;
-    }
-}
+use crate::support::{MockModel, Sandbox, column, fact, with};
 
 fn with_mock_model() -> Sandbox {
     let sandbox = Sandbox::offline().on_sqlite();
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    std::thread::spawn(move || {
-        for stream in listener.incoming().flatten() {
-            std::thread::spawn(move || answer(&stream));
-        }
-    });
-    sandbox.text(&["config", "set", "embedding.url", &url]);
-    sandbox.text(&["config", "set", "embedding.model", "mock-a"]);
+    MockModel::serve(&sandbox);
     sandbox
 }
 

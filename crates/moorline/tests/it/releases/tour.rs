@@ -241,9 +241,9 @@ impl Tour {
 
     fn partners(&mut self) {
         self.command(&["org", "create", "birch"]);
-        self.token = text(
-            &self.command(&["token", "create", "--org", "birch", "--role", "member"])["token"],
-        );
+        // The recorded stores must admit it for as long as anyone runs these tests.
+        let token = ["token", "create", "--org", "birch", "--role", "member", "--expires", "5200w"];
+        self.token = text(&self.command(&token)["token"]);
         let invited = self.command(&["link", "invite", "--domain", "faq"]);
         self.link = text(&invited["link_id"]);
         self.command(&["link", "redeem", "--org", "birch", &text(&invited["invite"])]);

@@ -3,6 +3,7 @@
 mod client;
 #[cfg(unix)]
 pub(crate) mod disk;
+mod mock_model;
 pub(crate) mod postgres;
 mod server;
 
@@ -12,6 +13,7 @@ use std::sync::{LazyLock, Once};
 use std::time::{Duration, Instant};
 
 pub(crate) use client::Client;
+pub(crate) use mock_model::{Conduct, MockModel};
 use moorline_db::{Database, Deadline, Durability, Org, PostgresAddress, Schema, Tx};
 use moorline_embed::{Config, Embedder, Hub};
 use moorline_store::{SCHEMA, Store};

@@ -1,0 +1,117 @@
+//! An embedding server that fails, hangs, refuses a text or swaps its model, after a good start.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::assert_says;
+use crate::support::{Client, Conduct, MockModel, Sandbox, column, eventually, fact, with};
+
+fn started(sandbox: &Sandbox) -> (Arc<MockModel>, Client) {
+    let mock = MockModel::serve(sandbox);
+    let mut server = sandbox.serve();
+    server.settle();
+    (mock, server)
+}
+
+/// The title of the hit nearest to a word that no text holds.
+#[track_caller]
+fn nearest(server: &mut Client, word: &str, source: &str) -> String {
+    let question = json!({ "query": word, "limit": 1, "source_filter": source });
+    let found = server.call("semantic_search", question);
+    assert_eq!(found.get("degraded"), None);
+    column(&found["items"], "title").concat()
+}
+
+#[test]
+fn an_outage_is_named_and_its_writes_get_their_vectors_later() {
+    let sandbox = Sandbox::offline().on_sqlite();
+    let (mock, mut server) = started(&sandbox);
+    // Neither status may cost the note its vector, though the second also means a refused text.
+    for (status, fruit, drink) in [(401, "apple", "cider"), (500, "pear", "perry")] {
+        mock.set(Conduct::Refuse(status, ""));
+        let saved = server.call("remember_note", fact(fruit, fruit));
+        assert_says(&saved["degraded"], "not today");
+        sandbox.run(&["index"]);
+        let health = server.call("health", json!({}));
+        assert_says(&health["degraded"], &status.to_string());
+        assert_eq!(
+            [&health["status"], &health["pending_embeddings"]],
+            [&json!("degraded"), &json!(1)]
+        );
+
+        mock.set(Conduct::Answer);
+        server.settle();
+        assert_eq!(nearest(&mut server, drink, "notes"), fruit);
+        assert_eq!(server.call("health", json!({}))["status"], "ok");
+    }
+}
+
+#[test]
+fn a_server_that_hangs_costs_no_write_and_is_not_waited_for_twice() {
+    let sandbox = Sandbox::offline().on_sqlite();
+    let (mock, mut server) = started(&sandbox);
+    mock.set(Conduct::Hang);
+    let saved = server.call("remember_note", with(fact("apple", "apple"), json!({ "timeout": 8 })));
+    assert_says(&saved["degraded"], "timeout");
+    let found = server.call("semantic_search", json!({ "query": "which apple" }));
+    assert_eq!(column(&found["items"], "title"), ["apple"]);
+    assert_says(&found["degraded"], "timeout");
+    assert!(!mock.has_heard("which apple"));
+}
+
+#[test]
+fn a_text_that_is_refused_holds_up_no_other() {
+    let sandbox = Sandbox::offline().on_sqlite();
+    let (mock, mut server) = started(&sandbox);
+    mock.set(Conduct::Refuse(400, "poison"));
+    let long = format!("{}poison\n\n{}", "a walnut ".repeat(80), "pear ".repeat(100));
+    let texts = [("refused", "poison"), ("in part", &long), ("later", "apple")];
+    let entries = texts.map(|(id, text)| json!({ "id": id, "text": text }));
+    server.call("memory_upsert_bulk", json!({ "namespace": "n", "entries": entries }));
+    server.settle();
+    for (query, id) in [("cider", "later"), ("perry", "in part"), ("poison", "refused")] {
+        let found = server.call("memory_search", json!({ "namespace": "n", "query": query }));
+        assert_eq!(found["matches"][0]["id"], id, "{found}");
+    }
+    assert_eq!(sandbox.store_faults(), [""; 0]);
+}
+
+#[test]
+fn another_model_under_the_same_name_is_noticed() {
+    let sandbox = Sandbox::offline().on_sqlite();
+    let (mock, mut old) = started(&sandbox);
+    let file = json!({ "database": sandbox.path("kept.db") });
+    for fruit in ["apple", "pear"] {
+        sandbox.write(&format!("{fruit}.md"), format!("# {fruit}\n\n{fruit}\n"));
+        old.remember(fact(fruit, fruit));
+        old.remember(with(fact(fruit, fruit), file.clone()));
+    }
+    sandbox.text(&["index"]);
+    // Once it has embedded a backlog, it has looked at the store's model.
+    old.call(
+        "memory_upsert_bulk",
+        json!({ "namespace": "n", "entries": [{ "id": 1, "text": "x" }] }),
+    );
+    old.settle();
+
+    mock.set(Conduct::Impersonate("mock-b"));
+    sandbox.text(&["index"]);
+    let mut new = sandbox.serve();
+    new.settle();
+    for source in ["notes", "markdown"] {
+        assert_eq!(nearest(&mut new, "cider", source), "apple", "{source}");
+    }
+    let saved = new.call("remember_note", with(fact("plum", "a secret"), file));
+    assert_says(&saved["degraded"], "another model that was also called endpoint:mock-a");
+    assert!(!mock.has_heard("a secret"));
+
+    // The process that began with the old model leaves the store to the new one.
+    let saved: Value = old.call("remember_note", fact("late", "walnut"));
+    assert_says(&saved["degraded"], "another model");
+    eventually("the new process embeds it", || {
+        new.search("walnut");
+        new.call("health", json!({}))["pending_embeddings"] == 0
+    });
+    assert_eq!(nearest(&mut new, "cider", "notes"), "apple");
+}
