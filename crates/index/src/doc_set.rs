@@ -10,17 +10,12 @@ pub(crate) fn id_list(ids: impl IntoIterator<Item = DocId>) -> Vec<i64> {
 
 #[derive(Clone, Default)]
 pub(crate) struct DocSet {
-    /// How many words of zeros are left out before `words`.
+    /// How many words of zeros are left out before `words`: old numbers are never used again.
     skipped: usize,
     words: Vec<u64>,
 }
 
 impl DocSet {
-    /// An empty set that will hold nothing below `first`.
-    pub(crate) fn starting_at(first: DocId) -> Self {
-        Self { skipped: first as usize / 64, words: Vec::new() }
-    }
-
     #[inline]
     pub(crate) fn contains(&self, id: DocId) -> bool {
         self.word(id as usize / 64) >> (id % 64) & 1 == 1
@@ -66,11 +61,24 @@ impl DocSet {
 
     #[inline]
     fn add_word(&mut self, at: usize, word: u64) {
-        let Some(at) = at.checked_sub(self.skipped) else { return };
-        if at >= self.words.len() {
-            self.words.resize(at + 1, 0);
+        if at.wrapping_sub(self.skipped) >= self.words.len() {
+            self.reach(at);
         }
-        self.words[at] |= word;
+        self.words[at - self.skipped] |= word;
+    }
+
+    /// Makes room for a word. Downwards it doubles, since each step there moves all the others.
+    fn reach(&mut self, at: usize) {
+        if self.words.is_empty() {
+            self.skipped = at;
+        }
+        if at < self.skipped {
+            let more = (self.skipped - at).max(self.words.len()).min(self.skipped);
+            self.words.splice(..0, std::iter::repeat_n(0, more));
+            self.skipped -= more;
+        } else {
+            self.words.resize(at - self.skipped + 1, 0);
+        }
     }
 }
 
@@ -85,7 +93,25 @@ impl Extend<DocId> for DocSet {
 impl FromIterator<DocId> for DocSet {
     fn from_iter<I: IntoIterator<Item = DocId>>(ids: I) -> Self {
         let mut set = Self::default();
-        ids.into_iter().for_each(|id| set.insert(id));
+        set.extend(ids);
         set
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn a_set_holds_numbers_in_any_order_and_takes_no_room_for_those_far_below() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for first in [0, 70, 3_000_000_000, DocId::MAX - 5000] {
+            let ids: Vec<DocId> = (0..200).map(|_| first + random.u32(..=5000)).collect();
+            let set: DocSet = ids.iter().copied().collect();
+            assert!(set.iter().eq(BTreeSet::from_iter(ids)));
+            assert!(set.words.len() <= 2 * (5000 / 64 + 2));
+        }
     }
 }

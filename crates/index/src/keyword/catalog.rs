@@ -39,8 +39,7 @@ impl Catalog {
                 None => Loaded::new(Arc::new(segment.header(tx, collection)?), segment)?,
             });
         }
-        let mut live =
-            DocSet::starting_at(segments.first().map_or(0, |first| first.segment.first_document));
+        let mut live = DocSet::default();
         for loaded in &segments {
             live.add_all(&loaded.live);
         }
@@ -133,9 +132,8 @@ fn unite(postings: &mut Vec<Posting>) {
 
 impl Loaded {
     fn new(header: Arc<Header>, segment: Segment) -> Result<Arc<Self>> {
-        let empty = DocSet::starting_at(segment.first_document);
-        let (mut dead, mut live, mut words) = (empty.clone(), empty, 0);
-        dead.extend(segment.dead()?);
+        let dead: DocSet = segment.dead()?.into_iter().collect();
+        let (mut live, mut words) = (DocSet::default(), 0);
         for entry in header.entries().filter(|entry| !dead.contains(entry.id)) {
             live.insert(entry.id);
             words += u64::from(entry.length);

@@ -70,7 +70,7 @@ pub(crate) fn purge(tx: &Tx<'_>, collection: &Collection) -> Result<()> {
 
 /// Replaces neighbouring segments with one that holds their living documents.
 fn merge(tx: &Tx<'_>, collection: &Collection, segments: &[Segment]) -> Result<()> {
-    let mut dead = DocSet::starting_at(segments[0].first_document);
+    let mut dead = DocSet::default();
     let (mut entries, mut contents) = (Vec::new(), Vec::new());
     for segment in segments {
         dead.extend(segment.dead()?);
