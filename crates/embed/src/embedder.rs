@@ -45,6 +45,7 @@ impl Config {
 #[derive(Clone)]
 pub struct Embedder {
     id: Arc<str>,
+    is_remote: bool,
     model: Arc<Lazy<Model>>,
 }
 
@@ -53,6 +54,7 @@ impl Embedder {
     pub fn new(config: Config) -> Self {
         Self {
             id: config.model_id().into(),
+            is_remote: config.endpoint.is_some(),
             model: Lazy::new(move |report| Model::load(&config, report)),
         }
     }
@@ -60,6 +62,11 @@ impl Embedder {
     /// The name under which this model's vectors are stored, known without loading it.
     pub fn model_id(&self) -> &str {
         &self.id
+    }
+
+    /// Whether a server runs the model.
+    pub fn is_remote(&self) -> bool {
+        self.is_remote
     }
 
     /// Whether the model is loaded. Starts nothing.

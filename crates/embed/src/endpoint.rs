@@ -99,8 +99,8 @@ impl Remote {
         Ok(vectors)
     }
 
-    pub(crate) fn split(text: &str, max_tokens: usize) -> Vec<Range<usize>> {
-        let limit = max_tokens.min(PIECE_TOKENS) * BYTES_PER_TOKEN;
+    pub(crate) fn split(text: &str) -> Vec<Range<usize>> {
+        let limit = PIECE_TOKENS * BYTES_PER_TOKEN;
         tokens::split(text, |rest| {
             if rest.len() <= limit {
                 rest.len()

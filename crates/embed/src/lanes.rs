@@ -10,7 +10,8 @@ use rten::ThreadPool;
 
 use crate::Result;
 
-static CORES: LazyLock<usize> =
+/// How many texts a local model embeds at once.
+pub static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 /// For a text that someone is waiting on.

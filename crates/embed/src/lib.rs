@@ -28,5 +28,6 @@ pub use endpoint::Endpoint;
 pub use error::{Error, NotReady, Result};
 pub use hub::{Hub, Progress};
 pub use known::{DEFAULT_MODEL, DEFAULT_RERANKER, GRANITE, MINILM};
+pub use lanes::CORES;
 pub use model::{Model, Role};
 pub use reranker::{CrossEncoder, Reranker};

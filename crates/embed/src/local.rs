@@ -42,7 +42,7 @@ impl Local {
         Ok(self.recipe.pooling.apply(&output.values, output.width))
     }
 
-    pub(crate) fn split(&self, text: &str, max_tokens: usize) -> Vec<Range<usize>> {
-        self.tokens.split(text, max_tokens.min(self.passage_room).max(1))
+    pub(crate) fn split(&self, text: &str) -> Vec<Range<usize>> {
+        self.tokens.split(text, self.passage_room.max(1))
     }
 }

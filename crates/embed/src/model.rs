@@ -99,14 +99,23 @@ impl Model {
         &self.signature
     }
 
-    /// Why the last attempt to embed failed, if it did.
-    pub fn fault(&self) -> Option<Error> {
-        self.outage.cause()
+    /// The signature as the model gives it now: a server may have swapped it since it was loaded.
+    pub fn signature_now(&self) -> Result<Vec<f32>> {
+        self.embed(SAMPLE, Role::Query)
     }
 
-    /// Embeds a text that any model takes.
-    pub fn check(&self) -> Result<()> {
-        self.embed(SAMPLE, Role::Query).map(drop)
+    /// Why the last attempt to embed failed, if it did and its text was not to blame.
+    pub fn fault(&self) -> Option<Error> {
+        match self.outage.cause()? {
+            cause if cause.may_be_the_texts_fault() => self.signature_now().err(),
+            cause => Some(cause),
+        }
+    }
+
+    /// Embeds a text as long as `text`, to whose words no model objects.
+    pub fn check_length_of(&self, text: &str) -> Result<()> {
+        let words = vec![SAMPLE; text.len().div_ceil(SAMPLE.len() + 1)];
+        self.embed(&words.join(" "), Role::Passage).map(drop)
     }
 
     /// The unit vector of one text, ahead of any bulk work. What does not fit the model is ignored,
@@ -135,14 +144,9 @@ impl Model {
     /// Byte ranges that each fit the model and together hold all of `text` but the white space
     /// between them. They end at paragraphs, sentences or words where they can. Blank text has none.
     pub fn split(&self, text: &str) -> Vec<Range<usize>> {
-        self.split_to(text, usize::MAX)
-    }
-
-    /// Like [`split`](Self::split), with at most `max_tokens` in a piece.
-    pub fn split_to(&self, text: &str, max_tokens: usize) -> Vec<Range<usize>> {
         match &self.engine {
-            Engine::Local(local) => local.split(text, max_tokens),
-            Engine::Remote(_) => Remote::split(text, max_tokens),
+            Engine::Local(local) => local.split(text),
+            Engine::Remote(_) => Remote::split(text),
         }
     }
 

@@ -147,6 +147,11 @@ impl Graph {
         self.0.file.drain(deadline, progress)
     }
 
+    /// Queues again what an embedding server has refused.
+    pub fn requeue_refused(&self, deadline: &Deadline) -> Result<()> {
+        self.0.file.requeue_refused(deadline)
+    }
+
     fn catalog(&self, tx: &Tx<'_>) -> moorline_db::Result<Arc<Catalog>> {
         self.0.catalog.get(tx)
     }

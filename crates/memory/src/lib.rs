@@ -86,7 +86,9 @@ impl Memory {
         let later =
             |reason: &dyn Display| format!("by keyword only until vectors follow: {reason}");
         Vec::from_iter(match self.store.index.embedder().model(Duration::ZERO) {
-            Ok(model) => self.model_conflict().or_else(|| Some(later(&model.fault()?))),
+            Ok(model) => self
+                .model_conflict()
+                .or_else(|| Some(later(&model.within(self.deadline.cap(MODEL_PATIENCE)).fault()?))),
             Err(reason) => Some(later(&reason)),
         })
     }

@@ -60,18 +60,20 @@ fn pieces_cover_any_text_and_need_no_further_split() {
     ];
     let mut random = fastrand::Rng::with_seed(7);
     let visible = |text: &str| text.split_whitespace().collect::<String>();
-    for _ in 0..60 {
-        let text: String = (0..random.usize(..30))
+    let mut most_pieces = 0;
+    for _ in 0..40 {
+        let text: String = (0..random.usize(..200))
             .map(|_| parts[random.usize(..parts.len())].repeat(random.usize(1..12)))
             .collect();
-        let limit = random.usize(4..40);
         let pieces: Vec<&str> =
-            REAL_MINILM.split_to(&text, limit).into_iter().map(|range| &text[range]).collect();
+            REAL_MINILM.split(&text).into_iter().map(|range| &text[range]).collect();
         assert_eq!(visible(&pieces.concat()), visible(&text));
+        most_pieces = most_pieces.max(pieces.len());
         for piece in pieces {
-            assert_eq!(REAL_MINILM.split_to(piece, limit).len(), 1, "{piece:?}");
+            assert_eq!(REAL_MINILM.split(piece).len(), 1, "{piece:?}");
         }
     }
+    assert!(most_pieces > 2);
 }
 
 #[test]

@@ -1,31 +1,24 @@
 //! Texts to the vectors of their chunks.
 
-use std::num::NonZero;
-use std::sync::LazyLock;
-
 use moorline_db::Deadline;
-use moorline_embed::{Model, Role};
+use moorline_embed::{CORES, Model, Role};
 use moorline_search::vector::{Rows, quantize};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128_with_seed};
 
-use super::recorded::signature;
+use super::Refusal;
+use super::recorded::{is_signature_of, signature};
 use crate::Index;
 use crate::dense::Vectors;
 
 /// Chunks embedded between two looks at the deadline, for each core.
 const CHUNKS_PER_STEP: usize = 8;
-/// A server that fails now and then answers as one that refuses a text does.
-const REFUSALS_BELIEVED: usize = 3;
 const MAX_UNFINISHED: usize = 32_768;
 
 /// The chunks of work that was cut short, by key. Without them, a text that takes longer than
 /// the caller's turns would be begun again for ever.
 pub(crate) type Unfinished = Mutex<FxHashMap<u128, Vec<u8>>>;
-
-static CORES: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 /// Vectors kept outside an index, so that text which several indexes hold is embedded once.
 /// A key stands for a model and a text. A cache may lose anything.
@@ -39,14 +32,6 @@ pub trait VectorCache: Send + Sync {
 pub(crate) enum Failure {
     Model(moorline_embed::Error),
     Database(moorline_db::Error),
-}
-
-/// What becomes of a chunk that the model will not take.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Refusal {
-    Fail,
-    /// It is found by keyword only, and holds up no other.
-    LeaveOut,
 }
 
 impl Index {
@@ -67,7 +52,7 @@ impl Index {
                 places.push((owner, span));
             }
         }
-        let seed = xxh3_64_with_seed(&signature(model), xxh3_64(model.id().as_bytes()));
+        let seed = self.seed(model);
         let keys: Vec<u128> =
             chunks.iter().map(|chunk| xxh3_128_with_seed(chunk.as_bytes(), seed)).collect();
         let mut rows: Vec<Vec<u8>> = {
@@ -115,24 +100,24 @@ impl Index {
         Ok(all)
     }
 
-    /// One chunk's vector. It is empty if the model keeps refusing this chunk while it takes another.
-    fn row_unless_refused(
-        &self,
-        model: &Model,
-        chunk: &str,
-        key: u128,
-    ) -> moorline_embed::Result<Vec<u8>> {
-        for _ in 0..REFUSALS_BELIEVED {
-            match self.rows(model, &[chunk], &[key]) {
-                Err(error) if error.may_be_the_texts_fault() => model.check()?,
-                row => return Ok(row?.concat()),
-            }
-        }
-        Ok(Vec::new())
+    /// What the keys of a model's vectors begin from. A server's signature differs a little each
+    /// time, so the cache keeps the first.
+    fn seed(&self, model: &Model) -> u64 {
+        let name = xxh3_64(model.id().as_bytes());
+        let Some(cache) = self.vector_cache.as_ref().filter(|_| self.embedder.is_remote()) else {
+            return xxh3_64_with_seed(&signature(model), name);
+        };
+        let kept = cache.get(&[name.into()]).pop().flatten();
+        let first = kept.filter(|kept| is_signature_of(model.signature(), kept));
+        let first = first.unwrap_or_else(|| {
+            cache.put(&[(name.into(), signature(model))]);
+            signature(model)
+        });
+        xxh3_64_with_seed(&first, name)
     }
 
     /// The quantised vector of each chunk, from the cache or else from the model.
-    fn rows(
+    pub(super) fn rows(
         &self,
         model: &Model,
         chunks: &[&str],

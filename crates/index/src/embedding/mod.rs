@@ -4,16 +4,18 @@ mod chunks;
 mod lease;
 mod queue;
 mod recorded;
+mod refusal;
 
 use std::time::Duration;
 
 use moorline_db::Deadline;
 use moorline_embed::Model;
 
+pub(crate) use chunks::Unfinished;
 pub use chunks::VectorCache;
-pub(crate) use chunks::{Refusal, Unfinished};
 pub use queue::Drained;
 pub(crate) use recorded::Recorded;
+pub(crate) use refusal::Refusal;
 
 /// The model for a caller who can do without it: a server may use half of the time that is left.
 pub(crate) fn hurried(model: &Model, deadline: &Deadline) -> Model {

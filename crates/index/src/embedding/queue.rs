@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use moorline_db::{Deadline, Org, Result, Tx, params};
 use moorline_embed::{Embedder, Model};
 
-use super::Recorded;
-use super::chunks::{Failure, Refusal};
+use super::chunks::Failure;
 use super::lease::Lease;
+use super::{Recorded, Refusal};
 use crate::Index;
 use crate::collection::Collection;
 use crate::dense::{self, Vectors};

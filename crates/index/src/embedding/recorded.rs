@@ -1,19 +1,19 @@
 //! The model that an organisation's vectors were made with. Those of two models never meet.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use moorline_db::{Deadline, Org, Result, Tx, params};
 use moorline_embed::{Embedder, Model};
-use moorline_search::vector::{Probe, quantize};
+use moorline_search::vector::{Probe, Rows, quantize};
 
+use super::hurried;
 use crate::Index;
 use crate::codec::token;
 
 /// One model's signatures differ a little between processors and precisions. Two models' have a
 /// cosine near 0, unless one was tuned from the other.
 const SAME_SIGNATURE: f32 = 0.9;
-const TIME_TO_LOAD: Duration = Duration::from_secs(30);
+pub(super) const TIME_TO_LOAD: Duration = Duration::from_secs(30);
 
 pub(crate) struct Recorded {
     model: String,
@@ -57,9 +57,7 @@ impl Recorded {
                 model.dimensions()
             ));
         }
-        let cosine = Probe::new(model.signature().to_vec()).cosines(signature.as_ref()?).next();
-        cosine
-            .is_none_or(|cosine| cosine < SAME_SIGNATURE)
+        (!is_signature_of(model.signature(), signature.as_ref()?))
             .then(|| format!("the stored vectors are of another model that was also called {ours}"))
     }
 
@@ -81,6 +79,13 @@ pub(super) fn signature(model: &Model) -> Vec<u8> {
     row
 }
 
+/// Whether a signature and a stored one are of one model.
+pub(super) fn is_signature_of(signature: &[f32], stored: &[u8]) -> bool {
+    let probe = Probe::new(signature.to_vec());
+    stored.len() == Rows::stride(signature.len())
+        && probe.cosines(stored).all(|cosine| cosine >= SAME_SIGNATURE)
+}
+
 impl Index {
     /// The width of the organisation's vectors, once it has any.
     pub fn dimensions(&self, tx: &Tx<'_>) -> Result<Option<usize>> {
@@ -97,11 +102,11 @@ impl Index {
         &self,
         tx: &Tx<'_>,
         wait: Duration,
-    ) -> Result<Option<(Arc<Model>, usize)>> {
+    ) -> Result<Option<(Model, usize)>> {
         let Some(recorded) = Recorded::read(tx)? else { return Ok(None) };
         let model = self.embedder.model(wait).ok();
         let usable = model.filter(|_| recorded.objection(&self.embedder).is_none());
-        Ok(usable.map(|model| (model, recorded.dimensions)))
+        Ok(usable.map(|model| (hurried(&model, tx.deadline()), recorded.dimensions)))
     }
 
     /// [Adopts](Self::adopt_model) this process's model if `is_wanted`, and says whether that is
@@ -115,18 +120,20 @@ impl Index {
         if self.settled.lock().contains(org) {
             return Ok(true);
         }
-        let is_loaded = self.embedder.model(deadline.cap(TIME_TO_LOAD)).is_ok();
+        let model = self.embedder.model(deadline.cap(TIME_TO_LOAD));
         let has_conflict =
             self.database.read(org, deadline, |tx| self.model_conflict(tx))?.is_some();
         if has_conflict && !is_wanted() {
             return Ok(true);
         }
         // A mistyped name must not cost the index its vectors.
-        if !is_loaded {
-            return Ok(!has_conflict);
-        }
+        let Ok(model) = model else { return Ok(!has_conflict) };
         if has_conflict {
-            self.database.write(org, deadline, |tx| self.adopt_model(tx))?;
+            // If its server has swapped the model, it is this process that is out of date.
+            let Ok(now) = model.signature_now() else { return Ok(false) };
+            if is_signature_of(&now, &signature(&model)) {
+                self.database.write(org, deadline, |tx| self.adopt_model(tx))?;
+            }
         }
         self.settled.lock().insert(org.clone());
         Ok(true)

@@ -61,6 +61,11 @@ impl Query {
         }
     }
 
+    /// Whether the model has given it a vector.
+    pub fn has_meaning(&self) -> bool {
+        matches!(self.meaning, Some(Ok(_)))
+    }
+
     /// The same query for another number of hits, without embedding it again.
     pub fn with_limit(self, limit: usize) -> Self {
         Self { limit, ..self }

@@ -14,7 +14,7 @@ use crate::terminal::{counted, line, list};
 pub(super) struct Index {
     /// Markdown files or folders to index and keep indexed, even if ignored [default: the project]
     paths: Vec<PathBuf>,
-    /// Read every file again
+    /// Read every file again, and offer an embedding server again what it has refused
     #[arg(long)]
     full: bool,
     /// Return once keywords work, and leave the vectors to the next server or `index`
@@ -35,7 +35,12 @@ impl Index {
         let call = session.call();
         if !self.no_embed {
             match session.await_model() {
-                Ok(()) => drop(call.catch_up()?),
+                Ok(()) => {
+                    if self.full {
+                        call.requeue_refused()?;
+                    }
+                    call.catch_up()?;
+                }
                 Err(error) => result["degraded"] = json!([format!("by keyword only: {error}")]),
             }
         }

@@ -42,8 +42,8 @@ impl Tool for Health {
         let embedder = &call.service.options.embedder;
         let model = embedder.model(call.deadline.cap(MODEL_PATIENCE));
         // A fault that is over is forgotten only when something is embedded.
-        let ready =
-            model.is_ok_and(|it| it.fault().is_none() || it.within(MODEL_PATIENCE).check().is_ok());
+        let model = model.map(|it| it.within(MODEL_PATIENCE));
+        let ready = model.is_ok_and(|it| it.fault().is_none() || it.signature_now().is_ok());
         let examined = call.memory().and_then(|memory| {
             probe_writes(&memory)?;
             Ok((call.pending_embeddings()?, memory.why_unembedded()))

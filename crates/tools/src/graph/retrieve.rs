@@ -98,7 +98,7 @@ pub(super) fn prepare(call: &Call, text: &str) -> Result<Query> {
     call.read_graph(true, |_| Ok(()))?;
     let embedder = graph.tree().embedder();
     let query = Query::new(text, Mode::Hybrid, 1, embedder, &call.deadline);
-    if embedder.is_ready() && (1..=EMBEDDED_FIRST).contains(&graph.pending(&call.deadline)?) {
+    if query.has_meaning() && (1..=EMBEDDED_FIRST).contains(&graph.pending(&call.deadline)?) {
         let patience = call.deadline.within(call.deadline.cap(2 * EMBEDDING_PATIENCE) / 2);
         if let Err(error) = graph.drain(&patience, &|_, _| {}) {
             tracing::debug!(%error, "the search goes ahead with vectors pending");

@@ -120,6 +120,19 @@ impl Call {
         Ok(pending)
     }
 
+    /// Queues again the texts and claims that an embedding server has refused.
+    pub fn requeue_refused(&self) -> Result<()> {
+        if self.store_location().exists() {
+            let memory = self.memory()?;
+            memory.store.index.requeue_refused(&memory.org, &self.deadline)?;
+        }
+        if let Some(workspace) = self.workspace() {
+            workspace.tree.docs().requeue_refused(&self.deadline)?;
+            workspace.graph.requeue_refused(&self.deadline)?;
+        }
+        Ok(())
+    }
+
     /// Does the chores of this call's store and tree, and says whether none is left.
     pub fn catch_up(&self) -> Result<bool> {
         let texts_are_done = self.catch_up_texts()?;

@@ -86,6 +86,14 @@ impl IndexFile {
         })
     }
 
+    /// Queues again what an embedding server has refused.
+    pub fn requeue_refused(&self, deadline: &Deadline) -> Result<()> {
+        if !self.exists() {
+            return Ok(());
+        }
+        self.with(|open| Ok(open.search.requeue_refused(&Org::local(), deadline)?))
+    }
+
     /// Waits until nobody else is doing bulk work on this index.
     pub fn lock(&self, deadline: &Deadline) -> Result<WorkLock> {
         WorkLock::acquire(&self.file.path.with_extension("work"), deadline)

@@ -137,6 +137,11 @@ impl Docs {
         self.updater.file.drain(deadline, progress)
     }
 
+    /// Queues again what an embedding server has refused.
+    pub fn requeue_refused(&self, deadline: &Deadline) -> Result<()> {
+        self.updater.file.requeue_refused(deadline)
+    }
+
     fn refresh_within(
         &self,
         starts: &[String],

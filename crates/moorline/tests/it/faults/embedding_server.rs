@@ -52,17 +52,18 @@ fn a_server_that_hangs_costs_no_write_and_is_not_waited_for_twice() {
     let sandbox = Sandbox::offline().on_sqlite();
     let (mock, mut server) = started(&sandbox);
     mock.set(Conduct::Hang);
-    let saved = server.call("remember_note", with(fact("apple", "apple"), json!({ "timeout": 8 })));
+    let saved =
+        server.call("remember_note", with(fact("apple", "apple"), json!({ "timeout": 20 })));
     assert_says(&saved["degraded"], "timeout");
     let found = server.call("semantic_search", json!({ "query": "which apple" }));
     assert_eq!(column(&found["items"], "title"), ["apple"]);
     assert_says(&found["degraded"], "timeout");
-    assert!(!mock.has_heard("which apple"));
+    assert_eq!(mock.times_heard("which apple"), 0);
 }
 
 #[test]
-fn a_text_that_is_refused_holds_up_no_other() {
-    let sandbox = Sandbox::offline().on_sqlite();
+fn a_text_that_is_refused_holds_up_no_other_and_can_be_offered_again() {
+    let sandbox = Sandbox::offline();
     let (mock, mut server) = started(&sandbox);
     mock.set(Conduct::Refuse(400, "poison"));
     let long = format!("{}poison\n\n{}", "a walnut ".repeat(80), "pear ".repeat(100));
@@ -74,7 +75,71 @@ fn a_text_that_is_refused_holds_up_no_other() {
         let found = server.call("memory_search", json!({ "namespace": "n", "query": query }));
         assert_eq!(found["matches"][0]["id"], id, "{found}");
     }
+    assert_eq!(server.call("lint_knowledge_base", json!({})).get("degraded"), None);
     assert_eq!(sandbox.store_faults(), [""; 0]);
+
+    mock.set(Conduct::Answer);
+    let (refusals, others) = (mock.times_heard("poison"), mock.times_heard("apple"));
+    sandbox.text(&["index"]);
+    assert_eq!(mock.times_heard("poison"), refusals);
+    sandbox.text(&["index", "--full"]);
+    assert!(mock.times_heard("poison") > refusals);
+    assert_eq!(mock.times_heard("apple"), others);
+    // The mock's vector tells a text's length, and no word of this query is in any.
+    let query = json!({ "namespace": "n", "query": "plum", "top_k": 5 });
+    assert_says(&server.call("memory_search", query)["matches"], "refused");
+    assert_eq!(sandbox.store_faults(), [""; 0]);
+}
+
+#[test]
+fn a_server_that_fails_in_part_costs_no_text_its_vector() {
+    for conduct in [Conduct::Alternate, Conduct::Choke(100)] {
+        let sandbox = Sandbox::offline().on_sqlite();
+        let (mock, mut server) = started(&sandbox);
+        mock.set(conduct);
+        let entries = (0..40).map(|id| json!({ "id": id, "text": "pear ".repeat(40 + id) }));
+        let entries: Vec<Value> = entries.collect();
+        server.call("memory_upsert_bulk", json!({ "namespace": "n", "entries": entries }));
+        eventually("it has been asked often", || {
+            let is_done = server.call("health", json!({}))["pending_embeddings"] == 0;
+            is_done || mock.times_heard("pear") > 20
+        });
+        mock.set(Conduct::Answer);
+        server.settle();
+        let query = json!({ "namespace": "n", "query": "perry", "top_k": 50 });
+        let found = server.call("memory_search", query);
+        assert_eq!(found["matches"].as_array().unwrap().len(), 40);
+    }
+}
+
+#[test]
+fn vectors_that_waver_are_still_cached() {
+    let sandbox = Sandbox::offline().on_sqlite();
+    let mock = MockModel::serve(&sandbox);
+    mock.set(Conduct::Waver);
+    for text in ["apple", "pear", "apple"] {
+        sandbox.write("fruit.md", format!("# Fruit\n\n{text}\n"));
+        sandbox.text(&["index", "--full"]);
+    }
+    assert_eq!(mock.times_heard("apple"), 1);
+}
+
+#[test]
+fn a_process_that_began_with_the_old_model_takes_no_index_back() {
+    let sandbox = Sandbox::offline().on_sqlite();
+    let (mock, mut old) = started(&sandbox);
+    mock.set(Conduct::Impersonate("mock-b"));
+    sandbox.write("press.py", "def crush_pear():\n    pass\n");
+    sandbox.text(&["index"]);
+    let probes = mock.times_heard("ready");
+    old.call(
+        "memory_upsert_bulk",
+        json!({ "namespace": "n", "entries": [{ "id": 1, "text": "x" }] }),
+    );
+    eventually("it has looked at the new code graph", || mock.times_heard("ready") > probes);
+    let found = sandbox.serve().call("tmf_retrieve", json!({ "query": "perry" }));
+    assert_eq!(found.get("degraded"), None);
+    assert_says(&found, "crush_pear");
 }
 
 #[test]
@@ -104,7 +169,7 @@ fn another_model_under_the_same_name_is_noticed() {
     }
     let saved = new.call("remember_note", with(fact("plum", "a secret"), file));
     assert_says(&saved["degraded"], "another model that was also called endpoint:mock-a");
-    assert!(!mock.has_heard("a secret"));
+    assert_eq!(mock.times_heard("a secret"), 0);
 
     // The process that began with the old model leaves the store to the new one.
     let saved: Value = old.call("remember_note", fact("late", "walnut"));

@@ -16,6 +16,12 @@ pub(crate) enum Conduct {
     Impersonate(&'static str),
     /// Gives this status to a request that holds these words.
     Refuse(u16, &'static str),
+    /// Answers 500 to every second request, as a balancer with one broken back end does.
+    Alternate,
+    /// Answers 500 to a request of more than this many bytes of text.
+    Choke(usize),
+    /// Gives vectors that differ a little with each request.
+    Waver,
     /// Reads the request, and says nothing.
     Hang,
 }
@@ -47,9 +53,9 @@ impl MockModel {
         *self.conduct.lock().unwrap() = conduct;
     }
 
-    /// Whether any request has held these words.
-    pub(crate) fn has_heard(&self, words: &str) -> bool {
-        self.heard.lock().unwrap().iter().any(|input| input.contains(words))
+    /// How many requests have held these words.
+    pub(crate) fn times_heard(&self, words: &str) -> usize {
+        self.heard.lock().unwrap().iter().filter(|input| input.contains(words)).count()
     }
 
     /// Answers the requests of one connection.
@@ -58,16 +64,23 @@ impl MockModel {
         let mut reader = BufReader::new(stream);
         loop {
             let request = read_request(&mut reader)?;
-            let input = request["input"].to_string();
-            self.heard.lock().unwrap().push(input.clone());
+            let (asked, texts) = (request["model"].as_str()?, &request["input"]);
+            let input = texts.to_string();
+            let mut heard = self.heard.lock().unwrap();
+            heard.push(input.clone());
+            let count = heard.len();
+            drop(heard);
             let conduct = *self.conduct.lock().unwrap();
             let (status, body) = match conduct {
                 Conduct::Hang => continue,
                 Conduct::Refuse(status, words) if input.contains(words) => {
                     (status, "not today".to_owned())
                 }
-                Conduct::Impersonate(model) => (200, vectors(model, &request["input"])?),
-                _ => (200, vectors(request["model"].as_str()?, &request["input"])?),
+                Conduct::Alternate if count.is_multiple_of(2) => (500, "down".to_owned()),
+                Conduct::Choke(bytes) if input.len() > bytes => (500, "no memory".to_owned()),
+                Conduct::Impersonate(model) => (200, vectors(model, texts, 0.0)?),
+                Conduct::Waver => (200, vectors(asked, texts, count as f32 * 1e-5)?),
+                _ => (200, vectors(asked, texts, 0.0)?),
             };
             let reply =
                 format!("HTTP/1.1 {status} X\r\nContent-Length: {}\r\n\r\n{body}", body.len());
@@ -85,20 +98,20 @@ fn read_request(reader: &mut BufReader<&TcpStream>) -> Option<Value> {
     serde_json::from_slice(&body).ok()
 }
 
-fn vectors(model: &str, input: &Value) -> Option<String> {
-    let embed = |(index, text): (usize, &Value)| json!({ "index": index, "embedding": vector(model, text.as_str().unwrap()) });
+fn vectors(model: &str, input: &Value, noise: f32) -> Option<String> {
+    let embed = |(index, text): (usize, &Value)| json!({ "index": index, "embedding": vector(model, text.as_str().unwrap(), noise) });
     let data: Vec<Value> = input.as_array()?.iter().enumerate().map(embed).collect();
     Some(json!({ "data": data }).to_string())
 }
 
 /// Counts a text's fruit. Each model keeps the counts elsewhere, so mixed vectors would mislead.
-fn vector(model: &str, text: &str) -> Vec<f32> {
+fn vector(model: &str, text: &str, noise: f32) -> Vec<f32> {
     let (width, turn) = match model {
         "mock-a" => (8, 0),
         "mock-b" => (8, 1),
         _ => (16, 1),
     };
-    let mut vector = vec![0.0; width];
+    let mut vector = vec![noise; width];
     for (axis, words) in [["apple", "cider"], ["pear", "perry"]].iter().enumerate() {
         let count: usize = words.iter().map(|word| text.matches(word).count()).sum();
         vector[(axis + turn) % 2] = count as f32;
