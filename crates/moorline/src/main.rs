@@ -16,6 +16,7 @@ mod settings;
 mod setup;
 mod terminal;
 mod text_file;
+mod workers;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use moorline_tools::catalog;
+use moorline_tools::{StoreLocation, catalog};
 
 use crate::failure::Result;
 use crate::http::{App, Listener, Origins, RateLimit};
 use crate::mcp::{self, Server};
 use crate::session::Session;
-use crate::settings;
+use crate::{settings, workers};
 
 #[derive(Args)]
 pub(super) struct Serve {
@@ -43,6 +43,11 @@ impl Serve {
         let mut listener = Listener::bind(address)?;
         if let Some((certificate, key)) = self.tls_cert.zip(self.tls_key) {
             listener = listener.with_tls(&certificate, &key)?;
+        }
+        // Calls that wait for a database or a model on the network gain from being many at once.
+        let options = &session.service.options;
+        if matches!(options.store, StoreLocation::Sqlite(_)) && !options.embedder.is_remote() {
+            workers::take_turns();
         }
         let is_narrowed = listener.is_loopback() || !self.allow_host.is_empty();
         let origins =

@@ -37,6 +37,7 @@ use problem::Problem;
 pub(crate) use rate_limit::RateLimit;
 
 use crate::console::LocalAccess;
+use crate::workers;
 
 const DEFAULT_PROJECT: &str = "default";
 /// How long a look-up in the directory may take.
@@ -144,7 +145,7 @@ fn onlooker(org: Org) -> Caller {
 async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
 ) -> Result<T, Problem> {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| {
+    workers::run(work).await.unwrap_or_else(|_| {
         Err(Error::new(Code::Internal, "the request crashed; the server's log has the cause")
             .into())
     })

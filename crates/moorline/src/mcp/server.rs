@@ -15,6 +15,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::{progress, prompts, resources};
+use crate::workers;
 
 const INSTRUCTIONS: &str = "\
 Moorline is this project's memory, shared with other agents and later sessions.
@@ -46,7 +47,7 @@ impl Server {
         work: impl FnOnce(&Call) -> moorline_tools::Result<T> + Send + 'static,
     ) -> Result<T, ErrorData> {
         let call = Call::new(Arc::clone(&self.service), self.caller.clone());
-        match tokio::task::spawn_blocking(move || work(&call)).await {
+        match workers::run(move || work(&call)).await {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(error)) if matches!(error.code, Code::NotFound | Code::InvalidArgs) => {
                 Err(ErrorData::resource_not_found(error.message, None))
@@ -137,7 +138,7 @@ impl ServerHandler for Server {
         }
         let deadline = call.deadline.clone();
         let arguments = request.arguments.unwrap_or_default().into();
-        let work = tokio::task::spawn_blocking(move || call.invoke(entry.spec.name, arguments));
+        let work = workers::run(move || call.invoke(entry.spec.name, arguments));
         match context.ct.run_until_cancelled(work).await {
             Some(Ok(reply)) => Ok(result(reply).into()),
             Some(Err(error)) => Err(ErrorData::internal_error(error.to_string(), None)),
