@@ -26,7 +26,8 @@ use self::session::{Lease, SqliteSession};
 use self::turnstile::Turnstile;
 use crate::{Access, Backend, Deadline, Dialect, Error, Org, Result, Schema, Session};
 
-const IDLE_READERS: usize = 4;
+/// A new connection parses the schema and its statements again, so a busy server keeps its own.
+const IDLE_READERS: usize = 16;
 
 pub(crate) struct Sqlite {
     file: Arc<File>,
