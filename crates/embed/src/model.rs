@@ -11,10 +11,13 @@ use crate::lanes::{self, BULK, INTERACTIVE};
 use crate::lazy::Report;
 use crate::local::Local;
 use crate::outage::Outage;
+use crate::tokens::to_last_break;
 use crate::{Config, Error, Result};
 
 /// Stores keep its vector to know their model again, so it never changes.
 const SAMPLE: &str = "ready";
+/// No server refuses this many bytes for their length.
+const SHORTEST_HALVED: usize = 64;
 
 /// What a text is for. Some models embed the two differently.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -112,16 +115,22 @@ impl Model {
         }
     }
 
-    /// Embeds a text as long as `text`, to whose words no model objects.
-    pub fn check_length_of(&self, text: &str) -> Result<()> {
-        let words = vec![SAMPLE; text.len().div_ceil(SAMPLE.len() + 1)];
-        self.embed(&words.join(" "), Role::Passage).map(drop)
-    }
-
     /// The unit vector of one text, ahead of any bulk work. What does not fit the model is ignored,
     /// so [`split`](Self::split) a long passage first.
     pub fn embed(&self, text: &str, role: Role) -> Result<Vec<f32>> {
         self.watch(|| self.accept(self.engine.embed(text, role)?))
+    }
+
+    /// A passage's vector or, if a server refuses it, perhaps for its length, the mean of its halves'.
+    pub fn embed_in_parts(&self, text: &str) -> Result<Vec<f32>> {
+        match self.embed(text, Role::Passage) {
+            Err(error) if error.may_be_the_texts_fault() && text.len() > SHORTEST_HALVED => {}
+            vector => return vector,
+        }
+        let half = to_last_break(&text[..text.floor_char_boundary(text.len() / 2)]);
+        let first = self.embed_in_parts(half)?;
+        let second = self.embed_in_parts(&text[half.len()..])?;
+        normalize(first.iter().zip(second).map(|(a, b)| a + b).collect())
     }
 
     /// What [`embed`](Self::embed) gives for each text, computed on all cores.

@@ -8,13 +8,14 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128_with_seed};
 
 use super::Refusal;
-use super::recorded::{is_signature_of, signature};
+use super::recorded::{likeness, signature};
 use crate::Index;
 use crate::dense::Vectors;
 
 /// Chunks embedded between two looks at the deadline, for each core.
 const CHUNKS_PER_STEP: usize = 8;
 const MAX_UNFINISHED: usize = 32_768;
+const SAME_BUT_FOR_ROUNDING: f32 = 0.998;
 
 /// The chunks of work that was cut short, by key. Without them, a text that takes longer than
 /// the caller's turns would be begun again for ever.
@@ -108,7 +109,7 @@ impl Index {
             return xxh3_64_with_seed(&signature(model), name);
         };
         let kept = cache.get(&[name.into()]).pop().flatten();
-        let first = kept.filter(|kept| is_signature_of(model.signature(), kept));
+        let first = kept.filter(|kept| likeness(model.signature(), kept) >= SAME_BUT_FOR_ROUNDING);
         let first = first.unwrap_or_else(|| {
             cache.put(&[(name.into(), signature(model))]);
             signature(model)

@@ -7,6 +7,7 @@ use moorline_embed::{Embedder, Model};
 use moorline_search::vector::{Probe, Rows, quantize};
 
 use super::hurried;
+use super::refusal::insist;
 use crate::Index;
 use crate::codec::token;
 
@@ -57,7 +58,7 @@ impl Recorded {
                 model.dimensions()
             ));
         }
-        (!is_signature_of(model.signature(), signature.as_ref()?))
+        (likeness(model.signature(), signature.as_ref()?) < SAME_SIGNATURE)
             .then(|| format!("the stored vectors are of another model that was also called {ours}"))
     }
 
@@ -79,11 +80,10 @@ pub(super) fn signature(model: &Model) -> Vec<u8> {
     row
 }
 
-/// Whether a signature and a stored one are of one model.
-pub(super) fn is_signature_of(signature: &[f32], stored: &[u8]) -> bool {
-    let probe = Probe::new(signature.to_vec());
-    stored.len() == Rows::stride(signature.len())
-        && probe.cosines(stored).all(|cosine| cosine >= SAME_SIGNATURE)
+/// The cosine of a signature with a stored one, or 0 if their widths differ.
+pub(super) fn likeness(signature: &[f32], stored: &[u8]) -> f32 {
+    let cosine = Probe::new(signature.to_vec()).cosines(stored).next();
+    cosine.filter(|_| stored.len() == Rows::stride(signature.len())).unwrap_or(0.0)
 }
 
 impl Index {
@@ -130,8 +130,10 @@ impl Index {
         let Ok(model) = model else { return Ok(!has_conflict) };
         if has_conflict {
             // If its server has swapped the model, it is this process that is out of date.
-            let Ok(now) = model.signature_now() else { return Ok(false) };
-            if is_signature_of(&now, &signature(&model)) {
+            let Ok(now) = insist(|| hurried(&model, deadline).signature_now()) else {
+                return Ok(false);
+            };
+            if likeness(&now, &signature(&model)) >= SAME_SIGNATURE {
                 self.database.write(org, deadline, |tx| self.adopt_model(tx))?;
             }
         }

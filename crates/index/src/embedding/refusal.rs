@@ -1,7 +1,8 @@
 //! Chunks that an embedding server will not take.
 
-use moorline_db::{Deadline, Org, Result, Tx, params};
+use moorline_db::{Deadline, Dialect, Org, Result, Tx, params};
 use moorline_embed::Model;
+use moorline_search::vector::quantize;
 
 use super::recorded::TIME_TO_LOAD;
 use crate::Index;
@@ -23,8 +24,8 @@ pub(crate) enum Refusal {
 }
 
 impl Index {
-    /// One chunk's vector. It is empty if the model keeps refusing this chunk while it takes
-    /// another of the same length.
+    /// One chunk's vector. It is empty if the model keeps refusing this chunk, whole and in parts,
+    /// while it takes other text.
     pub(super) fn row_unless_refused(
         &self,
         model: &Model,
@@ -32,13 +33,18 @@ impl Index {
         key: u128,
     ) -> moorline_embed::Result<Vec<u8>> {
         for _ in 0..ROUNDS {
-            for _ in 0..TRIES_IN_A_ROW {
-                match self.rows(model, &[chunk], &[key]) {
-                    Err(error) if error.may_be_the_texts_fault() => {}
-                    row => return Ok(row?.concat()),
+            match insist(|| self.rows(model, &[chunk], &[key])) {
+                Err(error) if error.may_be_the_texts_fault() => {}
+                rows => return Ok(rows?.concat()),
+            }
+            match model.embed_in_parts(chunk) {
+                Err(error) if error.may_be_the_texts_fault() => drop(model.signature_now()?),
+                vector => {
+                    let mut row = Vec::new();
+                    quantize(&vector?, &mut row);
+                    return Ok(row);
                 }
             }
-            model.check_length_of(chunk)?;
         }
         Ok(Vec::new())
     }
@@ -72,10 +78,24 @@ impl Index {
                     deleted.into_keys().fold(collection.queue_start, DocId::min);
                 collection.save(tx)?;
             }
-            // A sweep would not drop their other chunks, since the documents live on.
-            self.repack_vectors(tx)
+            match tx.dialect() {
+                // A sweep would not drop their other chunks from the blocks, since the documents live on.
+                Dialect::Sqlite => self.repack_vectors(tx),
+                Dialect::Postgres => Ok(()),
+            }
         })
     }
+}
+
+/// Asks again while the answer is a refusal.
+pub(super) fn insist<T>(ask: impl Fn() -> moorline_embed::Result<T>) -> moorline_embed::Result<T> {
+    for _ in 1..TRIES_IN_A_ROW {
+        match ask() {
+            Err(error) if error.may_be_the_texts_fault() => {}
+            answer => return answer,
+        }
+    }
+    ask()
 }
 
 fn lacking_chunks(tx: &Tx<'_>, collection: &Collection, model: &Model) -> Result<Vec<DocId>> {

@@ -39,7 +39,9 @@ impl Index {
                     if self.full {
                         call.requeue_refused()?;
                     }
-                    call.catch_up()?;
+                    if !call.catch_up()? {
+                        result["degraded"] = call.memory()?.why_unembedded().into();
+                    }
                 }
                 Err(error) => result["degraded"] = json!([format!("by keyword only: {error}")]),
             }

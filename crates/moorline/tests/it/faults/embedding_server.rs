@@ -14,6 +14,13 @@ fn started(sandbox: &Sandbox) -> (Arc<MockModel>, Client) {
     (mock, server)
 }
 
+/// Once a server has embedded a backlog, it has looked at the model of each index that there is.
+fn work_off_a_backlog(server: &mut Client) {
+    let entries = json!({ "namespace": "n", "entries": [{ "id": 1, "text": "x" }] });
+    server.call("memory_upsert_bulk", entries);
+    server.settle();
+}
+
 /// The title of the hit nearest to a word that no text holds.
 #[track_caller]
 fn nearest(server: &mut Client, word: &str, source: &str) -> String {
@@ -100,12 +107,8 @@ fn a_server_that_fails_in_part_costs_no_text_its_vector() {
         let entries = (0..40).map(|id| json!({ "id": id, "text": "pear ".repeat(40 + id) }));
         let entries: Vec<Value> = entries.collect();
         server.call("memory_upsert_bulk", json!({ "namespace": "n", "entries": entries }));
-        eventually("it has been asked often", || {
-            let is_done = server.call("health", json!({}))["pending_embeddings"] == 0;
-            is_done || mock.times_heard("pear") > 20
-        });
-        mock.set(Conduct::Answer);
         server.settle();
+        mock.set(Conduct::Answer);
         let query = json!({ "namespace": "n", "query": "perry", "top_k": 50 });
         let found = server.call("memory_search", query);
         assert_eq!(found["matches"].as_array().unwrap().len(), 40);
@@ -128,15 +131,15 @@ fn vectors_that_waver_are_still_cached() {
 fn a_process_that_began_with_the_old_model_takes_no_index_back() {
     let sandbox = Sandbox::offline().on_sqlite();
     let (mock, mut old) = started(&sandbox);
+    work_off_a_backlog(&mut old);
     mock.set(Conduct::Impersonate("mock-b"));
     sandbox.write("press.py", "def crush_pear():\n    pass\n");
     sandbox.text(&["index"]);
-    let probes = mock.times_heard("ready");
-    old.call(
-        "memory_upsert_bulk",
-        json!({ "namespace": "n", "entries": [{ "id": 1, "text": "x" }] }),
-    );
-    eventually("it has looked at the new code graph", || mock.times_heard("ready") > probes);
+    let embedded = mock.times_heard("crush_pear");
+    sandbox.write("mill.py", "def grind_apple():\n    pass\n");
+    // With a claim pending, this drains the graph before it searches.
+    assert_says(&old.call("tmf_retrieve", json!({ "query": "perry" })), "another model");
+    assert_eq!(mock.times_heard("crush_pear"), embedded);
     let found = sandbox.serve().call("tmf_retrieve", json!({ "query": "perry" }));
     assert_eq!(found.get("degraded"), None);
     assert_says(&found, "crush_pear");
@@ -153,12 +156,7 @@ fn another_model_under_the_same_name_is_noticed() {
         old.remember(with(fact(fruit, fruit), file.clone()));
     }
     sandbox.text(&["index"]);
-    // Once it has embedded a backlog, it has looked at the store's model.
-    old.call(
-        "memory_upsert_bulk",
-        json!({ "namespace": "n", "entries": [{ "id": 1, "text": "x" }] }),
-    );
-    old.settle();
+    work_off_a_backlog(&mut old);
 
     mock.set(Conduct::Impersonate("mock-b"));
     sandbox.text(&["index"]);
