@@ -1,6 +1,6 @@
 //! Documents, and the work done on them before a transaction begins.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use moorline_db::Deadline;
 use moorline_search::analysis::{self, Term};
@@ -98,6 +98,16 @@ impl Prepared {
             });
         }
         self
+    }
+
+    /// Takes over the vectors that `earlier` has for the same texts.
+    pub fn take_vectors_of(&mut self, earlier: Self) {
+        let mut made: HashMap<u64, Vectors> =
+            earlier.documents.into_iter().filter_map(|it| Some((it.digest, it.vectors?))).collect();
+        for document in &mut self.documents {
+            document.vectors = made.remove(&document.digest);
+        }
+        self.dimensions = earlier.dimensions;
     }
 }
 

@@ -5,23 +5,29 @@
 
 use std::collections::HashMap;
 
-use moorline_store::{Time, chat, notes};
+use moorline_store::{Time, Tx, chat, notes};
 
 use crate::chat::Turn;
-use crate::notes::{Listing, Note, ReadScope};
+use crate::notes::{Listing, Note, Reach, ReadScope};
 use crate::{Memory, Result};
 
+/// Puts a note that has just been updated before all within `reach` that are dated ahead of the clock.
+pub(crate) fn list_first(tx: &Tx<'_>, reach: &Reach, note: &mut Note) -> Result<()> {
+    let mut reach = reach.clone();
+    if !reach.projects.contains(&note.project) {
+        reach.projects.push(note.project.clone());
+    }
+    let first = notes::list(tx, &reach, &Listing::default(), 1)?.pop();
+    let ahead = first.map(|it| it.position()).filter(|at| *at > Time::now());
+    note.listed_at = ahead.map(Time::just_after).filter(|at| *at > note.updated_at);
+    Ok(())
+}
+
 impl Memory {
-    /// Puts a note that has just been updated before all those that are dated ahead of the clock.
+    /// [`list_first`] among all that the caller sees.
     pub(crate) fn list_first(&self, note: &mut Note) -> Result<()> {
-        let mut reach = self.reach(ReadScope::Hybrid)?;
-        if !reach.projects.contains(&note.project) {
-            reach.projects.push(note.project.clone());
-        }
-        let first = self.read(|tx| Ok(notes::list(tx, &reach, &Listing::default(), 1)?))?.pop();
-        let ahead = first.map(|it| it.position()).filter(|at| *at > Time::now());
-        note.listed_at = ahead.map(Time::just_after).filter(|at| *at > note.updated_at);
-        Ok(())
+        let reach = self.reach(ReadScope::Hybrid)?;
+        self.read(|tx| list_first(tx, &reach, note))
     }
 
     /// Moves turns that were dated by the clock to the end of their conversations, if the clock

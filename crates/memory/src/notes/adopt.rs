@@ -8,6 +8,7 @@ use moorline_store::notes::{self, Change};
 use serde::{Deserialize, Serialize};
 
 use super::indexing::IndexChanges;
+use super::plan::Plan;
 use super::{Event, Note, Scope, Status};
 use crate::{Memory, Result};
 
@@ -59,65 +60,84 @@ impl From<Note> for Life {
     }
 }
 
+/// What a store makes of notes from elsewhere.
+struct Intake<'a> {
+    ids: &'a [String],
+    held: HashMap<String, Life>,
+    outcomes: Vec<Adoption>,
+    added: Vec<&'a Life>,
+    /// Each starts with the state that the store has.
+    continued: Vec<Vec<Note>>,
+}
+
+impl<'a> Intake<'a> {
+    fn plan(tx: &Tx<'_>, incoming: &'a [Life], ids: &'a [String]) -> Result<Self> {
+        let load = |note: Note| Ok((note.id.clone(), Life::load(tx, note)?));
+        let held: HashMap<String, Life> =
+            notes::get_many(tx, ids)?.into_iter().map(load).collect::<Result<_>>()?;
+        let (mut outcomes, mut added, mut continued) = (Vec::new(), Vec::new(), Vec::new());
+        for life in incoming {
+            outcomes.push(match held.get(&life.note.id).map(|ours| continuation(ours, life)) {
+                None => {
+                    added.push(life);
+                    Adoption::Added
+                }
+                Some(Ok(states)) => {
+                    continued.push(states);
+                    Adoption::Updated
+                }
+                Some(Err(outcome)) => outcome,
+            });
+        }
+        Ok(Self { ids, held, outcomes, added, continued })
+    }
+
+    /// The states of each note that changes, oldest first.
+    fn lives(&self) -> impl Iterator<Item = Vec<&Note>> {
+        let added = self.added.iter().map(|life| life.states().collect());
+        added.chain(self.continued.iter().map(|states| states.iter().collect()))
+    }
+}
+
+impl Plan for Intake<'_> {
+    fn index_changes(&self) -> IndexChanges {
+        let mut changes = IndexChanges::default();
+        for states in self.lives() {
+            let held = states.first().and_then(|first| self.held.get(&first.id));
+            index_states(&mut changes, held.map(|life| &life.note), &states);
+        }
+        changes
+    }
+
+    fn is_current(&self, tx: &Tx<'_>) -> Result<bool> {
+        let now = notes::get_many(tx, self.ids)?;
+        let is_as_read = |note: &Note| self.held.get(&note.id).is_some_and(|it| it.note == *note);
+        Ok(now.len() == self.held.len() && now.iter().all(is_as_read))
+    }
+
+    fn store(&self, tx: &Tx<'_>) -> Result<()> {
+        let mut present = Vec::new();
+        for states in self.lives() {
+            for pair in states.windows(2) {
+                notes::put_history(tx, pair[0], pair[1].change.at)?;
+            }
+            present.extend(states.last());
+        }
+        Ok(notes::put(tx, &present)?)
+    }
+}
+
 impl Memory {
     /// Stores notes of distinct ids in one transaction; their vectors follow. A note that is here
     /// already is only ever added to, so neither side's edits are lost.
     pub fn adopt_notes(&self, incoming: &[Life], dry_run: bool) -> Result<Vec<Adoption>> {
         let ids: Vec<String> = incoming.iter().map(|life| life.note.id.clone()).collect();
-        loop {
-            let held: HashMap<String, Life> = self.read(|tx| {
-                let load = |note: Note| Ok((note.id.clone(), Life::load(tx, note)?));
-                notes::get_many(tx, &ids)?.into_iter().map(load).collect()
-            })?;
-            let (mut outcomes, mut added, mut continued) = (Vec::new(), Vec::new(), Vec::new());
-            for life in incoming {
-                let outcome = match held.get(&life.note.id).map(|ours| continuation(ours, life)) {
-                    None => {
-                        added.push(life.states().collect::<Vec<_>>());
-                        Adoption::Added
-                    }
-                    Some(Ok(states)) => {
-                        continued.push(states);
-                        Adoption::Updated
-                    }
-                    Some(Err(outcome)) => outcome,
-                };
-                outcomes.push(outcome);
-            }
-            if dry_run || (added.is_empty() && continued.is_empty()) {
-                return Ok(outcomes);
-            }
-            let mut changes = IndexChanges::default();
-            for states in &added {
-                index_states(&mut changes, None, states);
-            }
-            let continued: Vec<Vec<&Note>> =
-                continued.iter().map(|states| states.iter().collect()).collect();
-            for states in &continued {
-                index_states(&mut changes, states.first().copied(), states);
-            }
-            let changes = changes.prepare(self, Embed::Later);
-            let stored = self.write(|tx| {
-                let now = notes::get_many(tx, &ids)?;
-                let is_as_read =
-                    |note: &Note| held.get(&note.id).is_some_and(|ours| ours.note == *note);
-                if now.len() != held.len() || !now.iter().all(is_as_read) {
-                    return Ok(false);
-                }
-                let mut present = Vec::new();
-                for states in added.iter().chain(&continued) {
-                    for pair in states.windows(2) {
-                        notes::put_history(tx, pair[0], pair[1].change.at)?;
-                    }
-                    present.extend(states.last());
-                }
-                notes::put(tx, &present)?;
-                changes.apply(self, tx).map(|()| true)
-            })?;
-            if stored {
-                return Ok(outcomes);
-            }
+        let plan = |tx: &Tx<'_>| Intake::plan(tx, incoming, &ids);
+        let intake = self.read(plan)?;
+        if dry_run || intake.lives().next().is_none() {
+            return Ok(intake.outcomes);
         }
+        Ok(self.carry_out(intake, Embed::Later, plan)?.0.outcomes)
     }
 }
 

@@ -121,6 +121,16 @@ impl PreparedChanges {
         self.additions.get(collection)
     }
 
+    /// Takes over the vectors that `earlier` has for the same texts.
+    pub(super) fn with_vectors_of(mut self, earlier: Self) -> Self {
+        for (collection, earlier) in earlier.additions {
+            if let Some(prepared) = self.additions.get_mut(&collection) {
+                prepared.take_vectors_of(earlier);
+            }
+        }
+        self
+    }
+
     pub(crate) fn apply(&self, memory: &Memory, tx: &Tx<'_>) -> Result<()> {
         for (collection, keys) in &self.removals {
             memory.store.index.remove(tx, collection, keys)?;

@@ -7,6 +7,7 @@ mod erase;
 pub(crate) mod indexing;
 mod lint;
 mod moored;
+mod plan;
 mod recall;
 mod recent;
 mod remember;

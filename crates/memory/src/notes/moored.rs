@@ -2,6 +2,7 @@
 
 use moorline_store::notes::{self, Anchor, Vicinity};
 
+use super::plan::{keeps_changing, until_undisturbed};
 use super::revise::require_active;
 use super::{Event, Listing, Note, NoteText, ReadScope, Revised};
 use crate::paging::Page;
@@ -32,10 +33,17 @@ impl Memory {
         id: &str,
         mut accept: impl FnMut(&Note) -> Result<Vec<Anchor>>,
     ) -> Result<Revised> {
-        self.revise(id, |note| {
-            require_active(note)?;
-            note.text.anchors = accept(note)?;
-            Ok(Event::Confirmed)
+        until_undisturbed(id, || {
+            let seen = self.note(id)?;
+            require_active(&seen)?;
+            let (accepted, mut is_outdated) = (accept(&seen)?, false);
+            let revised = self.revise(id, |note| {
+                require_active(note)?;
+                is_outdated = note.text.anchors != seen.text.anchors;
+                note.text.anchors.clone_from(&accepted);
+                if is_outdated { Err(keeps_changing(id)) } else { Ok(Event::Confirmed) }
+            });
+            if is_outdated { Ok(None) } else { revised.map(Some) }
         })
     }
 }

@@ -6,8 +6,9 @@ use moorline_store::{Time, Tx, new_id, notes};
 use serde::{Deserialize, Serialize};
 
 use super::indexing::{self, IndexChanges, PreparedChanges};
+use super::plan::Plan;
 use super::revise::{Transition, retire};
-use super::{Kind, Note, NoteText, Origin, Provenance, Reach, Scope, Status};
+use super::{Kind, Note, NoteText, Origin, Provenance, Reach, ReadScope, Scope, Status};
 use crate::links::{check_ends, is_uri};
 use crate::{Memory, Place, Result};
 
@@ -68,6 +69,70 @@ pub struct Similar {
     pub likely_replaced: bool,
 }
 
+/// Which of the notes that a new one supersedes must be retired.
+#[derive(Clone, Copy)]
+pub(super) enum Retiring {
+    /// One that is gone or retired fails the write.
+    All,
+    StillActive,
+}
+
+impl Retiring {
+    fn load(self, tx: &Tx<'_>, ids: &[String]) -> Result<Vec<Note>> {
+        match self {
+            Self::All => ids.iter().map(|id| Memory::load(tx, id)).collect(),
+            Self::StillActive => {
+                let named = notes::get_many(tx, ids)?.into_iter();
+                Ok(named.filter(|note| note.status == Status::Active).collect())
+            }
+        }
+    }
+}
+
+/// A new note, and what it retires.
+struct Arrival<'a> {
+    new: &'a Note,
+    supersedes: &'a [String],
+    repeat: Option<Note>,
+    replaced: Vec<String>,
+    retirements: Vec<Transition>,
+}
+
+impl Arrival<'_> {
+    fn note(&self) -> &Note {
+        self.repeat.as_ref().unwrap_or(self.new)
+    }
+}
+
+impl Plan for Arrival<'_> {
+    fn index_changes(&self) -> IndexChanges {
+        let mut changes = IndexChanges::default();
+        if self.repeat.is_none() {
+            changes.record(None, self.new);
+        }
+        for retirement in &self.retirements {
+            changes.record(Some(&retirement.before), &retirement.after);
+        }
+        changes
+    }
+
+    fn is_current(&self, tx: &Tx<'_>) -> Result<bool> {
+        for Transition { before, .. } in &self.retirements {
+            if notes::get(tx, &before.id)?.is_none_or(|now| now.revision != before.revision) {
+                return Ok(false);
+            }
+        }
+        Ok(find_repeat(tx, self.new, self.supersedes)? == self.repeat)
+    }
+
+    fn store(&self, tx: &Tx<'_>) -> Result<()> {
+        // A repeat is written too: its first commit may not have reached a standby.
+        notes::put(tx, &[self.note()])?;
+        link_sources(tx, self.note())?;
+        self.retirements.iter().try_for_each(|it| it.store(tx))
+    }
+}
+
 impl Memory {
     /// Stores a note and retires those that it supersedes, in one transaction.
     /// An exact repeat stores nothing, so a retry is safe.
@@ -88,11 +153,7 @@ impl Memory {
             remembered.warnings.extend(warnings);
             return Ok(remembered);
         }
-        loop {
-            if let Some(remembered) = self.try_remember(&note, &supersedes)? {
-                return Ok(Remembered { warnings, ..remembered });
-            }
-        }
+        Ok(Remembered { warnings, ..self.store_new(&note, &supersedes, Retiring::All)? })
     }
 
     fn origin(&self, provenance: Provenance, user_id: Option<String>) -> Origin {
@@ -100,56 +161,41 @@ impl Memory {
         Origin { provenance, author: self.author.clone(), user_id, branch, worktree }
     }
 
-    /// Gives `None` if another writer got in between, so that the plan must be made again.
-    pub(super) fn try_remember(
+    /// Stores a note that is ready, unless it is a repeat.
+    pub(super) fn store_new(
         &self,
         new: &Note,
         supersedes: &[String],
-    ) -> Result<Option<Remembered>> {
-        let (repeat, replaced) = self.read(|tx| {
-            let replaced: Result<Vec<_>> = supersedes.iter().map(|id| Self::load(tx, id)).collect();
-            Ok((find_repeat(tx, new, supersedes)?, replaced?))
-        })?;
-        let note = repeat.as_ref().unwrap_or(new);
-        let mut changes = IndexChanges::default();
-        if repeat.is_none() {
-            changes.record(None, note);
-        }
-        let mut retirements: Vec<Transition> = Vec::new();
-        for old in &replaced {
-            let done = old.superseded_by.as_ref() == Some(&note.id)
-                || retirements.iter().any(|it| it.after.id == old.id);
-            if !done {
-                let transition = self.transition(old, |it| retire(it, Some(&note.id), None))?;
-                retirements.extend(transition.map(|it| it.at(note.change.at)));
+        retiring: Retiring,
+    ) -> Result<Remembered> {
+        let reach =
+            if supersedes.is_empty() { Reach::default() } else { self.reach(ReadScope::Hybrid)? };
+        let plan = |tx: &Tx<'_>| {
+            let repeat = find_repeat(tx, new, supersedes)?;
+            let mut arrival =
+                Arrival { new, supersedes, repeat, replaced: Vec::new(), retirements: Vec::new() };
+            let (successor, at) = (arrival.note().id.clone(), arrival.note().change.at);
+            for old in retiring.load(tx, supersedes)? {
+                let is_done = old.superseded_by.as_ref() == Some(&successor)
+                    || arrival.replaced.contains(&old.id);
+                arrival.replaced.push(old.id.clone());
+                if !is_done {
+                    let change = |note: &mut Note| retire(note, Some(&successor), None);
+                    arrival.retirements.push(self.transition(tx, &reach, old, change)?.at(at));
+                }
             }
-        }
-        for retirement in &retirements {
-            changes.record(Some(&retirement.before), &retirement.after);
-        }
-        let changes = changes.prepare(self, Embed::Now);
-
-        let stored = self.write(|tx| {
-            if find_repeat(tx, new, supersedes)? != repeat
-                || !Transition::all_current(tx, &retirements)?
-            {
-                return Ok(false);
-            }
-            // A repeat is written too: its first commit may not have reached a standby.
-            notes::put(tx, &[note])?;
-            link_sources(tx, note)?;
-            retirements.iter().try_for_each(|it| it.store(tx))?;
-            changes.apply(self, tx).map(|()| true)
-        })?;
-        Ok(stored.then(|| Remembered {
+            Ok(arrival)
+        };
+        let (arrival, changes) = self.carry_out(self.read(plan)?, Embed::Now, plan)?;
+        Ok(Remembered {
             // The note is committed, so a failure to look around must not be reported as a failed write.
-            similar: self.similar_to(note, &changes).unwrap_or_default(),
-            note: note.clone(),
-            is_repeat: repeat.is_some(),
+            similar: self.similar_to(arrival.note(), &changes).unwrap_or_default(),
+            note: arrival.note().clone(),
+            is_repeat: arrival.repeat.is_some(),
             is_queued: false,
-            superseded: replaced.into_iter().map(|old| old.id).collect(),
+            superseded: arrival.replaced,
             warnings: Vec::new(),
-        }))
+        })
     }
 
     fn similar_to(&self, note: &Note, changes: &PreparedChanges) -> Result<Vec<Similar>> {
@@ -177,6 +223,10 @@ impl Memory {
 
 /// The active note that says exactly what `new` does, in the same place and for the same person.
 fn find_repeat(tx: &Tx<'_>, new: &Note, supersedes: &[String]) -> Result<Option<Note>> {
+    // A member may send a note again while the first copy is being stored, and even edited.
+    if let Some(itself) = notes::get(tx, &new.id)? {
+        return Ok(Some(itself));
+    }
     Ok(notes::possible_repeats(tx, new)?.into_iter().find(|old| {
         let same_place = match new.scope {
             Scope::Project => old.project == new.project,

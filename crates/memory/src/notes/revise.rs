@@ -5,7 +5,9 @@ use moorline_store::notes::{self, Change};
 use moorline_store::{Time, Tx};
 
 use super::indexing::IndexChanges;
-use super::{Anchor, Event, Kind, Note, Scope, Status, Tier, bare_id};
+use super::plan::{Plan, until_undisturbed};
+use super::{Anchor, Event, Kind, Note, Reach, ReadScope, Scope, Status, Tier, bare_id};
+use crate::clock::list_first;
 use crate::redaction::Redactor;
 use crate::{Code, Error, Memory, Result, quote};
 
@@ -34,7 +36,7 @@ pub struct Revised {
     pub warnings: Vec<String>,
 }
 
-/// One state of a note and the next.
+/// One state of a note and the next, or the same again if nothing changes.
 pub(super) struct Transition {
     pub(super) before: Note,
     pub(super) after: Note,
@@ -49,67 +51,75 @@ impl Transition {
         self
     }
 
-    /// Whether nobody has changed these notes since they were read.
-    pub(super) fn all_current(tx: &Tx<'_>, transitions: &[Self]) -> Result<bool> {
-        for Self { before, .. } in transitions {
-            if Memory::load(tx, &before.id)?.revision != before.revision {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+    fn is_change(&self) -> bool {
+        self.after.revision != self.before.revision
     }
 
-    pub(super) fn store(&self, tx: &Tx<'_>) -> Result<()> {
-        notes::put_history(tx, &self.before, self.after.change.at)?;
-        Ok(notes::put(tx, &[&self.after])?)
+    fn outcome(self) -> Revised {
+        Revised { changed: self.is_change(), note: self.after, warnings: Vec::new() }
+    }
+}
+
+impl Plan for Transition {
+    fn index_changes(&self) -> IndexChanges {
+        let mut changes = IndexChanges::default();
+        changes.record(Some(&self.before), &self.after);
+        changes
+    }
+
+    fn is_current(&self, tx: &Tx<'_>) -> Result<bool> {
+        Ok(Memory::load(tx, &self.before.id)?.revision == self.before.revision)
+    }
+
+    fn store(&self, tx: &Tx<'_>) -> Result<()> {
+        if self.is_change() {
+            notes::put_history(tx, &self.before, self.after.change.at)?;
+            notes::put(tx, &[&self.after])?;
+        }
+        Ok(())
     }
 }
 
 impl Memory {
-    /// Applies `change` to a note's latest state, again if another writer gets in between, so
-    /// that neither loses the other's work. `change` names what it did.
+    /// Applies `change` to a note's latest state, so that no writer loses another's work. `change`
+    /// names what it did. It may run again under the store's lock, so it must be quick.
     pub fn revise(
         &self,
         id: &str,
         mut change: impl FnMut(&mut Note) -> Result<Event>,
     ) -> Result<Revised> {
-        loop {
-            let before = self.note(id)?;
-            let Some(transition) = self.transition(&before, &mut change)? else {
-                return Ok(Revised { note: before, changed: false, warnings: Vec::new() });
-            };
-            if self.is_teams(&before)? {
-                let Some(note) = self.revise_for_team(transition)? else { continue };
-                return Ok(Revised { note, changed: true, warnings: Vec::new() });
+        let reach = self.reach(ReadScope::Hybrid)?;
+        let mut plan = |tx: &Tx<'_>| self.transition(tx, &reach, Self::load(tx, id)?, &mut change);
+        until_undisturbed(id, || {
+            let transition = self.read(&mut plan)?;
+            if !transition.is_change() {
+                return Ok(Some(transition.outcome()));
             }
-            let mut changes = IndexChanges::default();
-            changes.record(Some(&before), &transition.after);
-            let changes = changes.prepare(self, Embed::Now);
-            let stored = self.write(|tx| {
-                let current = Transition::all_current(tx, std::slice::from_ref(&transition))?;
-                if current {
-                    transition.store(tx)?;
-                    changes.apply(self, tx)?;
-                }
-                Ok(current)
-            })?;
-            if stored {
-                return Ok(Revised { note: transition.after, changed: true, warnings: Vec::new() });
+            if self.is_teams(&transition.before)? {
+                let stored = self.revise_for_team(transition)?;
+                return Ok(stored.map(|note| Revised {
+                    note,
+                    changed: true,
+                    warnings: Vec::new(),
+                }));
             }
-        }
+            Ok(Some(self.carry_out(transition, Embed::Now, &mut plan)?.0.outcome()))
+        })
     }
 
-    /// The state that `change` leads to, numbered and dated; `None` if it changes nothing.
+    /// The state that `change` leads to, numbered, dated and listed first within `reach`.
     pub(super) fn transition(
         &self,
-        before: &Note,
+        tx: &Tx<'_>,
+        reach: &Reach,
+        before: Note,
         change: impl FnOnce(&mut Note) -> Result<Event>,
-    ) -> Result<Option<Transition>> {
+    ) -> Result<Transition> {
         let mut after = before.clone();
         let event = change(&mut after)?;
         // A confirmation is worth recording even if the code is as it was.
-        if after == *before && event != Event::Confirmed {
-            return Ok(None);
+        if after == before && event != Event::Confirmed {
+            return Ok(Transition { before, after });
         }
         after.change = Change { event, at: before.change.at.next(), by: self.author.clone() };
         after.revision += 1;
@@ -119,9 +129,9 @@ impl Memory {
         }
         if is_new_version || after.status != before.status {
             after.updated_at = after.change.at;
-            self.list_first(&mut after)?;
+            list_first(tx, reach, &mut after)?;
         }
-        Ok(Some(Transition { before: before.clone(), after }))
+        Ok(Transition { before, after })
     }
 
     /// Makes a new version under the same id.

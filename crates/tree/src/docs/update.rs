@@ -130,25 +130,23 @@ fn index(
         return Ok(Vec::new());
     }
     let mut parsed: Vec<Parsed> = files.iter().map(|file| parse(file)).collect();
-    loop {
-        let (before, new) = open.read(deadline, |tx| {
-            Ok((held(tx, &parsed)?, new_documents(tx, &mut parsed, is_redone)?))
-        })?;
-        let embed = if new.len() <= EMBED_NOW_BLOCKS { Embed::Now } else { Embed::Later };
-        let prepared = open.search.prepare(new, embed, deadline);
+    let (before, new) = open.read(deadline, |tx| {
+        Ok((held(tx, &parsed)?, new_documents(tx, &mut parsed, is_redone)?))
+    })?;
+    let embed = if new.len() <= EMBED_NOW_BLOCKS { Embed::Now } else { Embed::Later };
+    let mut prepared = open.search.prepare(new, embed, deadline);
+    open.write(deadline, |tx| {
         // If another process wrote one of these files meanwhile, other blocks may be the new ones.
-        let stored = open.write(deadline, |tx| {
-            let is_as_read = held(tx, &parsed)? == before;
-            if is_as_read {
-                store(open, tx, &parsed, &prepared)?;
-            }
-            Ok(is_as_read)
-        })?;
-        if stored {
-            parsed.retain(|parsed| !matches!(parsed.outcome, Outcome::Skipped(_)));
-            return Ok(parsed.iter().map(|parsed| Arc::clone(parsed.file.path())).collect());
+        if held(tx, &parsed)? != before {
+            let new = new_documents(tx, &mut parsed, is_redone)?;
+            let again = open.search.prepare(new, Embed::Later, deadline);
+            let earlier = std::mem::replace(&mut prepared, again);
+            prepared.take_vectors_of(earlier);
         }
-    }
+        store(open, tx, &parsed, &prepared)
+    })?;
+    parsed.retain(|parsed| !matches!(parsed.outcome, Outcome::Skipped(_)));
+    Ok(parsed.iter().map(|parsed| Arc::clone(parsed.file.path())).collect())
 }
 
 fn parse(file: &File) -> Parsed<'_> {

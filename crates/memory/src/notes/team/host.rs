@@ -6,6 +6,7 @@ use moorline_store::notes::{self, changes};
 
 use super::{Changes, Delivery, Position};
 use crate::limits::{LABELS, TextLimit, check_note_text, check_size};
+use crate::notes::remember::Retiring;
 use crate::notes::{
     Adoption, Event, Life, Note, NoteText, Remembered, Scope, Status, bare_id, no_such_note,
 };
@@ -44,7 +45,7 @@ impl Memory {
 
     /// Stores a member's new note in the caller's project, unless it has come before.
     pub fn receive(&self, delivery: Delivery) -> Result<Remembered> {
-        let Delivery { mut life, mut supersedes, late } = delivery;
+        let Delivery { mut life, supersedes, late } = delivery;
         check_size("supersedes", supersedes.len(), LABELS, "items")?;
         life.states().try_for_each(check)?;
         let (id, now) = (life.note.id.clone(), Time::now());
@@ -61,24 +62,16 @@ impl Memory {
         }
         self.list_first(&mut life.note)?;
         let is_plain = life.history.is_empty() && life.note.status == Status::Active;
-        loop {
-            if let Some(earlier) = self.delivered_before(&life.note)? {
-                return Ok(earlier);
-            }
-            if late {
-                let named = self.read(|tx| Ok(notes::get_many(tx, &supersedes)?))?.into_iter();
-                supersedes =
-                    named.filter(|it| it.status == Status::Active).map(|it| it.id).collect();
-            }
-            let stored = if is_plain {
-                self.try_remember(&life.note, &supersedes)?
-            } else {
-                Some(self.adopt_one(&life)?)
-            };
-            if let Some(stored) = stored {
-                return Ok(Remembered { warnings: Vec::from_iter(warning), ..stored });
-            }
+        if let Some(earlier) = self.delivered_before(&life.note)? {
+            return Ok(earlier);
         }
+        let stored = if is_plain {
+            let retiring = if late { Retiring::StillActive } else { Retiring::All };
+            self.store_new(&life.note, &supersedes, retiring)?
+        } else {
+            self.adopt_one(&life)?
+        };
+        Ok(Remembered { warnings: Vec::from_iter(warning), ..stored })
     }
 
     /// Stores a note's next state, as a member worked it out from the one before.

@@ -54,18 +54,27 @@ impl Memory {
     /// Brings the mirror up to date.
     pub fn pull(&self) -> Result<()> {
         let Some((server, project)) = self.mirror()? else { return Ok(()) };
+        // Where the server was when first asked. Another process may get there before this one.
+        let mut goal: Option<Position> = None;
         loop {
             let last = self.read(|tx| Pulled::load(tx, &project))?;
+            if goal.as_ref().is_some_and(|goal| last.position.has_reached(goal)) {
+                return Ok(());
+            }
             let page = server.changes(&last.position, &self.deadline)?;
             let is_recent = (last.at.map(|at| at.plus(PULL_RECORDED_EVERY)))
                 .is_some_and(|due| due.is_pending(Time::now(), PULL_RECORDED_EVERY));
             if page.position == last.position && is_recent {
                 return Ok(());
             }
-            let more = page.more;
             if page.restart && !last.position.source.is_empty() {
                 self.erase(|tx| self.drop_copies(tx, &project))?;
-            } else if self.take_page(&project, &last.position, page)? && !more {
+                goal = None;
+                continue;
+            }
+            let is_last = !page.more;
+            goal = goal.or_else(|| is_last.then(|| page.position.clone()));
+            if self.take_page(&project, &last.position, page)? && is_last {
                 return Ok(());
             }
         }

@@ -38,6 +38,12 @@ pub struct Position {
     pub change: i64,
 }
 
+impl Position {
+    fn has_reached(&self, goal: &Self) -> bool {
+        self.source == goal.source && self.change >= goal.change
+    }
+}
+
 /// A page of changes.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Changes {

@@ -3,6 +3,7 @@
 use moorline_store::notes::mirror;
 
 use super::Delivery;
+use crate::notes::remember::Retiring;
 use crate::notes::{Life, Note, Remembered};
 use crate::{Code, Error, Memory, Result, quote};
 
@@ -18,11 +19,7 @@ impl Memory {
     ) -> Result<Remembered> {
         // First, so that no kill can leave a note that would never be sent.
         self.write(|tx| Ok(mirror::queue(tx, &note.project, &note.id, supersedes)?))?;
-        let mut stored = loop {
-            if let Some(stored) = self.try_remember(note, &[])? {
-                break stored;
-            }
-        };
+        let mut stored = self.store_new(note, &[], Retiring::All)?;
         if stored.is_repeat {
             self.write(|tx| Ok(mirror::untie(tx, std::slice::from_ref(&note.id))?))?;
             return if supersedes.is_empty() { Ok(stored) } else { Err(away) };

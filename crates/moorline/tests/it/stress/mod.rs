@@ -39,9 +39,11 @@ fn no_kill_loses_an_acknowledged_write_or_tears_another() {
 
     let writes = || workers.iter().flat_map(|worker| &worker.ledger);
     let count = |fate| writes().filter(|write| write.fate == fate).count();
+    let slowest = workers.iter().map(|worker| worker.slowest_answer).max().unwrap();
     let figures = BTreeMap::from([
         ("kills in mid-call", (kills_each * PROCESSES) as usize),
         ("kills in all", workers.iter().map(|worker| worker.lives).sum()),
+        ("slowest answer, ms", slowest.as_millis() as usize),
         ("writes acknowledged", count(Fate::Acknowledged)),
         ("writes cut off", count(Fate::CutOff)),
         ("writes cut off, yet whole", report.whole_though_cut_off),

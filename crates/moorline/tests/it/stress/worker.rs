@@ -17,12 +17,22 @@ pub(super) struct Worker<'a> {
     /// The word in this worker's Markdown file and source file, and the words that were there before.
     pub(super) file_words: Vec<String>,
     pub(super) lives: usize,
+    pub(super) slowest_answer: Duration,
 }
 
 impl<'a> Worker<'a> {
     pub(super) fn new(sandbox: &'a Sandbox, shared_note: &'a str, number: u64, seed: u64) -> Self {
         let (random, ledger, file_words) = (Rng::with_seed(seed), Vec::new(), Vec::new());
-        Self { sandbox, shared_note, number, random, ledger, file_words, lives: 0 }
+        Self {
+            sandbox,
+            shared_note,
+            number,
+            random,
+            ledger,
+            file_words,
+            lives: 0,
+            slowest_answer: Duration::ZERO,
+        }
     }
 
     /// Works until so many of its servers have died with a call unanswered.
@@ -49,6 +59,7 @@ impl<'a> Worker<'a> {
                 Fate::Acknowledged
             });
             usual = started.elapsed();
+            self.slowest_answer = self.slowest_answer.max(usual);
         }
         // At any moment of a call, however loaded the machine is.
         let delay = usual.mul_f64(1.2 * self.random.f64());

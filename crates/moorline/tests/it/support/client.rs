@@ -14,6 +14,8 @@ pub(crate) struct Client {
     pub(crate) input: Option<ChildStdin>,
     lines: mpsc::Receiver<String>,
     last_id: u64,
+    /// The tool or method that was last asked for.
+    awaited: String,
     /// What arrived while a reply was awaited.
     pub(crate) notifications: Vec<Value>,
 }
@@ -26,7 +28,7 @@ impl Client {
         std::thread::spawn(move || {
             output.lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
         });
-        Self { child, input, lines, last_id: 0, notifications: Vec::new() }
+        Self { child, input, lines, last_id: 0, awaited: String::new(), notifications: Vec::new() }
     }
 
     pub(crate) fn initialize(&mut self, revision: &str) -> Value {
@@ -45,6 +47,7 @@ impl Client {
     /// Sends a request without waiting, and gives its id.
     pub(crate) fn send(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
+        params["name"].as_str().unwrap_or(method).clone_into(&mut self.awaited);
         let mut request = json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method });
         request["params"] = params;
         self.send_line(request.to_string());
@@ -53,7 +56,9 @@ impl Client {
 
     /// The next line, which must be JSON.
     pub(crate) fn receive(&mut self) -> Value {
-        let line = self.lines.recv_timeout(Duration::from_mins(2)).expect("the server answers");
+        let line = self.lines.recv_timeout(Duration::from_mins(2)).unwrap_or_else(|error| {
+            panic!("server {} does not answer {}: {error}", self.child.id(), self.awaited)
+        });
         serde_json::from_str(&line).unwrap()
     }
 

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -22,6 +23,8 @@ pub(crate) enum Conduct {
     Choke(usize),
     /// Gives vectors that differ a little with each request.
     Waver,
+    /// Takes a fifth of a second over a request that holds these words.
+    Dawdle(&'static str),
     /// Reads the request, and says nothing.
     Hang,
 }
@@ -71,6 +74,9 @@ impl MockModel {
             let count = heard.len();
             drop(heard);
             let conduct = *self.conduct.lock().unwrap();
+            if matches!(conduct, Conduct::Dawdle(words) if input.contains(words)) {
+                std::thread::sleep(Duration::from_millis(200));
+            }
             let (status, body) = match conduct {
                 Conduct::Hang => continue,
                 Conduct::Refuse(status, words) if input.contains(words) => {
