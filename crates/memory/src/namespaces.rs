@@ -28,13 +28,28 @@ pub fn collection(namespace: &str) -> String {
 
 impl Memory {
     /// Writes all of `entries` or none. Of two with one id, the later stays.
-    pub fn upsert(&self, namespace: &str, mut entries: Vec<Entry>, embed: Embed) -> Result<()> {
+    pub fn upsert(&self, namespace: &str, entries: Vec<Entry>, embed: Embed) -> Result<()> {
+        self.upsert_sifted(namespace, entries, embed, |_, _| Ok(()))
+    }
+
+    /// The same for those that `sift` leaves in, once it sees the store under the lock.
+    pub fn upsert_sifted(
+        &self,
+        namespace: &str,
+        mut entries: Vec<Entry>,
+        embed: Embed,
+        sift: impl FnOnce(&Tx<'_>, &mut Vec<Entry>) -> Result<()>,
+    ) -> Result<()> {
         let mut ids = HashSet::new();
         entries.reverse();
         entries.retain(|entry| ids.insert(entry.id.clone()));
         entries.reverse();
-        let prepared = self.prepare(entries.iter().map(document).collect(), embed);
+        let mut prepared = self.prepare(entries.iter().map(document).collect(), embed);
         self.write(|tx| {
+            sift(tx, &mut entries)?;
+            if entries.len() < ids.len() {
+                prepared = self.prepare(entries.iter().map(document).collect(), Embed::Later);
+            }
             entries::put(tx, namespace, &entries)?;
             Ok(self.store.index.put(tx, &collection(namespace), &prepared)?)
         })

@@ -137,7 +137,7 @@ impl Memory {
             if step.is_full() || stored.elapsed() > TIME_PER_STEP || done == total {
                 let step = std::mem::take(&mut step);
                 if !ingest.dry_run {
-                    self.store_step(ingest.corpus, &step)?;
+                    self.store_step(ingest.corpus, step)?;
                 }
                 stored = Instant::now();
                 progress(done, total);
@@ -146,7 +146,7 @@ impl Memory {
         Ok(())
     }
 
-    fn store_step(&self, corpus: &str, step: &Step) -> Result<()> {
+    fn store_step(&self, corpus: &str, step: Step) -> Result<()> {
         if !step.restamped.is_empty() {
             self.write(|tx| {
                 for file in &step.restamped {
@@ -159,7 +159,7 @@ impl Memory {
                 Ok(())
             })?;
         }
-        if step.read.is_empty() { Ok(()) } else { self.put_files(corpus, &step.read) }
+        if step.read.is_empty() { Ok(()) } else { self.put_files(corpus, step.read, |_, _| Ok(())) }
     }
 }
 

@@ -77,17 +77,30 @@ fn documents<'a>(
 
 impl Memory {
     /// Stores files of one corpus with their passages, replacing what they held, all or none.
-    pub fn put_files(&self, corpus: &str, read: &[(IngestedFile, Vec<Passage>)]) -> Result<()> {
-        let all = read.iter().flat_map(|(file, passages)| documents(file, passages));
-        let prepared = self.prepare(all.collect(), Embed::Later);
+    /// `sift` may take some out, once it sees the store under the lock.
+    pub fn put_files(
+        &self,
+        corpus: &str,
+        mut read: Vec<(IngestedFile, Vec<Passage>)>,
+        sift: impl FnOnce(&Tx<'_>, &mut Vec<(IngestedFile, Vec<Passage>)>) -> Result<()>,
+    ) -> Result<()> {
+        let prepare = |read: &[(IngestedFile, Vec<Passage>)]| {
+            let all = read.iter().flat_map(|(file, passages)| documents(file, passages));
+            self.prepare(all.collect(), Embed::Later)
+        };
+        let (mut prepared, offered) = (prepare(&read), read.len());
         self.write(|tx| {
+            sift(tx, &mut read)?;
+            if read.len() < offered {
+                prepared = prepare(&read);
+            }
             let ids: Vec<String> = read.iter().map(|(file, _)| file.id.clone()).collect();
             // Passages that keep their key and text keep their vectors, so only the surplus goes.
             let count = |id: &str| {
                 read.iter().find(|(file, _)| file.id == id).map_or(0, |(file, _)| file.passages)
             };
             self.remove_files(tx, corpus, &ids, count)?;
-            for (file, passages) in read {
+            for (file, passages) in &read {
                 files::put(tx, file)?;
                 files::add_passages(tx, &file.id, passages)?;
             }

@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::indexing::{self, IndexChanges, PreparedChanges};
 use super::plan::Plan;
 use super::revise::{Transition, retire};
-use super::{Kind, Note, NoteText, Origin, Provenance, Reach, ReadScope, Scope, Status};
+use super::{
+    Kind, Note, NoteText, Origin, Provenance, Reach, ReadScope, Scope, Status, no_such_note,
+};
 use crate::links::{check_ends, is_uri};
-use crate::{Memory, Place, Result};
+use crate::{Code, Error, Memory, Place, Result};
 
 const MOST_SIMILAR: usize = 4;
 /// How close two notes must be to have one subject, and to say nearly the same. Closeness runs
@@ -221,10 +223,19 @@ impl Memory {
     }
 }
 
+/// What has become of a note that is sent again. One that was erased stays erased.
+pub(super) fn arrived_before(tx: &Tx<'_>, sent: &Note) -> Result<Option<Note>> {
+    match notes::get(tx, &sent.id)? {
+        Some(note) if note.project == sent.project => Ok(Some(note)),
+        Some(_) => Err(Error::new(Code::Conflict, "another project has a note with this id")),
+        None if notes::changes::project_of(tx, &sent.id)?.is_some() => Err(no_such_note(&sent.id)),
+        None => Ok(None),
+    }
+}
+
 /// The active note that says exactly what `new` does, in the same place and for the same person.
 fn find_repeat(tx: &Tx<'_>, new: &Note, supersedes: &[String]) -> Result<Option<Note>> {
-    // A member may send a note again while the first copy is being stored, and even edited.
-    if let Some(itself) = notes::get(tx, &new.id)? {
+    if let Some(itself) = arrived_before(tx, new)? {
         return Ok(Some(itself));
     }
     Ok(notes::possible_repeats(tx, new)?.into_iter().find(|old| {

@@ -1,7 +1,7 @@
 //! Changing a note. No change overwrites: the state before it goes into the note's history.
 
 use moorline_index::Embed;
-use moorline_store::notes::{self, Change};
+use moorline_store::notes::{self, Change, mirror};
 use moorline_store::{Time, Tx};
 
 use super::indexing::IndexChanges;
@@ -72,11 +72,22 @@ impl Plan for Transition {
     }
 
     fn store(&self, tx: &Tx<'_>) -> Result<()> {
-        if self.is_change() {
-            notes::put_history(tx, &self.before, self.after.change.at)?;
-            notes::put(tx, &[&self.after])?;
+        let Self { before, after } = self;
+        if !self.is_change() {
+            return Ok(());
         }
-        Ok(())
+        if mirror::tie(tx, &before.id)?.is_some() {
+            let message = format!("note {} has just been shared with a team", quote(&before.id));
+            return Err(Error::new(Code::Conflict, message).with_hint("Send the change again."));
+        }
+        // Two notes retired in favour of each other would both leave the search.
+        if after.superseded_by != before.superseded_by
+            && let Some(successor) = &after.superseded_by
+        {
+            notes::get(tx, successor)?.iter().try_for_each(require_active)?;
+        }
+        notes::put_history(tx, before, after.change.at)?;
+        Ok(notes::put(tx, &[after])?)
     }
 }
 
@@ -86,6 +97,15 @@ impl Memory {
     pub fn revise(
         &self,
         id: &str,
+        change: impl FnMut(&mut Note) -> Result<Event>,
+    ) -> Result<Revised> {
+        self.revise_embedding(id, Embed::Now, change)
+    }
+
+    pub(super) fn revise_embedding(
+        &self,
+        id: &str,
+        embed: Embed,
         mut change: impl FnMut(&mut Note) -> Result<Event>,
     ) -> Result<Revised> {
         let reach = self.reach(ReadScope::Hybrid)?;
@@ -103,7 +123,7 @@ impl Memory {
                     warnings: Vec::new(),
                 }));
             }
-            Ok(Some(self.carry_out(transition, Embed::Now, &mut plan)?.0.outcome()))
+            Ok(Some(self.carry_out(transition, embed, &mut plan)?.0.outcome()))
         })
     }
 
@@ -138,32 +158,35 @@ impl Memory {
     pub fn update_note(&self, id: &str, edit: &Edit) -> Result<Revised> {
         let mut warning = None;
         let revised = self.revise(id, |note| {
-            require_active(note)?;
-            if let Some(expected) = edit.if_version.filter(|expected| *expected != note.version) {
-                let message = format!(
-                    "`if_version` is {expected}, but the note is at version {}",
-                    note.version
-                );
-                let hint = "Read it with `hydrate`, merge your change, and send the new version.";
-                return Err(Error::new(Code::Conflict, message).with_hint(hint));
-            }
-            let (text, edit) = (&mut note.text, edit.clone());
-            if let Some(kind) = edit.kind {
-                // A tier that came with the old kind goes with it.
-                if text.tier == text.kind.default_tier() {
-                    text.tier = kind.default_tier();
-                }
-                text.kind = kind;
-            }
-            text.tier = edit.tier.unwrap_or(text.tier);
-            text.title = edit.title.unwrap_or_else(|| text.title.clone());
-            text.content = edit.content.unwrap_or_else(|| text.content.clone());
-            text.tags = edit.tags.unwrap_or_else(|| text.tags.clone());
-            text.anchors = edit.anchors.unwrap_or_else(|| text.anchors.clone());
-            warning = self.mask(text)?;
+            warning = self.apply_edit(edit, note)?;
             Ok(Event::Updated)
         })?;
         Ok(Revised { warnings: warning.into_iter().collect(), ..revised })
+    }
+
+    /// Gives the warning if it has masked credentials.
+    pub(super) fn apply_edit(&self, edit: &Edit, note: &mut Note) -> Result<Option<String>> {
+        require_active(note)?;
+        if let Some(expected) = edit.if_version.filter(|expected| *expected != note.version) {
+            let message =
+                format!("`if_version` is {expected}, but the note is at version {}", note.version);
+            let hint = "Read it with `hydrate`, merge your change, and send the new version.";
+            return Err(Error::new(Code::Conflict, message).with_hint(hint));
+        }
+        let (text, edit) = (&mut note.text, edit.clone());
+        if let Some(kind) = edit.kind {
+            // A tier that came with the old kind goes with it.
+            if text.tier == text.kind.default_tier() {
+                text.tier = kind.default_tier();
+            }
+            text.kind = kind;
+        }
+        text.tier = edit.tier.unwrap_or(text.tier);
+        text.title = edit.title.unwrap_or_else(|| text.title.clone());
+        text.content = edit.content.unwrap_or_else(|| text.content.clone());
+        text.tags = edit.tags.unwrap_or_else(|| text.tags.clone());
+        text.anchors = edit.anchors.unwrap_or_else(|| text.anchors.clone());
+        self.mask(text)
     }
 
     /// Retires a note, in favour of another or of none.

@@ -28,10 +28,11 @@ pub fn mark(tx: &Tx<'_>, project: &str, id: &str, own: bool) -> Result<()> {
     tx.execute(sql, params![id, project, own]).map(drop)
 }
 
-/// Puts a note in the outbox, with the notes that it is to retire.
+/// Puts a note in the outbox, with the notes that it is to retire, unless it is tied already.
 pub fn queue(tx: &Tx<'_>, project: &str, id: &str, supersedes: &[String]) -> Result<()> {
     let sql =
-        "INSERT INTO team_notes (org, note, project, own, outbox) VALUES (:org, ?1, ?2, 0, ?3)";
+        "INSERT INTO team_notes (org, note, project, own, outbox) VALUES (:org, ?1, ?2, 0, ?3)
+         ON CONFLICT (org, note) DO NOTHING";
     tx.execute(sql, params![id, project, json::encode(&supersedes)?]).map(drop)
 }
 

@@ -99,7 +99,14 @@ impl Reader<'_> {
         if step == Step::Revoke {
             link.standing.state = State::Revoked;
         }
-        self.0.write(|tx| Ok(partners::put_subscription(tx, &link)?))?;
+        self.0.write(|tx| {
+            // Another process may have revoked it meanwhile, without reaching the provider.
+            let is_revoked = |it: &Subscription| it.id == id && it.standing.state == State::Revoked;
+            if partners::subscriptions(tx)?.iter().any(is_revoked) {
+                link.standing.state = State::Revoked;
+            }
+            Ok(partners::put_subscription(tx, &link)?)
+        })?;
         Ok(Subscribed::new(link, unreachable))
     }
 

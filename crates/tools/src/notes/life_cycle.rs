@@ -73,17 +73,7 @@ impl Tool for UpdateNote {
 
     fn run(self, call: &Call) -> Result<Changed> {
         let surveyor = call.surveyor()?;
-        let (anchors, warnings) = match (self.anchors, &self.content) {
-            (Some(given), _) => (Some(surveyor.moor(&given.into_strings())?), Vec::new()),
-            (None, Some(content)) => {
-                let note = surveyor.memory.note(&self.note_id)?;
-                let title = self.title.as_deref().unwrap_or(&note.text.title).to_owned();
-                let text = NoteText { title, content: content.clone(), ..note.text.clone() };
-                let (anchors, warnings) = surveyor.moor_again(&note, &text)?;
-                (Some(anchors), warnings)
-            }
-            (None, None) => (None, Vec::new()),
-        };
+        let anchors = self.anchors.map(|given| surveyor.moor(&given.into_strings())).transpose()?;
         let edit = Edit {
             title: self.title.map(String::from),
             content: self.content,
@@ -93,7 +83,19 @@ impl Tool for UpdateNote {
             anchors,
             if_version: self.if_version,
         };
-        let mut revised = surveyor.memory.update_note(&self.note_id, &edit)?;
+        let mut warnings = Vec::new();
+        let mut revised = match (&edit.anchors, &edit.content) {
+            (None, Some(content)) => {
+                surveyor.memory.rewrite_note(&self.note_id, &edit, |note| {
+                    let title = edit.title.as_ref().unwrap_or(&note.text.title).clone();
+                    let text = NoteText { title, content: content.clone(), ..note.text.clone() };
+                    let (anchors, of_these) = surveyor.moor_again(note, &text)?;
+                    warnings = of_these;
+                    Ok(anchors)
+                })?
+            }
+            _ => surveyor.memory.update_note(&self.note_id, &edit)?,
+        };
         revised.warnings.extend(warnings);
         Ok(Changed::new(&surveyor, revised))
     }

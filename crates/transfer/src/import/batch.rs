@@ -13,6 +13,7 @@ use moorline_memory::{Memory, Result};
 use moorline_store::{Tx, chat, dump, entries, files, links, tasks};
 
 use super::Report;
+use super::sieve::Sieve;
 use crate::record::Record;
 
 /// Large enough to spread the cost of a commit, and small enough that other writers barely wait.
@@ -125,11 +126,11 @@ fn store_entries(
     report: &mut Report,
 ) -> Result<()> {
     report.name_namespace(namespace);
-    let ids: Vec<String> = incoming.iter().map(|entry| entry.id.clone()).collect();
-    let held = memory.read(|tx| Ok(entries::get(tx, namespace, &ids)?))?;
-    let held: HashMap<&str, &Entry> = held.iter().map(|entry| (&*entry.id, entry)).collect();
-    incoming.retain(|entry| {
-        let outcome = match held.get(&*entry.id) {
+    let judge = |tx: &Tx<'_>, incoming: &[Entry]| {
+        let ids: Vec<String> = incoming.iter().map(|entry| entry.id.clone()).collect();
+        let held = entries::get(tx, namespace, &ids)?;
+        let held: HashMap<&str, &Entry> = held.iter().map(|entry| (&*entry.id, entry)).collect();
+        let outcome = |entry: &Entry| match held.get(&*entry.id) {
             None => Adoption::Added,
             Some(ours) if ours.text == entry.text && ours.metadata == entry.metadata => {
                 Adoption::Unchanged
@@ -137,13 +138,13 @@ fn store_entries(
             Some(ours) if !overwrite && ours.updated_at > entry.updated_at => Adoption::Outdated,
             Some(_) => Adoption::Updated,
         };
-        report.count("entries", outcome);
-        matches!(outcome, Adoption::Added | Adoption::Updated)
-    });
-    if report.dry_run || incoming.is_empty() {
+        Ok(incoming.iter().map(outcome).collect())
+    };
+    let mut sieve = Sieve { kind: "entries", report, judge };
+    if !memory.read(|tx| sieve.preview(tx, &mut incoming))? {
         return Ok(());
     }
-    memory.upsert(namespace, incoming, Embed::Later)
+    memory.upsert_sifted(namespace, incoming, Embed::Later, |tx, rest| sieve.decide(tx, rest))
 }
 
 fn store_turns(
@@ -191,26 +192,25 @@ fn store_tasks(memory: &Memory, incoming: Vec<Task>, report: &mut Report) -> Res
 fn store_files(
     memory: &Memory,
     corpus: &str,
-    incoming: Vec<(IngestedFile, Vec<Passage>)>,
+    mut incoming: Vec<(IngestedFile, Vec<Passage>)>,
     report: &mut Report,
 ) -> Result<()> {
-    let mut ahead = Vec::new();
-    memory.read(|tx| {
-        for (file, passages) in incoming {
-            let outcome = match files::get(tx, &file.id)? {
+    let judge = |tx: &Tx<'_>, incoming: &[(IngestedFile, Vec<Passage>)]| {
+        let outcome = |(file, _): &(IngestedFile, _)| {
+            Ok(match files::get(tx, &file.id)? {
                 None => Adoption::Added,
                 Some(ours) if ours.ingested_at == file.ingested_at => Adoption::Unchanged,
                 Some(ours) if ours.ingested_at < file.ingested_at && ours.corpus == corpus => {
                     Adoption::Updated
                 }
                 Some(_) => Adoption::Outdated,
-            };
-            report.count("files", outcome);
-            if matches!(outcome, Adoption::Added | Adoption::Updated) {
-                ahead.push((file, passages));
-            }
-        }
-        Ok(())
-    })?;
-    if report.dry_run || ahead.is_empty() { Ok(()) } else { memory.put_files(corpus, &ahead) }
+            })
+        };
+        incoming.iter().map(outcome).collect()
+    };
+    let mut sieve = Sieve { kind: "files", report, judge };
+    if !memory.read(|tx| sieve.preview(tx, &mut incoming))? {
+        return Ok(());
+    }
+    memory.put_files(corpus, incoming, |tx, rest| sieve.decide(tx, rest))
 }

@@ -4,6 +4,7 @@ mod batch;
 mod check;
 mod projects;
 mod report;
+mod sieve;
 
 use std::collections::HashMap;
 use std::fmt::Display;

@@ -217,3 +217,29 @@ fn markdown_can_be_read_edited_and_brought_back() {
             .is_err()
     );
 }
+
+#[test]
+fn an_entry_that_is_written_during_an_import_stays() {
+    let (source, site) = (lived_in(), Site::new());
+    let export = source.export();
+    let entry = export.lines().filter(|line| line.contains(" as given "));
+    let kept = export.lines().take(1).chain(entry).collect::<Vec<_>>().join("\n");
+    let file = site.file("entry.jsonl", kept);
+    let newer = Entry {
+        text: "newer".to_owned(),
+        updated_at: Time::now(),
+        ..source.memory.entry("faq", "1").unwrap()
+    };
+    let report = std::thread::scope(|scope| {
+        let mut import = None;
+        // The import reads the store, and then waits for this write's lock.
+        let write = site.memory.upsert_sifted("faq", vec![newer], Embed::Later, |_, _| {
+            import = Some(scope.spawn(|| site.try_import(&file, &Options::default())));
+            std::thread::sleep(std::time::Duration::from_millis(300));
+            Ok(())
+        });
+        write.and_then(|()| import.unwrap().join().unwrap()).unwrap()
+    });
+    assert_eq!(site.memory.entry("faq", "1").unwrap().text, "newer");
+    assert_eq!(report.counts["entries"], Tally { outdated: 1, ..Tally::default() });
+}

@@ -6,10 +6,8 @@ use moorline_store::notes::{self, changes};
 
 use super::{Changes, Delivery, Position};
 use crate::limits::{LABELS, TextLimit, check_note_text, check_size};
-use crate::notes::remember::Retiring;
-use crate::notes::{
-    Adoption, Event, Life, Note, NoteText, Remembered, Scope, Status, bare_id, no_such_note,
-};
+use crate::notes::remember::{Retiring, arrived_before};
+use crate::notes::{Adoption, Event, Life, Note, NoteText, Remembered, Scope, Status, bare_id};
 use crate::redaction::Redactor;
 use crate::{Code, Error, Memory, Result};
 
@@ -62,8 +60,8 @@ impl Memory {
         }
         self.list_first(&mut life.note)?;
         let is_plain = life.history.is_empty() && life.note.status == Status::Active;
-        if let Some(earlier) = self.delivered_before(&life.note)? {
-            return Ok(earlier);
+        if let Some(earlier) = self.read(|tx| arrived_before(tx, &life.note))? {
+            return Ok(outcome(earlier, true));
         }
         let stored = if is_plain {
             let retiring = if late { Retiring::StillActive } else { Retiring::All };
@@ -101,16 +99,6 @@ impl Memory {
             Redactor::new(self.redact).mask(reason);
         }
         self.mask(&mut state.text)
-    }
-
-    /// The answer to a note whose id is known here. One that was erased stays erased.
-    fn delivered_before(&self, sent: &Note) -> Result<Option<Remembered>> {
-        self.read(|tx| match notes::get(tx, &sent.id)? {
-            Some(note) if note.project == sent.project => Ok(Some(outcome(note, true))),
-            Some(_) => Err(Error::new(Code::Conflict, "another project has a note with this id")),
-            None if changes::project_of(tx, &sent.id)?.is_some() => Err(no_such_note(&sent.id)),
-            None => Ok(None),
-        })
     }
 
     /// Stores a note that has a past.

@@ -20,7 +20,10 @@ impl Memory {
         // First, so that no kill can leave a note that would never be sent.
         self.write(|tx| Ok(mirror::queue(tx, &note.project, &note.id, supersedes)?))?;
         let mut stored = self.store_new(note, &[], Retiring::All)?;
-        if stored.is_repeat {
+        if stored.is_repeat && stored.note.id == note.id {
+            // Only the server's answer was lost, and another process has pulled the note since.
+            return Ok(Remembered { is_repeat: false, superseded: supersedes.to_vec(), ..stored });
+        } else if stored.is_repeat {
             self.write(|tx| Ok(mirror::untie(tx, std::slice::from_ref(&note.id))?))?;
             return if supersedes.is_empty() { Ok(stored) } else { Err(away) };
         }

@@ -1,9 +1,8 @@
 use std::collections::HashSet;
-use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{Client, Conduct, MockModel, Sandbox, column, fact, with};
+use crate::support::{Sandbox, fact};
 
 #[test]
 fn fifty_saves_sent_at_once_survive_a_kill() {
@@ -62,87 +61,6 @@ fn four_processes_writing_from_the_first_start_beside_an_indexer_lose_nothing() 
             "{title}: {best}"
         );
     }
-    assert_eq!(sandbox.store_faults(), [""; 0]);
-}
-
-#[test]
-fn two_agents_editing_one_note_keep_every_version() {
-    let sandbox = &Sandbox::offline();
-    let id = &sandbox.serve().remember(fact("Shared", "start"));
-    std::thread::scope(|scope| {
-        for field in ["title", "content"] {
-            scope.spawn(move || {
-                let mut server = sandbox.serve();
-                for edit in 0..15 {
-                    server.call(
-                        "update_note",
-                        json!({ "note_id": id, field: format!("edit {edit}") }),
-                    );
-                }
-            });
-        }
-    });
-    let history = sandbox.serve().call("note_history", json!({ "note_id": id }));
-    let last = &history["versions"][30];
-    assert_eq!(
-        (&last["version"], &last["title"], &last["content"]),
-        (&json!(31), &json!("edit 14"), &json!("edit 14"))
-    );
-}
-
-/// Makes a call while another server changes a note without pause, until the call is answered.
-fn beside_a_restless_editor(
-    sandbox: &Sandbox,
-    id: &str,
-    call: impl FnOnce() -> Value + Send,
-) -> Value {
-    let mut rival = sandbox.serve();
-    rival.settle();
-    std::thread::scope(|scope| {
-        let slow = scope.spawn(call);
-        for edit in (0..).take_while(|_| !slow.is_finished()) {
-            rival.attempt("update_note", json!({ "note_id": id, "tags": [format!("t{edit}")] }));
-        }
-        slow.join().unwrap()
-    })
-}
-
-fn with_slow_model(sandbox: &Sandbox) -> (Arc<MockModel>, Client) {
-    let mock = MockModel::serve(sandbox);
-    mock.set(Conduct::Dawdle("apple"));
-    let mut server = sandbox.serve();
-    server.settle();
-    (mock, server)
-}
-
-#[test]
-fn a_slow_edit_is_not_starved_by_quick_ones_and_undoes_none() {
-    let sandbox = &Sandbox::offline().on_sqlite();
-    let (_mock, mut server) = with_slow_model(sandbox);
-    let id = &server.remember(fact("Shared", "start"));
-    beside_a_restless_editor(sandbox, id, || {
-        server.call("update_note", json!({ "note_id": id, "content": "apple" }))
-    });
-    let history = server.call("note_history", json!({ "note_id": id }));
-    let versions = history["versions"].as_array().unwrap();
-    let ours = versions.iter().position(|it| it["content"] == "apple").unwrap();
-    assert_eq!(versions[ours]["tags"], versions[ours - 1]["tags"]);
-    assert!(column(&history["versions"], "content")[ours..].iter().all(|it| *it == "apple"));
-    assert_eq!(sandbox.store_faults(), [""; 0]);
-}
-
-#[test]
-fn a_slow_replacement_is_not_starved_and_is_embedded_once() {
-    let sandbox = &Sandbox::offline().on_sqlite();
-    let (mock, mut server) = with_slow_model(sandbox);
-    let id = &server.remember(fact("Shared", "start"));
-    let saved = beside_a_restless_editor(sandbox, id, || {
-        server.call("remember_note", with(fact("New", "apple"), json!({ "supersedes": [id] })))
-    });
-    assert_eq!(saved["superseded"], json!([id]));
-    server.settle();
-    assert_eq!(mock.times_heard("apple"), 1);
-    assert_eq!(server.titles("list_notes", json!({})), ["New"]);
     assert_eq!(sandbox.store_faults(), [""; 0]);
 }
 

@@ -11,6 +11,7 @@ mod interruptions;
 mod model;
 #[cfg(unix)]
 mod replacement;
+mod rival_edits;
 
 use serde_json::{Value, json};
 
