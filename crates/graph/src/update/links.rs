@@ -7,11 +7,12 @@ use std::sync::Arc;
 use moorline_resolve::{FileId, FileList, Project, Resolution, Resolver, SymbolRef, Target};
 use moorline_syntax::{ClaimScope, FileRecord};
 use moorline_tree::packing::encode;
-use moorline_tree::{Error, File, Ledger, Progress, Result};
+use moorline_tree::{ContentHash, Error, File, Ledger, Progress, Result};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::{Update, disturbances};
+use super::Update;
+use super::disturbances::{self, Disturbance};
 use crate::id::{FileKey, Mention};
 use crate::store::shared::{self, Use};
 use crate::store::{Catalog, Edges, Entry, LinkSummary, Part};
@@ -33,6 +34,8 @@ struct Indexed<'a> {
     catalog: &'a Catalog,
     /// A record that could not be loaded must not pass for a file without one.
     failure: Mutex<Option<Error>>,
+    /// Each manifest that was read, and what it held if it was there.
+    manifests: Mutex<Vec<(String, Option<ContentHash>)>>,
 }
 
 impl Update<'_> {
@@ -58,7 +61,8 @@ impl Update<'_> {
     }
 
     fn link_batch(&self, batch: &[Arc<Entry>], catalog: &Catalog, list: &FileList) -> Result<()> {
-        let project = Indexed { update: self, catalog, failure: Mutex::new(None) };
+        let (failure, manifests) = Default::default();
+        let project = Indexed { update: self, catalog, failure, manifests };
         let resolver = Resolver::new(list, &project);
         let link = |entry: &Arc<Entry>| {
             self.deadline.check()?;
@@ -85,6 +89,12 @@ impl Update<'_> {
                 shared::replace(tx, &entry.summary.path, &linked.shared, &mut touched)?;
             }
             shared::sync_search(tx, &self.open.search, touched)?;
+            // One that differs from the indexed version may have changed back by the next refresh.
+            for (path, hash) in project.manifests.lock().iter() {
+                if Ledger::version(tx, path)?.is_some_and(|indexed| Some(indexed.hash) != *hash) {
+                    Disturbance::Everything.record(tx, path)?;
+                }
+            }
             Ok(Ledger::advance(tx)?)
         })
     }
@@ -176,9 +186,11 @@ impl Project for Indexed<'_> {
         loaded.map_err(|error| *self.failure.lock() = Some(error)).ok()?
     }
 
-    /// Read from the tree, because configuration is never stored. If it has just changed, the next
-    /// refresh sees that and resolves again.
+    /// Read from the tree, because configuration is never stored.
     fn manifest(&self, path: &str) -> Option<String> {
-        File::find(self.update.graph.tree().checkout().root(), path, SOURCE_BYTES)?.read().1.ok()
+        let root = self.update.graph.tree().checkout().root();
+        let read = File::find(root, path, SOURCE_BYTES).map(|file| file.read());
+        self.manifests.lock().push((path.to_owned(), read.as_ref().map(|it| it.0.hash)));
+        read?.1.ok()
     }
 }

@@ -278,3 +278,20 @@ fn configuration_values_are_never_stored() {
         }
     }
 }
+
+#[test]
+fn a_manifest_that_changes_and_changes_back_during_a_refresh_leaves_no_trace() {
+    const MODULE: &str = "module example.com/shop\n";
+    let project = Sandbox::repository();
+    project.write("go.mod", MODULE);
+    project.write("price/price.go", "package price\n\nfunc Net() {}\n");
+    let main = "package main\n\nimport \"example.com/shop/price\"\n\nfunc main() { price.Net() }\n";
+    project.write("main.go", main);
+    let graph = open(&project);
+    // Progress is told once the files are parsed, and again once they are resolved.
+    let swap = |done: u64, all: u64| {
+        project.write("go.mod", if done < all { "module example.com/other\n" } else { MODULE });
+    };
+    graph.refresh(&Deadline::none(), &swap).unwrap();
+    assert_same(&contents(&graph), &cold(&project), "after the manifest is back");
+}

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use moorline_index::Embed;
-use moorline_store::marks;
+use moorline_store::{Tx, marks};
 
 use super::{Said, Transcript};
 use crate::{Code, Error, Memory, Result};
@@ -27,7 +27,8 @@ impl Memory {
             format!("transcript.{}", blake3::hash(path.as_os_str().as_encoded_bytes()).to_hex());
         let mut file = File::open(path).map_err(unreadable)?;
         let length = file.metadata().map_err(unreadable)?.len();
-        let reached = self.read(|tx| Ok(marks::get(tx, &mark)?))?.and_then(|it| it.parse().ok());
+        let offset = |tx: &Tx<'_>| Ok(marks::get(tx, &mark)?.and_then(|it| it.parse::<u64>().ok()));
+        let reached = self.read(offset)?;
         // A file that has shrunk was rewritten.
         let start = reached.filter(|reached| *reached <= length).unwrap_or(0);
         file.seek(SeekFrom::Start(start)).map_err(unreadable)?;
@@ -46,12 +47,21 @@ impl Memory {
                     Some(Said::Unfinished) | None => ended = true,
                 }
             }
-            if !turns.is_empty() {
-                self.write_turns(turns, Embed::Later)?;
+            // Turns that were read twice would come back after their erasure, so the offset is
+            // stored with them, and a slower capture does not move it back.
+            let end = start + transcript.bytes_read();
+            let advance = |tx: &Tx<'_>| {
+                let now = offset(tx)?;
+                if now == reached || now < Some(end) {
+                    marks::set(tx, &mark, &end.to_string())?;
+                }
+                Ok(())
+            };
+            if turns.is_empty() {
+                self.write(advance)?;
+            } else {
+                self.write_turns_and(&self.home_project_id()?, turns, Embed::Later, advance)?;
             }
-            self.write(|tx| {
-                Ok(marks::set(tx, &mark, &(start + transcript.bytes_read()).to_string())?)
-            })?;
         }
         Ok(ended)
     }

@@ -75,11 +75,17 @@ impl Memory {
     }
 
     /// Stores turns in a project, all or none. A turn whose id is there is not stored again.
-    pub fn write_turns_to(
+    pub fn write_turns_to(&self, project: &str, turns: Vec<Turn>, embed: Embed) -> Result<Written> {
+        self.write_turns_and(project, turns, embed, |_| Ok(()))
+    }
+
+    /// The same, with `also` in their transaction.
+    fn write_turns_and(
         &self,
         project: &str,
         mut turns: Vec<Turn>,
         embed: Embed,
+        also: impl Fn(&Tx<'_>) -> Result<()>,
     ) -> Result<Written> {
         let (mut redactor, mut seen) = (Redactor::new(self.redact), HashSet::new());
         turns.retain(|turn| seen.insert(turn.id.clone()));
@@ -99,6 +105,7 @@ impl Memory {
                 if undisturbed {
                     chat::add(tx, &turns.iter().collect::<Vec<_>>())?;
                     self.store.index.put(tx, &collection(project), &prepared)?;
+                    also(tx)?;
                 }
                 Ok(undisturbed)
             })?;

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use moorline_store::notes::mirror::{self, Tie};
 use moorline_store::{Tx, links, notes};
 
 use super::Note;
 use super::indexing::{self, PAST};
-use crate::{Memory, Result};
+use crate::{Code, Error, Memory, Result, quote};
 
 impl Memory {
     /// Erases a note with its versions, vectors, index terms and links.
@@ -14,6 +15,11 @@ impl Memory {
     pub fn delete_note(&self, id: &str) -> Result<(String, Option<String>)> {
         self.erase(|tx| {
             let note = Self::load(tx, id)?;
+            if self.team.is_some() && mirror::tie(tx, &note.id)? == Some(Tie::Mirrored) {
+                let message = format!("note {} has just reached the team's server", quote(id));
+                return Err(Error::new(Code::Conflict, message)
+                    .with_hint("Call this again, to erase it there."));
+            }
             self.erase_notes(tx, std::slice::from_ref(&note))?;
             Ok(note.id)
         })

@@ -56,14 +56,19 @@ impl Call {
     pub(super) fn forward(
         &self,
         login: &Login,
-        spec: &Spec,
+        entry: &Entry,
         arguments: Map<String, Value>,
         dry_run: bool,
     ) -> Result<Value> {
+        let spec = &entry.spec;
+        // A person's notes that still wait here would be missed, and arrive after their erasure.
+        if entry.domain == "privacy" && !dry_run {
+            self.try_to_empty_outbox()?;
+        }
         let result = login.call(spec.name, &arguments.into(), dry_run, &self.deadline)?;
         if spec.effect == Effect::Erases && !dry_run {
             // What was erased leaves the mirror at once, or else with the next pull.
-            let _ = self.memory().and_then(|memory| memory.pull());
+            let _ = self.memory().and_then(|memory| self.pull(&memory));
         }
         Ok(result)
     }
@@ -74,12 +79,15 @@ impl Call {
         entry: &Entry,
         work: impl FnOnce() -> Result<Value>,
     ) -> Result<Value> {
-        let caveats = match catch_up(&self.memory()?) {
+        let caveats = match self.catch_up_with_team(entry.spec.effect) {
             // The diagnostics are how a person finds out what is wrong.
             Err(error) if entry.domain == "diagnostics" => vec![error.message],
             outcome => outcome?,
         };
         let mut result = work()?;
+        if entry.spec.effect != Effect::Reads {
+            self.follow_logout();
+        }
         if entry.domain == "diagnostics"
             && let Some(Login { url, org, project, .. }) = self.login()?
         {
@@ -96,7 +104,24 @@ impl Call {
     /// Pulls for a hook, which must not keep its client waiting and makes do with the mirror.
     pub(crate) fn pull_briefly(&self) {
         let deadline = self.deadline.within(HOOK_TURN);
-        let _ = self.memory().and_then(|memory| Memory { deadline, ..memory }.pull());
+        let _ = self.memory().and_then(|memory| self.pull(&Memory { deadline, ..memory }));
+    }
+
+    fn pull(&self, memory: &Memory) -> Result<()> {
+        let pulled = memory.pull();
+        if memory.team.is_some() {
+            self.follow_logout();
+        }
+        pulled
+    }
+
+    /// A pull that was under way during a logout has brought the team's notes back.
+    fn follow_logout(&self) {
+        if matches!(self.login(), Ok(None))
+            && let Err(error) = self.memory().and_then(|memory| memory.leave_team())
+        {
+            tracing::warn!(%error, "copies of the team's notes remain; run `moorline logout` again");
+        }
     }
 
     /// A dry run of a write passes only if the team's server would allow the role.
@@ -135,31 +160,35 @@ impl Call {
             for refusal in memory.send_outbox(|| true)? {
                 tracing::warn!("{refusal}");
             }
-            memory.pull()?;
+            self.pull(&memory)?;
         }
         Ok(memory.count_waiting()? == 0)
     }
-}
 
-/// Sends the outbox and pulls. Gives what a caller should know if that was not possible.
-fn catch_up(memory: &Memory) -> Result<Vec<String>> {
-    let started = Instant::now();
-    let sent = memory.send_outbox(|| started.elapsed() < OUTBOX_TURN);
-    let mut caveats = match memory.pull() {
-        Ok(()) => sent.unwrap_or_else(|error| vec![error.message]),
-        Err(Error { code: Code::Unavailable, message, .. }) => {
-            let copy = memory
-                .pulled_at()?
-                .map_or_else(|| "there is no copy of its notes yet".to_owned(), age);
-            vec![format!("{message}; {copy}")]
-        }
-        Err(error) => return Err(error),
-    };
-    let waiting = memory.count_waiting()?;
-    caveats.extend(
-        (waiting > 0).then(|| format!("notes that wait to be sent to the team: {waiting}")),
-    );
-    Ok(caveats)
+    /// Sends the outbox and pulls. Gives what a caller should know if that was not possible.
+    fn catch_up_with_team(&self, effect: Effect) -> Result<Vec<String>> {
+        let (memory, started) = (self.memory()?, Instant::now());
+        // The note that is about to be erased may be among those that wait.
+        let sent = match effect {
+            Effect::Erases => Ok(Vec::new()),
+            _ => memory.send_outbox(|| started.elapsed() < OUTBOX_TURN),
+        };
+        let mut caveats = match self.pull(&memory) {
+            Ok(()) => sent.unwrap_or_else(|error| vec![error.message]),
+            Err(Error { code: Code::Unavailable, message, .. }) => {
+                let copy = memory
+                    .pulled_at()?
+                    .map_or_else(|| "there is no copy of its notes yet".to_owned(), age);
+                vec![format!("{message}; {copy}")]
+            }
+            Err(error) => return Err(error),
+        };
+        let waiting = memory.count_waiting()?;
+        caveats.extend(
+            (waiting > 0).then(|| format!("notes that wait to be sent to the team: {waiting}")),
+        );
+        Ok(caveats)
+    }
 }
 
 fn age(pulled_at: Time) -> String {

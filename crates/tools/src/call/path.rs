@@ -75,7 +75,7 @@ impl Call {
         let call = self.with_options(&options)?;
         let venue = call.venue(entry, &fields)?;
         match &venue {
-            Venue::Server(login) => return call.forward(login, &spec, fields, dry_run),
+            Venue::Server(login) => return call.forward(login, entry, fields, dry_run),
             Venue::Mirror if dry_run => call.check_team_role(&spec, &fields)?,
             Venue::Mirror | Venue::Here => {}
         }

@@ -1,6 +1,7 @@
 //! Notes that wait for the team's server. They are stored and found like any other meanwhile.
 
-use moorline_store::notes::mirror;
+use moorline_store::notes;
+use moorline_store::notes::mirror::{self, Tie};
 
 use super::Delivery;
 use crate::notes::remember::Retiring;
@@ -55,23 +56,34 @@ impl Memory {
     }
 
     /// Sends the outbox, oldest first, while `go_on` says so after each note. Gives a warning for
-    /// each note that the server will never take, which stays here.
+    /// each note that the server will never take, which stays here, or that was erased too late.
     pub fn send_outbox(&self, mut go_on: impl FnMut() -> bool) -> Result<Vec<String>> {
-        let mut refusals = Vec::new();
-        let Some((server, project)) = self.mirror()? else { return Ok(refusals) };
+        let mut warnings = Vec::new();
+        let Some((server, project)) = self.mirror()? else { return Ok(warnings) };
         loop {
             let waiting = self.read(|tx| Ok(mirror::waiting(tx, &project, READ_AT_ONCE)?))?;
             if waiting.is_empty() {
-                return Ok(refusals);
+                return Ok(warnings);
             }
             for (note, supersedes) in waiting {
-                let life = self.read(|tx| Life::load(tx, note))?;
+                // It may have been erased, or sent by another process, while the others were sent.
+                let life = self.read(|tx| match mirror::tie(tx, &note.id)? {
+                    Some(Tie::Queued) => Life::load(tx, note).map(Some),
+                    _ => Ok(None),
+                })?;
+                let Some(life) = life else { continue };
                 let delivery = Delivery { life, supersedes, late: true };
                 let sent = std::slice::from_ref(&delivery.life.note);
                 let id = &sent[0].id;
                 match server.add(&delivery, &self.deadline) {
                     Ok(stored) if stored.note.id == *id => {
-                        self.write(|tx| Ok(mirror::mark(tx, &project, id, false)?))?;
+                        let was_erased = self.write(|tx| {
+                            mirror::mark(tx, &project, id, false)?;
+                            Ok(notes::get(tx, id)?.is_none())
+                        })?;
+                        warnings.extend(was_erased.then(|| {
+                            format!("note {} reached the team as it was erased here", quote(id))
+                        }));
                     }
                     // The server has the same note under another id.
                     Ok(_) => drop(self.erase(|tx| self.erase_notes(tx, sent))?),
@@ -82,13 +94,13 @@ impl Memory {
                         ..
                     }) => {
                         self.write(|tx| Ok(mirror::untie(tx, std::slice::from_ref(id))?))?;
-                        refusals
+                        warnings
                             .push(format!("note {} stays on this machine: {message}", quote(id)));
                     }
                     Err(error) => return Err(error),
                 }
                 if !go_on() {
-                    return Ok(refusals);
+                    return Ok(warnings);
                 }
             }
         }

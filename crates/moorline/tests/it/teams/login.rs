@@ -197,6 +197,30 @@ fn while_the_server_is_away_the_copy_answers_and_a_new_note_waits() {
 }
 
 #[test]
+fn what_is_erased_while_it_waits_never_stays_with_the_team() {
+    let mut team = Team::new();
+    let laptop = team.laptop("admin");
+    team.host.open_gate();
+    let call = |tool, arguments: Value| {
+        let printed = laptop.text(&["call", tool, &arguments.to_string(), "--yes"]);
+        serde_json::from_str::<Value>(&printed).unwrap()
+    };
+    team.server.child.kill().unwrap();
+    team.server.child.wait().unwrap();
+    let slip = call("remember_note", fact("Slip", "Not for the team."));
+    call("remember_note", with(fact("Personal", "Likes tea."), json!({ "user_id": "u1" })));
+    call("remember_note", fact("Kept", "For the team."));
+    team.server = team.host.serve_http_at(&team.server.address(), &[]);
+
+    call("delete_note", json!({ "note_id": slip["item"]["item_id"] }));
+    let plan = call("gdpr_forget", json!({ "user_id": "u1" }));
+    assert_eq!(plan["counts"]["notes"], 1);
+    call("gdpr_forget", json!({ "user_id": "u1", "confirm": plan["token"] }));
+    assert_eq!(column(&call("list_notes", json!({}))["items"], "title"), ["Kept"]);
+    assert_eq!(team.titles(), ["Kept"]);
+}
+
+#[test]
 fn existing_notes_are_uploaded_only_if_wanted_and_outlive_the_login() {
     let team = Team::new();
     team.admin.remember(&fact("Theirs", "A teammate wrote this."));
