@@ -76,6 +76,20 @@ impl Units {
         self.spelling(end..(end + self.context()).min(self.len()))
     }
 
+    /// Whether a run shares its first or last line with other tokens than its old neighbours, as
+    /// when `save()` has become `await save()`. A formatter that joins lines keeps the neighbours.
+    fn has_grown(&self, run: &Range<usize>, old: Run) -> bool {
+        // A token of several lines may always have shared one of them.
+        let are_on_one_line = |own: usize, other: Option<usize>| {
+            let (line, end_line) = self.lines[own];
+            let other = other.and_then(|at| self.lines.get(at));
+            line == end_line && other.is_some_and(|other| (other.0..=other.1).contains(&line))
+        };
+        (are_on_one_line(run.start, run.start.checked_sub(1))
+            && self.before(run.start) != old.before)
+            || (are_on_one_line(run.end - 1, Some(run.end)) && self.after(run.end) != old.after)
+    }
+
     /// The units that touch these lines.
     fn within(&self, (first, last): (u32, u32)) -> Option<Range<usize>> {
         let touches = |unit: &(u32, u32)| unit.1 >= first && unit.0 <= last;
@@ -148,10 +162,11 @@ pub(super) fn intact(document: &Arc<Document>, seen: &Sighting) -> Option<Spot> 
             spot.run.map_or([false; 2], |it| [it.before == run.before, it.after == run.after]);
         usize::from(spot.key == seen.key) + context.iter().filter(|it| **it).count()
     };
-    let spots = found.into_iter().map(|found| units.spot(document, found));
-    let best = spots.min_by_key(|spot| (3 - signs(spot), spot.lines.0.abs_diff(seen.lines.0)))?;
+    let spots = found.into_iter().map(|found| (units.spot(document, found.clone()), found));
+    let (best, found) =
+        spots.min_by_key(|(spot, _)| (3 - signs(spot), spot.lines.0.abs_diff(seen.lines.0)))?;
     // If one of several copies is lost, only its whole surroundings show that it is not this one.
-    (none_is_lost || signs(&best) == 3).then_some(best)
+    ((none_is_lost || signs(&best) == 3) && !units.has_grown(&found, run)).then_some(best)
 }
 
 /// What stands in the place of the lines of `seen`, if anything does.

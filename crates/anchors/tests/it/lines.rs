@@ -65,6 +65,37 @@ fn a_copy_elsewhere_does_not_vouch_for_an_edited_line() {
 }
 
 #[test]
+fn a_line_that_gains_tokens_at_either_end_has_changed() {
+    let around = |line: &str| {
+        format!(
+            "async def a(order):\n    check(order)\n    {line}\n    log(1)\n\ndef b(order):\n    save(order)\n"
+        )
+    };
+    let project = Project::new(&[("a.py", &around("save(order)"))]);
+    let anchor = project.moor("a.py:3");
+    for line in ["await save(order)", "x = db.save(order)", "save(order).result()"] {
+        project.write("a.py", around(line));
+        let verdict = project.judge(&anchor);
+        assert_eq!(verdict.state, Changed, "{line}");
+        assert!(verdict.diff.unwrap().contains(&format!("+    {line}")));
+        project.assert(&project.survey().confirm(&anchor).unwrap(), Fresh, None);
+    }
+    project.write("a.py", around("save(order)  # why").replace("check", "test").replace('1', "2"));
+    project.assert(&anchor, Fresh, None);
+}
+
+#[test]
+fn a_line_that_is_joined_to_its_neighbours_or_lies_in_a_long_string_has_not() {
+    let text = "f(\n    one,\n    two,\n    three,\n)\nsql = \"\"\"\nSELECT 1\n\"\"\"\n";
+    let project = Project::new(&[("a.py", text)]);
+    let anchors = [project.moor("a.py:3"), project.moor("a.py:7")];
+    project.write("a.py", text.replace("\n    ", " ").replace(",\n)", ")"));
+    project.assert(&anchors[0], Fresh, None);
+    project.write("a.py", text.replace("sql", "query"));
+    project.assert(&anchors[1], Fresh, None);
+}
+
+#[test]
 fn a_comment_can_be_moored_to() {
     let project = Project::new(&[("a.py", "x = 1\n# never retry\ny = 2\n")]);
     let anchor = project.moor("a.py#L2");

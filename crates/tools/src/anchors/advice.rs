@@ -5,6 +5,7 @@ use std::time::Duration;
 use moorline_anchors::{Anchor, Change, ChangeKind, State, Survey, Use, Verdict};
 use moorline_graph::ClaimScope;
 use moorline_memory::notes::{Kind, shorten};
+use moorline_tree::Checkout;
 
 use super::failure;
 use super::freshness::{Judged, next_call, worst};
@@ -42,7 +43,7 @@ impl Call {
             let nearest =
                 judged.anchors().filter_map(|it| Some((nearness(it)?, it.1))).min_by_key(|it| it.0);
             ranked.extend(nearest.map(|(nearness, verdict)| {
-                ((nearness, judged.is_stale()), on_read(&judged, verdict))
+                ((nearness, judged.is_stale()), on_read(&judged, verdict, self.linked_worktree()))
             }));
         }
         ranked.sort_by_key(|(rank, _)| *rank);
@@ -68,7 +69,10 @@ impl Call {
                 verdict.state.is_stale() && is_here && (!is_exact || held())
             };
             advice.extend(
-                judged.anchors().find(is_news).map(|(_, verdict)| on_edit(&judged, verdict)),
+                judged
+                    .anchors()
+                    .find(is_news)
+                    .map(|(_, verdict)| on_edit(&judged, verdict, self.linked_worktree())),
             );
         }
         // A failure to find callers must not take the notes with it.
@@ -84,6 +88,11 @@ impl Call {
     /// A path as the other two take it, if it is in the working tree.
     pub fn path_in_tree(&self, path: &str) -> Option<String> {
         self.workspace()?.moorings.survey(&self.deadline).tree_path(path).ok()
+    }
+
+    /// The agent's server may well have been started in another.
+    fn linked_worktree(&self) -> Option<&Checkout> {
+        self.checkout().filter(|checkout| checkout.root() != checkout.main_folder())
     }
 
     /// A handoff is one agent's to-do list, and no news to another that passes by.
@@ -122,12 +131,12 @@ fn stale_key(judged: &Judged) -> String {
     format!("stale {} {}", judged.note.id, judged.note.revision)
 }
 
-fn on_read(judged: &Judged, verdict: &Verdict) -> Advice {
+fn on_read(judged: &Judged, verdict: &Verdict, root: Option<&Checkout>) -> Advice {
     let note = &judged.note;
     let place = one_line(verdict.moved_to.as_ref().unwrap_or(&verdict.reference), 120);
     let gist = gist(&note.text.title, &note.text.content, 240);
     let state = worst(&judged.verdicts).unwrap_or(State::Fresh);
-    if let Some(call) = next_call(note, state) {
+    if let Some(call) = next_call(note, state, root) {
         let text = format!("Stale note (code {}) on {place}: {gist} {call}", state.as_str());
         return Advice { key: stale_key(judged), text, is_urgent: true };
     }
@@ -139,11 +148,11 @@ fn on_read(judged: &Judged, verdict: &Verdict) -> Advice {
     Advice { key: format!("note {} {}", note.id, note.version), text, is_urgent: false }
 }
 
-fn on_edit(judged: &Judged, verdict: &Verdict) -> Advice {
+fn on_edit(judged: &Judged, verdict: &Verdict, root: Option<&Checkout>) -> Advice {
     let note = &judged.note;
     let deed = if verdict.state == State::Missing { "removed" } else { "changed" };
     let call =
-        next_call(note, worst(&judged.verdicts).unwrap_or(verdict.state)).unwrap_or_default();
+        next_call(note, worst(&judged.verdicts).unwrap_or(verdict.state), root).unwrap_or_default();
     let (place, gist) =
         (one_line(&verdict.reference, 120), gist(&note.text.title, &note.text.content, 180));
     Advice {

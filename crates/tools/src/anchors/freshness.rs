@@ -7,6 +7,7 @@ use moorline_memory::Memory;
 use moorline_memory::notes::{Note, Status, shorten};
 use moorline_tree::Checkout;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::{Call, Result};
 
@@ -14,6 +15,8 @@ use crate::{Call, Result};
 const ANCHORS_IN_A_LIST: usize = 3;
 const DIFF_LINES: usize = 6;
 const DIFF_WIDTH: usize = 160;
+/// A longer path would not fit into what a hook may say.
+const LONGEST_ROOT: usize = 160;
 
 /// How much of a verdict to show.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,6 +62,8 @@ pub(crate) struct AnchorView {
 pub(crate) struct Surveyor {
     pub(crate) memory: Memory,
     pub(super) tree: Option<(Checkout, Survey)>,
+    /// The worktree that the call named.
+    pub(super) root: Option<Checkout>,
     projects: OnceCell<Vec<String>>,
 }
 
@@ -74,7 +79,12 @@ impl Call {
         let tree = self
             .workspace()
             .map(|it| (it.tree.checkout().clone(), it.moorings.survey(&self.deadline)));
-        Ok(Surveyor { memory: self.memory()?, tree, projects: OnceCell::new() })
+        Ok(Surveyor {
+            memory: self.memory()?,
+            tree,
+            root: self.root.clone(),
+            projects: OnceCell::new(),
+        })
     }
 }
 
@@ -146,7 +156,7 @@ impl Surveyor {
             anchors: verdicts.into_iter().map(AnchorView::from).collect(),
             more_anchors,
             branch: note.origin.branch.clone().filter(|branch| matters && is_foreign(branch)),
-            hint: next_call(note, state),
+            hint: next_call(note, state, self.root.as_ref()),
         })
     }
 }
@@ -168,10 +178,10 @@ pub(super) fn worst(verdicts: &[Verdict]) -> Option<State> {
     verdicts.iter().map(|it| it.state).max()
 }
 
-/// The calls that settle a stale note.
-pub(super) fn next_call(note: &Note, state: State) -> Option<String> {
+/// The calls that settle a stale note. Without `root` they would moor it to the server's own tree.
+pub(super) fn next_call(note: &Note, state: State, root: Option<&Checkout>) -> Option<String> {
     let id = &note.id;
-    let hint = match state {
+    let mut hint = match state {
         State::Changed => format!(
             "Still true: confirm_note(note_id=\"{id}\"). If not: update_note(note_id=\"{id}\", content=…)"
         ),
@@ -180,6 +190,14 @@ pub(super) fn next_call(note: &Note, state: State) -> Option<String> {
         ),
         _ => return None,
     };
+    if let Some(root) = root.map(|it| Value::from(it.root().to_string_lossy()).to_string()) {
+        hint += if state == State::Changed { ", both with " } else { " with " };
+        hint += &if root.len() <= LONGEST_ROOT {
+            format!("root={root}")
+        } else {
+            "this worktree as root".to_owned()
+        };
+    }
     (note.status == Status::Active).then_some(hint)
 }
 

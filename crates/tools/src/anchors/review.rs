@@ -3,6 +3,7 @@
 use moorline_anchors::{Anchor, Revision, State, Survey};
 use moorline_memory::notes::{Note, Tier};
 use moorline_memory::paging::Page;
+use moorline_tree::Checkout;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -159,7 +160,10 @@ impl Tool for ConfirmNote {
         let mut revised = surveyor.memory.confirm_note(&self.note_id, |note| {
             let anchors = &note.text.anchors;
             match surveyor.survey_for(note) {
-                Ok(survey) => anchors.iter().map(|anchor| accept(survey, note, anchor)).collect(),
+                Ok(survey) => anchors
+                    .iter()
+                    .map(|anchor| accept(survey, note, anchor, surveyor.root.as_ref()))
+                    .collect(),
                 Err(reason) => {
                     warning = anchors.first().map(|_| {
                         format!("The confirmation is recorded, but accepts no code: {reason}.")
@@ -174,12 +178,17 @@ impl Tool for ConfirmNote {
 }
 
 /// To accept code that is not there would make `fresh` a lie.
-fn accept(survey: &Survey, note: &Note, anchor: &Anchor) -> Result<Anchor> {
+fn accept(
+    survey: &Survey,
+    note: &Note,
+    anchor: &Anchor,
+    root: Option<&Checkout>,
+) -> Result<Anchor> {
     let confirmed = survey.confirm(anchor).map_err(failure)?;
     let verdict = survey.judge(&confirmed).map_err(failure)?;
     match verdict.state {
         State::Missing => {
-            let hint = super::freshness::next_call(note, State::Missing).unwrap_or_default();
+            let hint = super::freshness::next_call(note, State::Missing, root).unwrap_or_default();
             Err(cannot_confirm(anchor, "it is gone").with_hint(hint))
         }
         State::Unchecked => Err(cannot_confirm(anchor, &verdict.reason.unwrap_or_default())

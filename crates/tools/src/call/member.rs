@@ -62,10 +62,13 @@ impl Call {
     ) -> Result<Value> {
         let spec = &entry.spec;
         // A person's notes that still wait here would be missed, and arrive after their erasure.
-        if entry.domain == "privacy" && !dry_run {
-            self.try_to_empty_outbox()?;
-        }
-        let result = login.call(spec.name, &arguments.into(), dry_run, &self.deadline)?;
+        let kept_here = match spec.effect {
+            _ if entry.domain != "privacy" || dry_run => Vec::new(),
+            Effect::Erases => self.memory()?.send_outbox(|| true)?,
+            _ => self.memory()?.send_outbox(|| true).unwrap_or_else(|error| vec![error.message]),
+        };
+        let mut result = login.call(spec.name, &arguments.into(), dry_run, &self.deadline)?;
+        put_first(&mut result, "warnings", kept_here);
         if spec.effect == Effect::Erases && !dry_run {
             // What was erased leaves the mirror at once, or else with the next pull.
             let _ = self.memory().and_then(|memory| self.pull(&memory));
@@ -79,13 +82,22 @@ impl Call {
         entry: &Entry,
         work: impl FnOnce() -> Result<Value>,
     ) -> Result<Value> {
-        let caveats = match self.catch_up_with_team(entry.spec.effect) {
+        let (memory, erases) = (self.memory()?, entry.spec.effect == Effect::Erases);
+        let catch_up = || match self.catch_up_with_team(&memory) {
             // The diagnostics are how a person finds out what is wrong.
-            Err(error) if entry.domain == "diagnostics" => vec![error.message],
-            outcome => outcome?,
+            Err(error) if entry.domain == "diagnostics" || erases => Ok(vec![error.message]),
+            outcome => outcome,
         };
-        let mut result = work()?;
-        if entry.spec.effect != Effect::Reads {
+        let (caveats, mut result) = if erases {
+            // The note may be among those that wait, and must not be sent first. A pull shows
+            // whether the server has it already.
+            let _ = self.pull(&memory);
+            let result = work()?;
+            (catch_up()?, result)
+        } else {
+            (catch_up()?, work()?)
+        };
+        if entry.spec.effect == Effect::Writes {
             self.follow_logout();
         }
         if entry.domain == "diagnostics"
@@ -94,8 +106,7 @@ impl Call {
             result["team"] = json!({ "url": url, "org": org, "project": project });
         }
         if !caveats.is_empty() {
-            let own = result["degraded"].as_array().cloned().unwrap_or_default();
-            result["degraded"] = caveats.into_iter().map(Value::from).chain(own).collect();
+            put_first(&mut result, "degraded", caveats);
             self.service.leave_chores(self);
         }
         Ok(result)
@@ -166,14 +177,10 @@ impl Call {
     }
 
     /// Sends the outbox and pulls. Gives what a caller should know if that was not possible.
-    fn catch_up_with_team(&self, effect: Effect) -> Result<Vec<String>> {
-        let (memory, started) = (self.memory()?, Instant::now());
-        // The note that is about to be erased may be among those that wait.
-        let sent = match effect {
-            Effect::Erases => Ok(Vec::new()),
-            _ => memory.send_outbox(|| started.elapsed() < OUTBOX_TURN),
-        };
-        let mut caveats = match self.pull(&memory) {
+    fn catch_up_with_team(&self, memory: &Memory) -> Result<Vec<String>> {
+        let started = Instant::now();
+        let sent = memory.send_outbox(|| started.elapsed() < OUTBOX_TURN);
+        let mut caveats = match self.pull(memory) {
             Ok(()) => sent.unwrap_or_else(|error| vec![error.message]),
             Err(Error { code: Code::Unavailable, message, .. }) => {
                 let copy = memory
@@ -188,6 +195,14 @@ impl Call {
             (waiting > 0).then(|| format!("notes that wait to be sent to the team: {waiting}")),
         );
         Ok(caveats)
+    }
+}
+
+/// Adds remarks to the start of a result's list.
+fn put_first(result: &mut Value, list: &str, remarks: Vec<String>) {
+    if let Some(result) = result.as_object_mut().filter(|_| !remarks.is_empty()) {
+        let own = result.get(list).and_then(Value::as_array).cloned().unwrap_or_default();
+        result.insert(list.to_owned(), remarks.into_iter().map(Value::from).chain(own).collect());
     }
 }
 

@@ -173,7 +173,12 @@ fn a_file_is_judged_in_its_own_worktree() {
     sandbox.git(&["worktree", "add", "-q", other.to_str().unwrap()]);
     std::fs::write(other.join("cart.py"), CART.replace(", 2", ", 3")).unwrap();
     let event = used(&sandbox, "Read", json!({ "file_path": other.join("cart.py") }));
-    assert!(hook(&sandbox, "after-tool", event).contains("Stale note"));
+    let told = hook(&sandbox, "after-tool", event);
+    // Without `root`, the calls that it suggests would reach the server's own worktree.
+    let root = format!("both with root={}", json!(other.canonicalize().unwrap()));
+    assert!(told.contains("Stale note") && told.contains(&root), "{told}");
+    let stale = sandbox.serve().call("stale_notes", json!({ "root": other }));
+    assert!(stale["items"][0]["freshness"]["hint"].as_str().unwrap().ends_with(&root), "{stale}");
 }
 
 #[test]

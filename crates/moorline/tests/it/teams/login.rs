@@ -205,14 +205,19 @@ fn what_is_erased_while_it_waits_never_stays_with_the_team() {
         let printed = laptop.text(&["call", tool, &arguments.to_string(), "--yes"]);
         serde_json::from_str::<Value>(&printed).unwrap()
     };
-    team.server.child.kill().unwrap();
-    team.server.child.wait().unwrap();
-    let slip = call("remember_note", fact("Slip", "Not for the team."));
-    call("remember_note", with(fact("Personal", "Likes tea."), json!({ "user_id": "u1" })));
-    call("remember_note", fact("Kept", "For the team."));
-    team.server = team.host.serve_http_at(&team.server.address(), &[]);
+    let mut queue = |note: Value| {
+        team.server.child.kill().unwrap();
+        team.server.child.wait().unwrap();
+        call("remember_note", fact("Kept", "For the team."));
+        let queued = call("remember_note", note);
+        team.server = team.host.serve_http_at(&team.server.address(), &[]);
+        queued
+    };
+    let slip = queue(fact("Slip", "Not for the team."));
+    let erased = call("delete_note", json!({ "note_id": slip["item"]["item_id"] }));
+    assert_eq!(erased.get("degraded"), None);
 
-    call("delete_note", json!({ "note_id": slip["item"]["item_id"] }));
+    queue(with(fact("Personal", "Likes tea."), json!({ "user_id": "u1" })));
     let plan = call("gdpr_forget", json!({ "user_id": "u1" }));
     assert_eq!(plan["counts"]["notes"], 1);
     call("gdpr_forget", json!({ "user_id": "u1", "confirm": plan["token"] }));
