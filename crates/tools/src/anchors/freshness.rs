@@ -191,11 +191,11 @@ pub(super) fn next_call(note: &Note, state: State, root: Option<&Checkout>) -> O
         _ => return None,
     };
     if let Some(root) = root.map(|it| Value::from(it.root().to_string_lossy()).to_string()) {
-        hint += if state == State::Changed { ", both with " } else { " with " };
-        hint += &if root.len() <= LONGEST_ROOT {
-            format!("root={root}")
+        let with = if state == State::Changed { ", both with" } else { " with" };
+        hint = if root.len() <= LONGEST_ROOT {
+            format!("{hint}{with} root={root}")
         } else {
-            "this worktree as root".to_owned()
+            format!("{hint}{with} this worktree as root")
         };
     }
     (note.status == Status::Active).then_some(hint)
