@@ -85,9 +85,11 @@ impl Units {
             let other = other.and_then(|at| self.lines.get(at));
             line == end_line && other.is_some_and(|other| (other.0..=other.1).contains(&line))
         };
+        // A list's last comma becomes a token only when another item is added below it.
+        let next = run.end + usize::from(self.hashes.get(run.end) == Some(&comma()));
         (are_on_one_line(run.start, run.start.checked_sub(1))
             && self.before(run.start) != old.before)
-            || (are_on_one_line(run.end - 1, Some(run.end)) && self.after(run.end) != old.after)
+            || (are_on_one_line(run.end - 1, Some(next)) && self.after(run.end) != old.after)
     }
 
     /// The units that touch these lines.
@@ -167,6 +169,17 @@ pub(super) fn intact(document: &Arc<Document>, seen: &Sighting) -> Option<Spot> 
         spots.min_by_key(|(spot, _)| (3 - signs(spot), spot.lines.0.abs_diff(seen.lines.0)))?;
     // If one of several copies is lost, only its whole surroundings show that it is not this one.
     ((none_is_lost || signs(&best) == 3) && !units.has_grown(&found, run)).then_some(best)
+}
+
+/// Whether `spot` starts where `seen` did and has one comma less among its tokens, as the last item
+/// of a list has once those below it are removed.
+pub(super) fn has_become_last_item(seen: &Sighting, spot: &Spot) -> bool {
+    let starts_alike = seen.run.zip(spot.run).is_some_and(|(old, new)| old.before == new.before);
+    starts_alike && spot.body.0.wrapping_add(comma()) == seen.body.0
+}
+
+fn comma() -> u64 {
+    xxh3_64(b",")
 }
 
 /// What stands in the place of the lines of `seen`, if anything does.

@@ -199,13 +199,13 @@ impl Survey {
             AnchorKind::Symbol => Spot::of_namesake(&document, seen),
             _ => (Some(Spot::of_file(&document)), document.fingerprint() == seen.fingerprint),
         };
+        // Lines keep their text when they are commented out, so for them it is not enough.
+        let reads_as_before = |spot: &Spot| {
+            (anchor.kind != AnchorKind::Lines || lines::has_become_last_item(seen, spot))
+                && has_same_text(seen, spot)
+        };
         match spot {
-            Some(spot)
-                if is_intact
-                    || (anchor.kind != AnchorKind::Lines && has_same_text(seen, &spot)) =>
-            {
-                Outcome::Intact(seen, Some(spot))
-            }
+            Some(spot) if is_intact || reads_as_before(&spot) => Outcome::Intact(seen, Some(spot)),
             _ if !is_parsed_as_before(anchor.kind, seen, &document) => {
                 Outcome::Unreadable(format!("{} does not parse", seen.path))
             }

@@ -96,6 +96,35 @@ fn a_line_that_is_joined_to_its_neighbours_or_lies_in_a_long_string_has_not() {
 }
 
 #[test]
+fn an_item_of_a_list_is_fresh_whether_or_not_others_follow_it() {
+    for (path, start, item, other, end) in [
+        ("a.py", "X = [\n    1,\n", "    22,\n", "    9,\n", "]\n"),
+        ("a.rs", "struct S {\n    a: u8,\n", "    b: u16,\n", "    c: u32,\n", "}\n"),
+        ("a.ts", "const x = {\n  a: 1,\n", "  b: 22,\n", "  c: 3,\n", "}\n"),
+        ("a.go", "package a\nvar x = []int{1,\n", "\t22,\n", "\t9,\n", "}\n"),
+        ("A.java", "enum A {\n  B,\n", "  C,\n", "  D,\n", "}\n"),
+    ] {
+        let (short, long) = ([start, item, end].concat(), [start, item, other, end].concat());
+        for (before, after) in [(&short, &long), (&long, &short)] {
+            let project = Project::new(&[(path, before)]);
+            let anchor = project.moor(&format!("{path}:3"));
+            project.write(path, after);
+            project.assert(&anchor, Fresh, None);
+            project.write(path, [start, item.trim_end(), other, other, end].concat());
+            project.assert(&anchor, Changed, None);
+        }
+    }
+}
+
+#[test]
+fn a_line_that_keeps_its_text_inside_a_string_has_changed() {
+    let project = Project::new(&[("a.py", "X = [\n    1,\n    22,\n    9,\n]\n")]);
+    let anchor = project.moor("a.py:3");
+    project.write("a.py", "X = [\n    1,\n\"\"\"\n    22,\n\"\"\"\n]\n");
+    project.assert(&anchor, Changed, None);
+}
+
+#[test]
 fn a_comment_can_be_moored_to() {
     let project = Project::new(&[("a.py", "x = 1\n# never retry\ny = 2\n")]);
     let anchor = project.moor("a.py#L2");
