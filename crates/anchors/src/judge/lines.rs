@@ -121,11 +121,15 @@ impl Units {
 }
 
 impl Spot {
-    /// These lines, unless all are blank. Lines that hold only comments are kept as text.
+    /// These lines, unless all are blank. Lines that hold only comments, or only a part of one long
+    /// token such as a docstring, are kept as text.
     pub(crate) fn of_lines(document: &Arc<Document>, lines: (u32, u32)) -> Option<Self> {
         [true, false].into_iter().find_map(|of_tokens| {
             let units = document.units(of_tokens)?;
-            Some(Self { lines, ..units.spot(document, units.within(lines)?) })
+            let run = units.within(lines)?;
+            let (first, last) = units.lines[run.start];
+            let is_part_of_a_token = run.len() == 1 && (first < lines.0 || last > lines.1);
+            (!is_part_of_a_token).then(|| Self { lines, ..units.spot(document, run) })
         })
     }
 }

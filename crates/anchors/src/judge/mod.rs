@@ -128,10 +128,12 @@ impl Survey {
                 };
                 if state == State::Changed {
                     verdict.diff = self.diff(seen, Some(&spot));
-                    verdict.reason = verdict
-                        .diff
-                        .is_none()
-                        .then(|| "its text is not kept or shown, so there is no diff".to_owned());
+                    let why_no_diff = if has_same_text(seen, &spot) {
+                        "its text is the same, but parses differently where it now stands"
+                    } else {
+                        "its text is not kept or shown, so there is no diff"
+                    };
+                    verdict.reason = verdict.diff.is_none().then(|| why_no_diff.to_owned());
                 }
                 verdict
             }

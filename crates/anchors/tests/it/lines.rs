@@ -121,7 +121,26 @@ fn a_line_that_keeps_its_text_inside_a_string_has_changed() {
     let project = Project::new(&[("a.py", "X = [\n    1,\n    22,\n    9,\n]\n")]);
     let anchor = project.moor("a.py:3");
     project.write("a.py", "X = [\n    1,\n\"\"\"\n    22,\n\"\"\"\n]\n");
-    project.assert(&anchor, Changed, None);
+    let verdict = project.judge(&anchor);
+    assert_eq!((verdict.state, verdict.diff), (Changed, None));
+    assert!(verdict.reason.unwrap().contains("its text is the same"));
+}
+
+#[test]
+fn a_line_of_a_long_token_is_judged_without_the_rest() {
+    for (path, text) in [
+        ("a.py", "sql = \"\"\"\nSELECT other\nFROM mine\nLIMIT 1\n\"\"\"\n"),
+        ("a.go", "package a\nimport (\n\t\"mine\"\n\t\"other\"\n)\n"),
+    ] {
+        let project = Project::new(&[(path, text)]);
+        let anchor = project.moor(&format!("{path}:3"));
+        project.write(path, text.replace("other", "another"));
+        project.assert(&anchor, Fresh, None);
+        project.write(path, text.replace("mine", "yours"));
+        let verdict = project.judge(&anchor);
+        assert_eq!(verdict.state, Changed);
+        assert!(!verdict.diff.unwrap().contains("other"));
+    }
 }
 
 #[test]
