@@ -30,6 +30,8 @@ pub(super) struct Connection {
     limits: Arc<Mutex<Limits>>,
     /// Why it can only read, if it was opened frozen.
     frozen_by: Option<Error>,
+    /// Whether it has the log, or the log's index, open for reading only.
+    has_read_only_log: bool,
 }
 
 impl Connection {
@@ -59,7 +61,8 @@ impl Connection {
         let limits = Arc::new(Mutex::new(limits));
         install_handlers(&mut raw, &limits).map_err(|error| file.unavailable(error))?;
         raw.set_prepared_statement_cache_capacity(128);
-        Ok(Self { raw, footing, file: Arc::clone(file), limits, frozen_by: None })
+        let file = Arc::clone(file);
+        Ok(Self { raw, footing, file, limits, frozen_by: None, has_read_only_log: false })
     }
 
     pub(super) fn file(&self) -> &File {
@@ -80,7 +83,10 @@ impl Connection {
 
     /// Takes the file as ours. It has been read, and so its log is open.
     pub(super) fn adopt(&mut self) -> Result<()> {
-        self.check_log_is_whole()?;
+        match self.indexed_pages()? {
+            Some(pages) => self.check_log_is_whole(pages)?,
+            None => self.has_read_only_log = true,
+        }
         self.configure()?;
         self.footing.include_log(&self.file);
         // The files at the path were ours if they still are afterwards.
@@ -92,21 +98,21 @@ impl Connection {
         Ok(())
     }
 
+    /// How many pages the log's index counts, which SQLite tells only one who may append to it.
+    fn indexed_pages(&self) -> Result<Option<i64>> {
+        match self.raw.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get(1)) {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::ReadOnly) => Ok(None),
+            pages => pages.map(Some).map_err(|error| self.explain(&error)),
+        }
+    }
+
     /// Fails if the log's index counts pages that the log lacks. SQLite would append after the gap,
     /// and spoil what the holders of a deleted log can still save.
-    fn check_log_is_whole(&self) -> Result<()> {
-        let indexed_pages = || -> Result<i64> {
-            match self.raw.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get(1)) {
-                // Nothing is appended to a log that takes no writes.
-                Err(error) if error.sqlite_error_code() == Some(ErrorCode::ReadOnly) => Ok(0),
-                pages => pages.map_err(|error| self.explain(&error)),
-            }
-        };
+    fn check_log_is_whole(&self, pages: i64) -> Result<()> {
         let page_size = self.number("PRAGMA page_size")?;
         // Others commit and empty the log meanwhile, so only a gap that stays put is one.
-        let pages = indexed_pages()?;
         let is_short = || (self.file.log_length() as i64) < pages * page_size;
-        if is_short() && indexed_pages()? == pages && is_short() {
+        if is_short() && self.indexed_pages()? == Some(pages) && is_short() {
             return Err(self.file.log_lost());
         }
         Ok(())
@@ -134,7 +140,9 @@ impl Connection {
             self.file.was_disturbed.store(true, Ordering::Relaxed);
         }
         // SQLite opens a file that takes no writes for reading only, and for good.
-        standing == Standing::Firm && self.raw.is_readonly(rusqlite::MAIN_DB) == Ok(false)
+        standing == Standing::Firm
+            && !self.has_read_only_log
+            && self.raw.is_readonly(rusqlite::MAIN_DB) == Ok(false)
     }
 
     /// Commits, and succeeds only if the commit went into the files that are the database.
@@ -154,9 +162,11 @@ impl Connection {
         Ok(())
     }
 
-    /// See [`Footing::has_outdated_index`].
+    /// Whether other connections of this process keep it to a log's index that has been replaced,
+    /// or that they mapped while it took no writes.
     pub(super) fn has_outdated_index(&self) -> bool {
         self.footing.has_outdated_index(&self.file)
+            || (self.has_read_only_log && self.file.log_takes_writes())
     }
 
     /// Fails if it cannot write, or should not: a write to a damaged file may spread the damage.

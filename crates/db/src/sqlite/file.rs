@@ -81,6 +81,10 @@ impl File {
         self.log_length() > 0
     }
 
+    pub(super) fn log_takes_writes(&self) -> bool {
+        takes_writes(&self.log()) && takes_writes(&self.log_index())
+    }
+
     /// Whether a connection still has a log open that is no longer at its path.
     pub(super) fn holds_deleted_log(&self) -> bool {
         let open = self.open_log.lock().upgrade();
@@ -129,6 +133,16 @@ impl File {
             Err(cause) => self.unavailable(format!("its folder takes no writes: {cause}")),
         }
     }
+}
+
+/// Asks without opening the file, whose closing would drop this process's locks on it.
+fn takes_writes(path: &Path) -> bool {
+    #[cfg(unix)]
+    use rustix::fs::{Access, AtFlags, CWD, accessat};
+    #[cfg(unix)]
+    return accessat(CWD, path, Access::WRITE_OK, AtFlags::EACCESS).is_ok();
+    #[cfg(not(unix))]
+    path.metadata().is_ok_and(|it| !it.permissions().readonly())
 }
 
 /// Where a link leads, even if nothing is there yet.

@@ -52,8 +52,8 @@ impl Sqlite {
         Ok(connection)
     }
 
-    /// A new connection, once those to replaced files have closed: they would share their locks
-    /// and their view of the log with it.
+    /// A new connection, once those to replaced or formerly read-only files have closed: they would
+    /// share their locks and their view of the log with it.
     fn connect(&self, deadline: &Deadline) -> Result<Connection> {
         self.file.wait(deadline, || {
             self.close_outdated();

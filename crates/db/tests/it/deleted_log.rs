@@ -5,37 +5,9 @@ use std::path::Path;
 use std::sync::{Barrier, mpsc};
 use std::time::Duration;
 
-use moorline_db::{Database, Deadline, Durability, Org, Result, Schema, params};
+use moorline_db::{Deadline, Durability, Org, Result};
 
-const SCHEMA: Schema = Schema {
-    kind: "test file",
-    application_id: 7,
-    migrations: &[&[
-        "CREATE TABLE figs (org TEXT NOT NULL); CREATE TABLE plums (org TEXT NOT NULL);",
-    ]],
-};
-
-fn open(folder: &Path, durability: Durability) -> Result<Database> {
-    Database::open_sqlite(&folder.join("test.db"), &SCHEMA, durability)
-}
-
-fn add(db: &Database, table: &str) -> Result<u64> {
-    let sql = format!("INSERT INTO {table} VALUES (:org)");
-    db.write(&Org::local(), &Deadline::none(), |tx| tx.execute(&sql, params![]))
-}
-
-fn count(db: &Database, table: &str) -> u64 {
-    let sql = format!("SELECT count(*) FROM {table} WHERE org = :org");
-    db.read(&Org::local(), &Deadline::none(), |tx| tx.count(&sql, params![])).unwrap()
-}
-
-/// An open database whose log holds one fig and nothing else.
-fn with_a_fig_in_its_log(folder: &Path, durability: Durability) -> Database {
-    drop(open(folder, durability).unwrap());
-    let db = open(folder, durability).unwrap();
-    add(&db, "figs").unwrap();
-    db
-}
+use crate::orchard::{add, count, open, with_a_fig_in_its_log};
 
 fn delete_log(folder: &Path) {
     fs::remove_file(folder.join("test.db-wal")).unwrap();

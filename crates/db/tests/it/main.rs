@@ -3,5 +3,9 @@
 
 #[cfg(unix)]
 mod deleted_log;
+#[cfg(unix)]
+mod orchard;
 mod overwriting;
+#[cfg(target_os = "linux")]
+mod read_only;
 mod sqlite;
