@@ -2,7 +2,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{Client, Sandbox, eventually, fact};
+use crate::support::{Client, Sandbox, binary, eventually, fact};
 
 #[test]
 fn every_revision_can_call_a_tool_and_logs_stay_off_the_wire() {
@@ -123,8 +123,7 @@ fn the_server_answers_what_it_has_read_and_ends_with_its_input() {
 fn the_server_ends_with_its_parent_although_its_input_stays_open() {
     let sandbox = Sandbox::offline();
     let mut shell = sandbox.program("sh");
-    let mut parent =
-        Client::spawn(shell.args(["-c", "\"$0\" serve; true", env!("CARGO_BIN_EXE_moorline")]));
+    let mut parent = Client::spawn(shell.args(["-c", "\"$0\" serve; true", binary()]));
     parent.initialize("2025-11-25");
     parent.child.kill().unwrap();
     // Writing fails once no process is left to read.

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::support::disk::{files_under, run_short_of_space};
-use crate::support::{Sandbox, column};
+use crate::support::{Sandbox, binary, column};
 
 const CURSOR: &str = "\u{feff}{\r\n  // mine\r\n  \"mcpServers\": {\r\n    \"other\": { \"command\": \"other\" }\r\n  }\r\n}\r\n";
 const CODEX: &str = "# mine\nmodel = \"any\"\n\n[mcp_servers.other]\ncommand = \"other\"\n";
@@ -64,7 +64,7 @@ fn setup_adds_its_part_once_and_removal_gives_the_files_back() {
     assert!(read(&sandbox, ".codex/config.toml").starts_with(CODEX));
     let vscode: Value =
         serde_json::from_str(&read(&sandbox, ".config/Code/User/mcp.json")).unwrap();
-    let entry = json!({ "type": "stdio", "command": env!("CARGO_BIN_EXE_moorline"), "args": ["serve"], "env": { "MOORLINE_HOME": sandbox.home } });
+    let entry = json!({ "type": "stdio", "command": binary(), "args": ["serve"], "env": { "MOORLINE_HOME": sandbox.home } });
     assert_eq!(vscode, json!({ "servers": { "moorline": entry } }));
     let hooks: Value = serde_json::from_str(&read(&sandbox, ".claude/settings.json")).unwrap();
     assert!(
@@ -154,7 +154,7 @@ fn commands_at_once_keep_every_change_and_the_first_back_up() {
 #[test]
 fn a_program_under_another_name_knows_its_own_hooks() {
     let sandbox = home_with_clients();
-    let program = std::path::Path::new(env!("CARGO_BIN_EXE_moorline"));
+    let program = std::path::Path::new(binary());
     let folder = tempfile::tempdir_in(program.parent().unwrap()).unwrap();
     let renamed = folder.path().join("moorline-0.1");
     fs::hard_link(program, &renamed).unwrap();
