@@ -76,6 +76,9 @@ def code() -> None:
     inputs = [piece + it for it in files for piece in pieces]
     inputs += [f"\0{at:c}{at % 12:c}{it}" for it in own("nesting") for at in range(128)]
     fill("nesting", inputs, every_word)
+    fixtures = ROOT.glob("crates/syntax/tests/it/outlines/*.txt")
+    inputs = [it.read_text().split("=== formatted")[0] for it in sorted(fixtures)]
+    fill("outlines", inputs, strings("syntax/src/outline/**/*"))
     texts = samples("syntax/tests/it/config")
     inputs = [f"=== {name}\n{text}" for name in CONFIGS for text in texts]
     fill("config", inputs, strings("syntax/src/config/*"))

@@ -57,6 +57,11 @@ class Moorline:
         root.mkdir(parents=True, exist_ok=True)
         # Its own repository, lest it be taken for part of one above it.
         subprocess.run(["git", "init", "--quiet", str(root)], check=True)
+        with self.serve_tree(root) as session:
+            yield session
+
+    @contextmanager
+    def serve_tree(self, root: Path) -> Iterator[Session]:
         with subprocess.Popen(
             [str(self.binary), "serve", "--project", str(root)],
             env=self.environment,

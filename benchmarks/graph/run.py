@@ -1,4 +1,4 @@
-"""Scores call edges on real projects. docs/graph-accuracy.md explains the method."""
+"""Scores call edges on real projects. docs/figures.md explains the method."""
 
 import argparse
 import os

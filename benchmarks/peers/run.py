@@ -1,4 +1,4 @@
-"""Times Moorline and its peers through MCP, all on MiniLM. See docs/benchmarks.md."""
+"""Times Moorline and its peers through MCP, all on MiniLM. See docs/figures.md."""
 
 import argparse
 import json

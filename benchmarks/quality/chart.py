@@ -1,4 +1,4 @@
-"""Draws the chart of docs/recall.md from what the two benchmarks printed.
+"""Draws the chart of docs/figures.md from what the two benchmarks printed.
 
 Usage: chart.py QUALITY.jsonl SCALE.jsonl CHART.svg
 Needs `matplotlib`. The quality run must have been made with `--lanes`.

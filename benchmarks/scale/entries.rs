@@ -5,9 +5,9 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use moorline_db::{Deadline, Org};
 use moorline_embed::{Embedder, Role};
 use moorline_index::{Document, Embed, Index};
+use moorline_sql::{Deadline, Org};
 use serde::Deserialize;
 
 use crate::Result;

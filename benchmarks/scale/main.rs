@@ -13,10 +13,10 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use moorline_db::Deadline;
-use moorline_db::{Database, Durability, Schema};
 use moorline_embed::{Config, Embedder, Hub};
 use moorline_index::{Filter, Index, Mode, Query, SCHEMA};
+use moorline_sql::Deadline;
+use moorline_sql::{Database, Durability, Schema};
 use serde_json::{Value, json};
 
 use entries::{Pool, texts};

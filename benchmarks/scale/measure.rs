@@ -3,11 +3,11 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use moorline_db::{Deadline, Org, params};
 use moorline_embed::Role;
 use moorline_index::{Document, Embed, Filter, Index, Mode, Query, Ranking, Source, search};
-use moorline_search::Top;
-use moorline_search::vector::Probe;
+use moorline_scoring::Top;
+use moorline_scoring::vector::Probe;
+use moorline_sql::{Deadline, Org, params};
 use serde_json::{Value, json};
 
 use crate::Result;

@@ -1,4 +1,4 @@
-"""Times import, export, backup and erasure. See docs/export-and-import.md."""
+"""Times import, export, backup and erasure. See docs/figures.md."""
 
 import argparse
 import filecmp

@@ -1,6 +1,6 @@
 //! Anchors: their spellings, their mentions in a note, and verdicts on them.
 
-use moorline_anchors::{Anchor, Error, Moorings, State};
+use moorline_anchors::{Anchor, AnchorCache, Error, State};
 use moorline_graph::Graph;
 use moorline_memory::notes::{Kind, NoteText};
 use moorline_store::Deadline;
@@ -15,16 +15,16 @@ pub fn anchors(input: &str) {
     let [spelling, note, projects] = input.splitn(3, '\n').collect::<Vec<_>>()[..] else { return };
     let (before, after) = projects.split_once(">>>\n").unwrap_or((projects, ""));
     let scratch = Scratch::new();
-    let survey = |project: &str| {
+    let tree_view = |project: &str| {
         files::write(project.as_bytes(), &scratch.path("shop"));
         let (checkout, data) = (Checkout::discover(scratch.path("shop")), scratch.path("data"));
         let tree = Tree::open(checkout, data, Options::default(), scratch.embedder());
-        Moorings::new(Graph::new(tree), |_| {}).survey(&Deadline::none())
+        AnchorCache::new(Graph::new(tree), true).tree_view(&Deadline::none())
     };
 
-    let then = survey(before);
+    let then = tree_view(before);
     let note = NoteText::new("Title".to_owned(), note.to_owned(), Kind::Fact);
-    let mut anchors = then.moor_mentions(&note).unwrap();
+    let mut anchors = then.moor_mentions(&note).unwrap().anchors;
     match then.moor(spelling) {
         Ok(anchor) => anchors.push(anchor),
         Err(error) => assert!(matches!(error, Error::BadAnchor { .. }), "{error}"),
@@ -39,7 +39,7 @@ pub fn anchors(input: &str) {
         assert!(matches!(verdict.state, State::Fresh | State::Unchecked), "born {verdict:?}");
     }
 
-    let now = survey(after);
+    let now = tree_view(after);
     for anchor in &anchors {
         if now.judge(anchor).unwrap().state == State::Changed {
             let verdict = now.judge(&now.confirm(anchor).unwrap()).unwrap();

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use moorline_embed::Reranker;
 use moorline_formats::document::Worker;
+use moorline_memory::project::Claim;
 use moorline_store::Org;
 use moorline_tools::{Call, Caller, Channel, Entry, Options, Service, StoreLocation, catalog};
 use moorline_tree::Checkout;
@@ -46,7 +47,7 @@ pub fn arguments(input: &str) {
         let mut call = server.call.clone();
         // A remote caller is refused every path, which keeps the fuzzer off this machine's files.
         if may_name_a_path(tool, &given) {
-            call.caller.channel = Channel::Remote { project: "shop".to_owned() };
+            call.caller.channel = Channel::Remote { project: Claim::named("shop") };
         }
         server.calls += 1;
         let result = unless_refused(call.invoke(tool.spec.name, given.into()).into_result());
@@ -84,7 +85,7 @@ impl Server {
             tree: moorline_tree::Options::default(),
             redact: true,
             allow_destructive: Box::new(|| true),
-            login: Box::new(|| Ok(None)),
+            login: Box::new(|_, _| Ok(None)),
         });
         let call = Call::new(service, Caller::local(Org::local()));
         let note = json!({ "title": "Tax", "content": "`Cart.total` adds it.", "kind": "fact" });

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use moorline_embed::{Config, Embedder, Hub};
 use moorline_memory::{Code, Memory, Place, Result};
-use moorline_store::{Deadline, Org, Store};
+use moorline_store::Store;
 use tempfile::TempDir;
 
 pub(crate) struct Scratch(TempDir);
@@ -27,15 +27,10 @@ impl Scratch {
     }
 
     pub(crate) fn memory(&self) -> Memory {
-        Memory {
-            store: Store::open_sqlite(&self.path("store.db"), self.embedder()).unwrap(),
-            org: Org::local(),
-            place: Place::Named("example.com/acme/shop".to_owned()),
-            author: None,
-            deadline: Deadline::none(),
-            redact: true,
-            team: None,
-        }
+        Memory::local(
+            Store::open_sqlite(&self.path("store.db"), self.embedder()).unwrap(),
+            Place::Named("example.com/acme/shop".to_owned()),
+        )
     }
 }
 

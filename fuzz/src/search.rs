@@ -1,10 +1,10 @@
 //! What is read out of plain text: terms, dates, snippets and credentials.
 
-use moorline_memory::redaction::Redactor;
 use moorline_memory::when::When;
-use moorline_search::analysis::{QueryTerms, terms};
-use moorline_search::conversation::{Cues, Shape};
-use moorline_search::{best_window, snippet};
+use moorline_scoring::analysis::{QueryTerms, terms};
+use moorline_scoring::conversation::{Cues, Shape};
+use moorline_scoring::{best_window, snippet};
+use moorline_secrets::Redactor;
 
 /// In microseconds.
 const NOW: i64 = 1_780_000_000_000_000;

@@ -2,24 +2,35 @@
 //!
 //! An anchor carries its own fingerprints and text, and a verdict reads the files themselves. The
 //! code graph may spare some reading, but no verdict depends on it and nothing here refreshes it,
-//! except that [`Survey::impact`] is handed a current one.
+//! except that [`TreeView::impact`] is handed a current one.
 
 mod impact;
 mod judge;
+mod mentions;
 mod moor;
-mod survey;
+mod private;
+mod severity;
+mod subject;
+mod tree_view;
 
 use std::sync::{Arc, OnceLock};
 
-use moorline_db::Deadline;
 use moorline_graph::Graph;
+use moorline_sql::Deadline;
+pub use moorline_statement::{Assessment, Conflict, Severity};
 pub use moorline_store::notes::{Anchor, AnchorKind};
 use moorline_tree::{Files, Selection};
+use parking_lot::Mutex;
 
-pub use crate::impact::{Change, ChangeKind, Impact, Mention, Reached, Shortfall, Use};
+pub use crate::impact::{Change, ChangeKind, FormerUsers, Gap, Impact, Mention, Reached, Use};
 pub use crate::judge::{Place, State, Verdict};
+pub use crate::mentions::{
+    Mooring, Obstacle, Unmoored, block, is_aside, is_manifest, is_searched, is_tooling, task_files,
+};
 pub use crate::moor::as_given;
-pub use crate::survey::{Revision, Survey};
+pub use crate::severity::Commit;
+pub use crate::subject::Subject;
+pub use crate::tree_view::{Excerpt, Lexicon, Moment, Past, Revision, TreeView};
 
 /// Larger files can be moored to only by being mentioned.
 const FILE_BYTES: u64 = 16 << 20;
@@ -49,32 +60,44 @@ pub enum Error {
     Tree(#[from] moorline_tree::Error),
 }
 
-impl From<moorline_db::Error> for Error {
-    fn from(error: moorline_db::Error) -> Self {
+impl From<moorline_sql::Error> for Error {
+    fn from(error: moorline_sql::Error) -> Self {
         Self::Tree(error.into())
     }
 }
 
 /// What a process keeps about one working tree in order to judge anchors quickly.
-pub struct Moorings {
+pub struct AnchorCache {
     graph: Graph,
-    /// Takes credentials out of source text, before it is stored or shown.
-    mask: fn(&mut String),
+    /// Whether credentials are taken out of source text, before it is stored or shown.
+    masks_credentials: bool,
     all_files: OnceLock<Files>,
-    documents: survey::Documents,
-    vocabularies: survey::Vocabularies,
+    documents: tree_view::Documents,
+    earlier_files: judge::EarlierFiles,
+    vocabularies: tree_view::Vocabularies,
+    inventory: Mutex<Option<Arc<mentions::Inventory>>>,
+    commits: severity::Commits,
 }
 
-impl Moorings {
+impl AnchorCache {
     /// Reads nothing yet.
-    pub fn new(graph: Graph, mask: fn(&mut String)) -> Arc<Self> {
-        let (all_files, documents, vocabularies) = Default::default();
-        Arc::new(Self { graph, mask, all_files, documents, vocabularies })
+    pub fn new(graph: Graph, masks_credentials: bool) -> Arc<Self> {
+        let (all_files, documents, earlier_files, vocabularies, commits) = Default::default();
+        Arc::new(Self {
+            graph,
+            masks_credentials,
+            all_files,
+            documents,
+            earlier_files,
+            vocabularies,
+            inventory: Mutex::default(),
+            commits,
+        })
     }
 
     /// A look at the tree for one answer.
-    pub fn survey(self: &Arc<Self>, deadline: &Deadline) -> Survey {
-        Survey::new(Arc::clone(self), deadline.clone())
+    pub fn tree_view(self: &Arc<Self>, deadline: &Deadline) -> TreeView {
+        TreeView::new(Arc::clone(self), deadline.clone())
     }
 
     fn all_files(&self) -> &Files {

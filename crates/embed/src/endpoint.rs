@@ -2,6 +2,8 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -48,6 +50,8 @@ pub(crate) struct Remote {
     agent: ureq::Agent,
     model: String,
     prefixes: Prefixes,
+    /// The most texts in a request, which falls to what the server accepts.
+    batch_size: Arc<AtomicUsize>,
     /// When whoever asks stops waiting.
     give_up_at: Option<Instant>,
 }
@@ -55,7 +59,7 @@ pub(crate) struct Remote {
 #[derive(Serialize)]
 struct Request<'a> {
     model: &'a str,
-    input: Vec<String>,
+    input: &'a [String],
 }
 
 #[derive(Deserialize)]
@@ -74,9 +78,13 @@ impl Remote {
     pub(crate) fn new(endpoint: &Endpoint, model: &str) -> Self {
         Self {
             endpoint: Endpoint { url: embeddings_url(&endpoint.url), ..endpoint.clone() },
-            agent: http::agent(endpoint.timeout.saturating_mul(TEXTS_PER_REQUEST as u32)),
+            agent: http::agent(
+                &endpoint.url,
+                endpoint.timeout.saturating_mul(TEXTS_PER_REQUEST as u32),
+            ),
             model: model.to_owned(),
-            prefixes: Prefixes::customary(model),
+            prefixes: Prefixes::of_known_family(model),
+            batch_size: Arc::new(TEXTS_PER_REQUEST.into()),
             give_up_at: None,
         }
     }
@@ -86,15 +94,31 @@ impl Remote {
     }
 
     pub(crate) fn embed<T: AsRef<str>>(&self, texts: &[T], role: Role) -> Result<Vec<Vec<f32>>> {
+        let input = texts.iter().map(|text| {
+            // Servers refuse an empty text, and with it the rest of the request.
+            let text = Some(text.as_ref().trim()).filter(|text| !text.is_empty()).unwrap_or("-");
+            [self.prefixes.of(role), &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]].concat()
+        });
+        self.in_batches(&input.collect::<Vec<_>>())
+    }
+
+    fn in_batches(&self, mut texts: &[String]) -> Result<Vec<Vec<f32>>> {
         let mut vectors = Vec::with_capacity(texts.len());
-        for batch in texts.chunks(TEXTS_PER_REQUEST) {
-            let input = batch.iter().map(|text| {
-                // Servers refuse an empty text, and with it the rest of the request.
-                let text =
-                    Some(text.as_ref().trim()).filter(|text| !text.is_empty()).unwrap_or("-");
-                [self.prefixes.of(role), &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]].concat()
-            });
-            vectors.extend(self.request(&Request { model: &self.model, input: input.collect() })?);
+        while !texts.is_empty() {
+            let input;
+            (input, texts) =
+                texts.split_at(self.batch_size.load(Ordering::Relaxed).min(texts.len()));
+            match self.request(&Request { model: &self.model, input }) {
+                Err(Error::Refused { .. }) if input.len() > 1 => {
+                    let half = input.len().div_ceil(2);
+                    for part in input.chunks(half) {
+                        vectors.extend(self.in_batches(part)?);
+                    }
+                    // Every text was accepted, so it was their number that the server refused.
+                    self.batch_size.fetch_min(half, Ordering::Relaxed);
+                }
+                answer => vectors.extend(answer?),
+            }
         }
         Ok(vectors)
     }

@@ -3,17 +3,11 @@
 use std::time::Duration;
 
 use ureq::config::RedirectAuthHeaders;
-use ureq::tls::{RootCerts, TlsConfig};
 
-/// A client that gives up after `silence` without a byte, and trusts the system's certificates.
-pub(crate) fn agent(silence: Duration) -> ureq::Agent {
-    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
-    ureq::Agent::config_builder()
-        .tls_config(tls)
-        .user_agent(concat!("moorline/", env!("CARGO_PKG_VERSION")))
-        // Sizes and byte ranges must be those of the file, not of a compressed copy.
-        .accept_encoding("identity")
-        .http_status_as_error(false)
+/// A client for the server at `url` that gives up after `silence` without a byte.
+pub(crate) fn agent(url: &str, silence: Duration) -> ureq::Agent {
+    moorline_http_client::config()
+        .proxy(moorline_http_client::proxy_for(url))
         .redirect_auth_headers(RedirectAuthHeaders::SameHost)
         .timeout_resolve(Some(silence))
         .timeout_connect(Some(silence))

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use crate::files::Files;
-use crate::lanes::Lanes;
 use crate::network::{self, Network};
 use crate::recipe::{Pooling, Recipe};
+use crate::thread_pools::ThreadPools;
 use crate::tokens::Tokens;
 use crate::{Result, Role};
-use moorline_encoder::Head;
+use moorline_bert::Head;
 
 pub(crate) struct Local {
     tokens: Tokens,
@@ -32,13 +32,13 @@ impl Local {
         Ok(Self { tokens, network, recipe, passage_room: room - prefix })
     }
 
-    pub(crate) fn embed(&self, text: &str, role: Role, lanes: &Lanes) -> Result<Vec<f32>> {
+    pub(crate) fn embed(&self, text: &str, role: Role, pools: &ThreadPools) -> Result<Vec<f32>> {
         let text = self.tokens.head(
             self.recipe.prefixes.of(role),
             text.trim(),
             self.tokens.room(false),
         )?;
-        let output = self.network.run(&self.tokens.frame(text, None)?, lanes)?;
+        let output = self.network.run(&self.tokens.add_special_tokens(text, None)?, pools)?;
         Ok(self.recipe.pooling.apply(&output.values, output.width))
     }
 

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use crate::endpoint::Remote;
 use crate::files::Files;
-use crate::lanes::{self, BULK, INTERACTIVE};
 use crate::lazy::Report;
 use crate::local::Local;
 use crate::outage::Outage;
+use crate::thread_pools::{self, BULK, INTERACTIVE};
 use crate::tokens::to_last_break;
 use crate::{Config, Error, Result};
 
@@ -35,7 +35,7 @@ pub struct Model {
     signature: Arc<[f32]>,
     engine: Engine,
     outage: Arc<Outage>,
-    is_hurried: bool,
+    has_timeout: bool,
 }
 
 #[derive(Clone)]
@@ -70,7 +70,7 @@ impl Model {
             signature,
             engine,
             outage: Arc::default(),
-            is_hurried: false,
+            has_timeout: false,
         })
     }
 
@@ -81,7 +81,7 @@ impl Model {
             Engine::Local(_) => self.clone(),
             Engine::Remote(remote) => Self {
                 engine: Engine::Remote(remote.within(wait)),
-                is_hurried: true,
+                has_timeout: true,
                 ..self.clone()
             },
         }
@@ -141,9 +141,9 @@ impl Model {
     ) -> Result<Vec<Vec<f32>>> {
         self.watch(|| {
             let vectors = match &self.engine {
-                Engine::Local(local) => {
-                    lanes::map_on_all_cores(texts, |text| local.embed(text.as_ref(), role, &BULK))?
-                }
+                Engine::Local(local) => thread_pools::map_on_all_cores(texts, |text| {
+                    local.embed(text.as_ref(), role, &BULK)
+                })?,
                 Engine::Remote(remote) => remote.embed(texts, role)?,
             };
             vectors.into_iter().map(|vector| self.accept(vector)).collect()
@@ -160,8 +160,8 @@ impl Model {
     }
 
     fn watch<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        if self.is_hurried {
-            self.outage.spare_caller()?;
+        if self.has_timeout {
+            self.outage.fail_fast()?;
         }
         self.outage.watch(work)
     }

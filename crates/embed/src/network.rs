@@ -3,12 +3,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use moorline_encoder::{Architecture, Encoder, Head, Output};
+use moorline_bert::{Architecture, Encoder, Head, Output};
 use tokenizers::Encoding;
 
 use crate::files::{Files, SAFETENSORS, WEIGHTS};
-use crate::lanes::Lanes;
 use crate::onnx::Onnx;
+use crate::thread_pools::ThreadPools;
 use crate::tokens::Tokens;
 use crate::{Error, Result, known};
 
@@ -51,19 +51,19 @@ pub(crate) fn load(files: &Files, max_tokens: usize, head: Head) -> Result<(Toke
 impl Network {
     fn direct(architecture: &Architecture, path: &Path, head: Head) -> Result<Self> {
         Encoder::load(architecture, path, head).map(Self::Direct).map_err(|error| match error {
-            moorline_encoder::Error::Io(error) => Error::io(path)(error),
-            moorline_encoder::Error::Damaged(reason) => Error::damaged(path, reason),
-            moorline_encoder::Error::Unsupported(reason) => Error::Unsupported(reason),
+            moorline_bert::Error::Io(error) => Error::io(path)(error),
+            moorline_bert::Error::Damaged(reason) => Error::damaged(path, reason),
+            moorline_bert::Error::Unsupported(reason) => Error::Unsupported(reason),
         })
     }
 
-    pub(crate) fn run(&self, text: &Encoding, lanes: &Lanes) -> Result<Output> {
-        let lane = lanes.least_busy();
+    pub(crate) fn run(&self, text: &Encoding, pools: &ThreadPools) -> Result<Output> {
+        let pool = pools.least_busy();
         let run = || match self {
-            Self::Direct(encoder) => lane
+            Self::Direct(encoder) => pool
                 .run(|| encoder.run(text.get_ids(), text.get_type_ids()))
                 .map_err(Error::inference),
-            Self::Graph(graph) => graph.run(text, lane),
+            Self::Graph(graph) => graph.run(text, pool),
         };
         catch_unwind(AssertUnwindSafe(run))
             .unwrap_or_else(|_| Err(Error::inference("it crashed the runtime")))

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use moorline_encoder::Output;
+use moorline_bert::Output;
 use rten::{LoadErrorKind, ModelOptions, NodeId, RunOptions, ThreadPool};
 use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, Tensor};
@@ -57,7 +57,7 @@ impl Onnx {
         })
     }
 
-    pub(crate) fn run(&self, text: &Encoding, lane: Arc<ThreadPool>) -> Result<Output> {
+    pub(crate) fn run(&self, text: &Encoding, pool: Arc<ThreadPool>) -> Result<Output> {
         let length = text.len();
         let signed = |ids: &[u32]| ids.iter().map(|&id| id as i32).collect();
         let inputs = self.inputs.iter().map(|&(id, input)| {
@@ -69,7 +69,7 @@ impl Onnx {
             };
             (id, NdTensor::from_data([1, length], values).into())
         });
-        let options = RunOptions::default().with_thread_pool(Some(lane));
+        let options = RunOptions::default().with_thread_pool(Some(pool));
         let [output] = self
             .graph
             .run_n(inputs.collect(), [self.output], Some(options))

@@ -26,7 +26,7 @@ impl Outage {
 
     /// Fails at once if the model has just kept a caller waiting in vain. After twice that wait,
     /// one caller is let through to find out for all.
-    pub(crate) fn spare_caller(&self) -> Result<()> {
+    pub(crate) fn fail_fast(&self) -> Result<()> {
         let now = Instant::now();
         match self.0.lock().as_mut().filter(|it| !it.pause.is_zero()) {
             Some(failure) if now < failure.retry_at => return Err(failure.error.clone()),

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::files::Files;
 use crate::{Error, Result, Role, known};
-use moorline_encoder::MAX_TOKENS;
+use moorline_bert::MAX_TOKENS;
 
 const MIN_TOKENS: usize = 16;
 
@@ -141,11 +141,11 @@ impl Prefixes {
             query: first(&["query", "search_query"]),
             passage: first(&["document", "passage", "corpus", "search_document"]),
         };
-        Ok(if declared == Self::default() { Self::customary(files.name()) } else { declared })
+        Ok(if declared == Self::default() { Self::of_known_family(files.name()) } else { declared })
     }
 
     /// The prefixes of families that state them only in prose.
-    pub(crate) fn customary(model: &str) -> Self {
+    pub(crate) fn of_known_family(model: &str) -> Self {
         let name = family_name(model);
         let has =
             |word: &str| name.split(|c: char| !c.is_ascii_alphanumeric()).any(|part| part == word);

@@ -8,12 +8,12 @@ use std::time::Duration;
 use tokenizers::Encoding;
 
 use crate::files::Files;
-use crate::lanes::{self, INTERACTIVE};
 use crate::lazy::Lazy;
 use crate::network::{self, Network};
+use crate::thread_pools::{self, INTERACTIVE};
 use crate::tokens::Tokens;
 use crate::{Error, Hub, NotReady, Progress, Result, recipe};
-use moorline_encoder::Head;
+use moorline_bert::Head;
 
 /// A [`CrossEncoder`] that is fetched and loaded on first use, as an [`Embedder`](crate::Embedder)'s
 /// model is. Clones share it.
@@ -75,14 +75,17 @@ impl CrossEncoder {
     /// and 0 is an even chance. What does not fit the model beside the query is ignored.
     pub fn score<T: AsRef<str> + Sync>(&self, query: &str, passages: &[T]) -> Result<Vec<f32>> {
         let query = self.tokens.head("", query, self.tokens.room(true) / 2)?;
-        lanes::map_on_all_cores(passages, |passage| {
+        thread_pools::map_on_all_cores(passages, |passage| {
             self.score_pair(query.clone(), passage.as_ref())
         })
     }
 
     fn score_pair(&self, query: Encoding, passage: &str) -> Result<f32> {
         let passage = self.tokens.head("", passage, self.tokens.room(true) - query.len())?;
-        match self.network.run(&self.tokens.frame(query, Some(passage))?, &INTERACTIVE)?.values[..]
+        match self
+            .network
+            .run(&self.tokens.add_special_tokens(query, Some(passage))?, &INTERACTIVE)?
+            .values[..]
         {
             [logit] => Ok(logit),
             [irrelevant, relevant] => Ok(relevant - irrelevant),

@@ -61,7 +61,11 @@ impl Tokens {
     }
 
     /// Adds the special tokens that the model expects around a text or a pair.
-    pub(crate) fn frame(&self, first: Encoding, second: Option<Encoding>) -> Result<Encoding> {
+    pub(crate) fn add_special_tokens(
+        &self,
+        first: Encoding,
+        second: Option<Encoding>,
+    ) -> Result<Encoding> {
         self.tokenizer.post_process(first, second, true).map_err(Error::inference)
     }
 

@@ -9,5 +9,5 @@ pub mod gzip;
 pub mod markdown;
 mod section;
 
-pub use decode::{NotText, decode};
+pub use decode::{Encoding, NotText, StreamDecoder, Undecodable, decode, decode_exactly};
 pub use section::{SECTION_CHARS, Section, split_text};

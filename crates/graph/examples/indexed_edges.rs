@@ -6,9 +6,9 @@
 use std::io::{BufWriter, Write, stdout};
 use std::path::PathBuf;
 
-use moorline_db::Deadline;
 use moorline_embed::{Config, Embedder, Hub};
 use moorline_graph::{ClaimScope, Graph, Relation};
+use moorline_sql::Deadline;
 use moorline_tree::{Checkout, Options, Tree};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut output = BufWriter::new(stdout().lock());
     graph.refresh(&Deadline::none(), &|_, _| {})?;
-    for path in graph.files().snapshot(&Deadline::none())?.keys() {
+    for path in graph.source_files(&Deadline::none())?.keys() {
         let calls = graph.read(&Deadline::none(), |reader| {
             let calls =
                 reader.edges_in(path)?.into_iter().filter(|edge| edge.relation == Relation::Calls);

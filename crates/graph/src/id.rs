@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use moorline_resolve::Relation;
-use moorline_syntax::{ClaimScope, Fingerprint};
+use moorline_resolve::{Reason, Relation, Subject};
+use moorline_syntax::{ClaimScope, Fingerprint, Word};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -103,12 +103,54 @@ impl Mention {
         Self::claim(claim, 5 + relation as u64)
     }
 
+    /// A word of a file that is not read as code.
+    pub(crate) fn word(word: Word) -> Self {
+        Self(word.0)
+    }
+
+    /// A lead to whatever has a name or path. For one to a symbol, see [`Mention::lead_to`].
+    pub(crate) fn lead(subject: &Subject, strength: Strength) -> Self {
+        let seed = |kind: u64| 100 * kind + strength as u64;
+        match subject {
+            Subject::Word(word) => Self::hash(&word.0.to_le_bytes(), seed(1)),
+            Subject::Path(path) => Self::hash(path.as_bytes(), seed(2)),
+            Subject::Module(name) => Self::hash(name.as_bytes(), seed(3)),
+            Subject::Symbol(_) => Self(0),
+        }
+    }
+
+    /// A lead to one claim.
+    pub(crate) fn lead_to(claim: ClaimId, strength: Strength) -> Self {
+        Self::claim(claim, 400 + strength as u64)
+    }
+
     fn claim(claim: ClaimId, seed: u64) -> Self {
         Self::hash([claim.file.0.to_le_bytes(), claim.symbol.to_le_bytes()].as_flattened(), seed)
     }
 
     fn hash(bytes: &[u8], seed: u64) -> Self {
         Self(xxh3_64_with_seed(bytes, seed) as u32)
+    }
+}
+
+/// How much a lead says. Each sort is looked up by itself, so a search reads only the files it needs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Strength {
+    Code,
+    Text,
+    Unparsed,
+    /// It matters only to what nothing else uses.
+    Faint,
+}
+
+impl Strength {
+    pub(crate) fn of(reason: Reason) -> Self {
+        match reason {
+            Reason::InString => Self::Text,
+            Reason::Unparsed => Self::Unparsed,
+            Reason::Imported | Reason::WholeModule | Reason::OutsideBase => Self::Faint,
+            _ => Self::Code,
+        }
     }
 }
 

@@ -4,29 +4,37 @@
 //! [`Graph::read`] changes nothing, and its [`Reader`] judges each claim against the files as they
 //! are at that moment. Neither needs the embedding model, and opening a graph reads nothing.
 
-mod documents;
+mod explore;
 mod id;
 mod model;
 mod query;
 mod read;
 mod records;
+mod search;
+mod secrets;
+mod selection;
 mod store;
 mod update;
 
 use std::sync::Arc;
 
-use moorline_db::{Deadline, Tx};
 use moorline_index::Drained;
 pub use moorline_resolve::{Evidence, Reason, Relation};
+use moorline_sql::{Deadline, Tx};
 pub use moorline_syntax::{ClaimScope, Fingerprint, Language, SymbolKind};
 pub use moorline_tree::{Error, Result};
-use moorline_tree::{Files, IndexFile, Progress, Selection, Tree};
+use moorline_tree::{Files, IndexFile, Progress, Selection, Snapshot, Tree};
+use parking_lot::Mutex;
+pub use secrets::holds_secrets;
 
+pub use crate::explore::{Exploration, Showing};
 pub use crate::id::ClaimId;
 pub use crate::model::{Claim, Edge, UnresolvedCall};
 pub use crate::query::*;
-pub use crate::read::{Judged, JudgedEdge, Reader, Staleness, Status};
-pub use crate::store::changes::Former;
+pub use crate::read::{Judged, JudgedEdge, Reader, Staleness, Status, Understood};
+pub use crate::search::{Found, Question, Retrieved};
+pub use crate::selection::{is_program, is_style_sheet, may_be_source, naming_words};
+pub use crate::store::changes::PreviousVersion;
 use crate::store::{Catalog, CatalogCache};
 pub use crate::update::Refreshed;
 use crate::update::Update;
@@ -35,7 +43,7 @@ use crate::update::Update;
 pub const SOURCE_BYTES: u64 = 2 << 20;
 
 /// Raise it when the same records would be stored, resolved or searched differently.
-const REVISION: u32 = 2;
+const REVISION: u32 = 4;
 
 /// The code graph of one working tree. Clones share everything.
 #[derive(Clone)]
@@ -44,21 +52,22 @@ pub struct Graph(Arc<Shared>);
 struct Shared {
     tree: Tree,
     files: Files,
+    /// The last snapshot of `files`, and the source among them.
+    sources: Mutex<(Snapshot, Snapshot)>,
     file: IndexFile,
     catalog: CatalogCache,
-    recent: read::RecentParses,
+    recent: records::RecentParses,
 }
 
 impl Graph {
     /// Reads and writes nothing yet.
     pub fn new(tree: Tree) -> Self {
-        let wants =
-            |name: &str| Language::of_path(name).is_some() || moorline_resolve::is_manifest(name);
         Self(Arc::new(Shared {
-            files: tree.files(Selection { wants, max_bytes: SOURCE_BYTES }),
+            files: tree.files(Selection { wants: selection::is_wanted, max_bytes: SOURCE_BYTES }),
+            sources: Mutex::default(),
             file: tree.index_file("code", store::SCHEMA, &revision()),
             catalog: CatalogCache::default(),
-            recent: read::RecentParses::default(),
+            recent: records::RecentParses::default(),
             tree,
         }))
     }
@@ -68,9 +77,20 @@ impl Graph {
         &self.0.tree
     }
 
-    /// The tree's source and configuration files, whether or not they are indexed.
+    /// The tree's files that could use its code, whether or not they are indexed.
     pub fn files(&self) -> &Files {
         &self.0.files
+    }
+
+    /// Those of them for which [`may_be_source`] holds.
+    pub fn source_files(&self, deadline: &Deadline) -> Result<Snapshot> {
+        let (all, mut kept) = (self.files().snapshot(deadline)?, self.0.sources.lock());
+        if !Arc::ptr_eq(&kept.0, &all) {
+            let sources = all.iter().filter(|(path, _)| may_be_source(path));
+            kept.1 = Arc::new(sources.map(|(path, file)| (path.clone(), file.clone())).collect());
+            kept.0 = all;
+        }
+        Ok(Arc::clone(&kept.1))
     }
 
     /// Whether the index has a file yet. Reading makes an empty one.
@@ -137,7 +157,7 @@ impl Graph {
         })
     }
 
-    /// How many claims have no vector yet.
+    /// How many files have no vector yet.
     pub fn pending(&self, deadline: &Deadline) -> Result<u64> {
         self.0.file.pending(deadline)
     }
@@ -152,7 +172,7 @@ impl Graph {
         self.0.file.requeue_refused(deadline)
     }
 
-    fn catalog(&self, tx: &Tx<'_>) -> moorline_db::Result<Arc<Catalog>> {
+    fn catalog(&self, tx: &Tx<'_>) -> moorline_sql::Result<Arc<Catalog>> {
         self.0.catalog.get(tx)
     }
 }

@@ -106,6 +106,11 @@ impl Claim {
         }
     }
 
+    /// What stands for a file that is not parsed, in a search. The index has no such claim.
+    pub(crate) fn of_unparsed(path: &Arc<str>, lines: u32) -> Self {
+        Self::of(path, &Symbol { line_start: 1, line_end: lines.max(1), ..Symbol::default() }, &[])
+    }
+
     /// The environment variable that it sets, if it is a key of a `.env` file.
     pub fn variable(&self) -> Option<ClaimId> {
         let is_env_key = self.kind == Some(SymbolKind::ConfigKey)
@@ -122,6 +127,17 @@ impl Claim {
     pub fn is_built_without_calls(&self) -> bool {
         self.kind == Some(SymbolKind::Class)
             && !crate::Language::of_path(&self.path).is_some_and(has_constructors)
+    }
+
+    /// The decorators, annotations and attributes before its name in `text`, which is its file's:
+    /// `@app.task`, `#[tauri::command`.
+    pub(crate) fn marks_in<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {
+        let own = text.get(self.bytes.start as usize..self.bytes.end as usize).unwrap_or_default();
+        let is_mark = |line: &&str| line.starts_with(['@', '[']) || line.starts_with("#[");
+        let lines = own.lines().map(str::trim_start);
+        let head =
+            lines.take_while(move |line| is_mark(line) || !line.contains(self.name.as_str()));
+        head.filter(is_mark).filter_map(|line| line.split(['(', ']', ' ']).next())
     }
 
     /// Its whole lines in `text`, which is its file's.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use moorline_db::Result;
+use moorline_sql::Result;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 

@@ -2,11 +2,11 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use moorline_db::{Error, Result};
+use moorline_sql::{Error, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// A positive number that no other process or transaction will draw.
-pub(crate) fn token() -> i64 {
+pub(crate) fn random_id() -> i64 {
     (RandomState::new().hash_one(0) >> 1).cast_signed()
 }
 
@@ -17,13 +17,13 @@ pub(crate) fn damaged() -> Error {
 
 /// `bytes` and then their checksum. The database checks only its own structure, and a changed
 /// posting would silently hide a document.
-pub(crate) fn seal(bytes: &[u8]) -> Vec<u8> {
+pub(crate) fn with_checksum(bytes: &[u8]) -> Vec<u8> {
     [bytes, &checksum(bytes)].concat()
 }
 
-/// What [`seal`] was given.
-pub(crate) fn unseal(sealed: &[u8]) -> Result<&[u8]> {
-    let parts = sealed.split_last_chunk().filter(|(bytes, sum)| checksum(bytes) == **sum);
+/// What [`with_checksum`] was given.
+pub(crate) fn verify_checksum(checked: &[u8]) -> Result<&[u8]> {
+    let parts = checked.split_last_chunk().filter(|(bytes, sum)| checksum(bytes) == **sum);
     parts.map(|(bytes, _)| bytes).ok_or_else(damaged)
 }
 

@@ -1,8 +1,8 @@
 //! A collection's row: its identity, revision and counts.
 
-use moorline_db::{Result, Row, Tx, params};
+use moorline_sql::{Result, Row, Tx, params};
 
-use crate::codec::token;
+use crate::codec::random_id;
 use crate::doc_set::DocId;
 
 const SELECT: &str = "SELECT name, collection, revision, next_document, documents, pending, queue_start, \
@@ -27,8 +27,8 @@ impl Collection {
     pub(crate) fn new(name: &str) -> Self {
         Self {
             name: name.to_owned(),
-            id: token(),
-            revision: token(),
+            id: random_id(),
+            revision: random_id(),
             next_document: 0,
             documents: 0,
             pending: 0,
@@ -56,7 +56,7 @@ impl Collection {
 
     /// Stores the counts under a new revision.
     pub(crate) fn save(&mut self, tx: &Tx<'_>) -> Result<()> {
-        self.revision = token();
+        self.revision = random_id();
         if self.pending == 0 {
             self.queue_start = self.next_document;
         }

@@ -2,16 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use moorline_db::Deadline;
-use moorline_search::analysis::{self, Term};
-use moorline_search::conversation::{Shape, is_role, speaker_term};
-use moorline_search::vector::quantize;
+use moorline_scoring::analysis::{self, Counts, Term};
+use moorline_scoring::conversation::{Shape, is_role, speaker_term};
+use moorline_scoring::vector::quantize;
+use moorline_sql::Deadline;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Index;
 use crate::dense::Vectors;
-use crate::embedding::{Refusal, hurried};
-use crate::keyword::{Entry, Place};
+use crate::embedding::{Refusal, with_timeout};
+use crate::keyword::{Entry, TurnPosition};
 
 /// Past this many bytes, embedding at once would keep the writer waiting for seconds.
 const MAX_BYTES_EMBEDDED_NOW: usize = 64 * 1024;
@@ -27,6 +27,8 @@ pub struct Document {
     pub text: String,
     /// More words to be found by. They are not embedded, and never part of a passage.
     pub keywords: String,
+    /// The terms of a text that is not kept here, such as a source file.
+    pub counts: Counts,
     /// Labels that a [`Filter`](crate::Filter) can ask for, compared exactly.
     pub facets: Vec<String>,
     /// Microseconds since the epoch.
@@ -72,6 +74,8 @@ pub(crate) struct Analysed {
     pub(crate) digest: u64,
     pub(crate) entry: Entry,
     pub(crate) vectors: Option<Vectors>,
+    /// It is found by its counts alone, and so never joins the queue.
+    pub(crate) is_only_counted: bool,
 }
 
 impl Prepared {
@@ -126,17 +130,22 @@ impl Index {
 
         let (mut prepared, mut terms) = (Prepared::default(), Vec::new());
         for (position, document) in (0..).zip(documents.into_iter().rev()) {
-            let Document { key, title, text, keywords, facets, time, turn } = document;
+            let Document { key, title, text, keywords, counts, facets, time, turn } = document;
             let text_length = text.len();
             let place = turn.as_ref().map(|turn| place(turn, &text));
             let body = body(&title, text, turn.as_ref());
             terms.clear();
             terms.extend(facets.iter().map(|facet| Term::facet(facet)));
             let length = analysis::terms(&body, |term, _| terms.push(term))
-                + analysis::terms(&keywords, |term, _| terms.push(term));
+                + analysis::terms(&keywords, |term, _| terms.push(term))
+                + counts.words;
             terms.sort_unstable();
-            let counted = terms.chunk_by(Term::eq).map(|run| (run[0], position, run.len() as u32));
-            prepared.postings.extend(counted);
+            let is_only_counted = body.is_empty() && !counts.terms.is_empty();
+            let mut more = counts.terms;
+            prepared.postings.extend(terms.chunk_by(Term::eq).map(|run| {
+                (run[0], position, run.len() as u32 + more.remove(&run[0]).unwrap_or(0))
+            }));
+            prepared.postings.extend(more.into_iter().map(|(term, count)| (term, position, count)));
             prepared.documents.push(Analysed {
                 key,
                 text_start: body.len() - text_length,
@@ -144,6 +153,7 @@ impl Index {
                 body,
                 entry: Entry { id: position, length, time, place },
                 vectors: None,
+                is_only_counted,
             });
         }
         prepared.postings.sort_unstable();
@@ -159,7 +169,7 @@ impl Index {
             return;
         }
         let Ok(model) = self.embedder.model(std::time::Duration::ZERO) else { return };
-        let model = hurried(&model, deadline);
+        let model = with_timeout(&model, deadline);
         let Ok(vectors) =
             self.embed(&model, &bodies, Refusal::Fail, &Deadline::none(), &mut || Ok(()))
         else {
@@ -172,8 +182,8 @@ impl Index {
     }
 }
 
-fn place(turn: &Turn, text: &str) -> Place {
-    Place {
+fn place(turn: &Turn, text: &str) -> TurnPosition {
+    TurnPosition {
         thread: xxh3_64(turn.thread.as_bytes()) | 1,
         order: turn.order,
         speaker: speaker_term(&turn.speaker),

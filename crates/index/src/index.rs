@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use moorline_db::{Database, Org, Result, Tx};
 use moorline_embed::Embedder;
+use moorline_sql::{Database, Org, Result, Tx};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
@@ -11,7 +11,7 @@ use crate::VectorCache;
 use crate::cache::Cache;
 use crate::collection::Collection;
 use crate::dense::Blocks;
-use crate::embedding::Unfinished;
+use crate::embedding::PartialVectors;
 use crate::keyword::Catalog;
 
 /// The search index in one database. Clones share their caches.
@@ -20,7 +20,7 @@ pub struct Index {
     pub(crate) database: Database,
     pub(crate) embedder: Embedder,
     pub(crate) vector_cache: Option<Arc<dyn VectorCache>>,
-    pub(crate) unfinished: Arc<Unfinished>,
+    pub(crate) unfinished: Arc<PartialVectors>,
     /// The organisations whose model has been this process's.
     pub(crate) settled: Arc<Mutex<FxHashSet<Org>>>,
     pub(crate) catalogs: Arc<Cache<Catalog>>,
@@ -59,6 +59,11 @@ impl Index {
     /// How many documents `collection` holds.
     pub fn count(&self, tx: &Tx<'_>, collection: &str) -> Result<u64> {
         Ok(Collection::find(tx, collection)?.map_or(0, |collection| collection.documents))
+    }
+
+    /// How many of them wait for vectors.
+    pub fn pending_in(&self, tx: &Tx<'_>, collection: &str) -> Result<u64> {
+        Ok(Collection::find(tx, collection)?.map_or(0, |collection| collection.pending))
     }
 
     pub(crate) fn catalog(&self, tx: &Tx<'_>, collection: &Collection) -> Result<Arc<Catalog>> {

@@ -1,13 +1,13 @@
 //! Checks that an index agrees with itself. The database's own check cannot see inside its blobs.
 
-use moorline_db::{Result, Tx, params};
+use moorline_sql::{Result, Tx, params};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Index;
 use crate::collection::Collection;
 use crate::dense;
 use crate::doc_set::{DocId, DocSet};
-use crate::embedding::Recorded;
+use crate::embedding::StoredModel;
 use crate::keyword::Catalog;
 
 impl Index {
@@ -16,7 +16,7 @@ impl Index {
         let mut findings = Vec::new();
         for collection in Collection::all(tx)? {
             let fault = match first_fault(tx, &collection) {
-                Err(moorline_db::Error::BadValue(_)) => Some("has a part that cannot be read"),
+                Err(moorline_sql::Error::BadValue(_)) => Some("has a part that cannot be read"),
                 other => other?,
             };
             findings.extend(fault.map(|it| format!("the index of {:?} {it}", collection.name)));
@@ -47,7 +47,7 @@ fn first_fault(tx: &Tx<'_>, collection: &Collection) -> Result<Option<&'static s
         },
     )?;
     let catalog = Catalog::load(tx, collection, None)?;
-    let dimensions = Recorded::read(tx)?.map_or(0, |recorded| recorded.dimensions);
+    let dimensions = StoredModel::read(tx)?.map_or(0, |stored| stored.dimensions);
     let packed = dense::packed_documents(tx, collection, dimensions)?;
     let queued: Vec<DocId> = stored.iter().filter(|id| !embedded.contains(*id)).collect();
     let checks = [

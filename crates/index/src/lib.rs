@@ -24,10 +24,11 @@ mod write;
 pub use document::{Document, Embed, Prepared, Turn};
 pub use embedding::{Drained, VectorCache};
 pub use index::Index;
-pub use moorline_search::snippet;
+pub use moorline_scoring::analysis::QueryTerms;
+pub use moorline_scoring::{snippet, table_row};
 pub use rank::{
-    Confidence, Filter, Hit, Mode, Query, RERANK_POOL, Ranking, Similar, Source, Twins,
-    count_matches, rerank, search,
+    Confidence, Filter, Hit, Mode, NearDuplicates, Query, RERANK_POOL, Ranking, Similar, Source,
+    TermStatistics, count_matches, rerank, search,
 };
 
 /// The tables of an index, for the schema of any database that holds one.

@@ -1,19 +1,19 @@
 //! Adding, replacing, removing and erasing documents.
 
-use moorline_db::{Error, Result, Tx, Value, params};
+use moorline_sql::{Error, Result, Tx, Value, params};
 use rustc_hash::FxHashMap;
 
 use crate::collection::Collection;
 use crate::dense::{self, Sweep, Vectors};
 use crate::doc_set::{DocId, id_list};
-use crate::embedding::Recorded;
+use crate::embedding::StoredModel;
 use crate::{Index, Prepared, keyword};
 
 /// Blocks are swept once this many removed documents, and a quarter of the living, linger in them.
 const SWEEP_FLOOR: u64 = 64;
 
 /// The vectors of removed documents, by the digest of their text.
-type Freed = FxHashMap<u64, Vectors>;
+type ReusableVectors = FxHashMap<u64, Vectors>;
 
 impl Index {
     /// Adds documents, replacing those of the same keys. A text that is unchanged keeps its vectors.
@@ -25,7 +25,7 @@ impl Index {
             Collection::find(tx, collection)?.unwrap_or_else(|| Collection::new(collection));
         let keys: Vec<String> =
             prepared.documents.iter().map(|document| document.key.clone()).collect();
-        let freed = take_out(tx, &mut collection, &keys)?;
+        let freed = remove_documents(tx, &mut collection, &keys)?;
 
         let first = collection.next_document;
         collection.next_document = first.checked_add(keys.len() as DocId).ok_or_else(|| {
@@ -38,12 +38,14 @@ impl Index {
         keyword::append(tx, &collection, first, prepared)?;
 
         let usable = match prepared.dimensions {
-            Some(dimensions) => Recorded::claim(tx, &self.embedder, dimensions)?,
+            Some(dimensions) => StoredModel::claim(tx, &self.embedder, dimensions)?,
             None => false,
         };
+        let none = Vectors::default();
         let embedded = (first..).zip(&prepared.documents).filter_map(|(id, document)| {
             let fresh = document.vectors.as_ref().filter(|_| usable);
-            Some((id, fresh.or_else(|| freed.get(&document.digest))?))
+            let needless = document.is_only_counted.then_some(&none);
+            Some((id, needless.or(fresh).or_else(|| freed.get(&document.digest))?))
         });
         let embedded: Vec<(DocId, &Vectors)> = embedded.collect();
         dense::insert(tx, &collection, &embedded)?;
@@ -56,7 +58,7 @@ impl Index {
     pub fn remove(&self, tx: &Tx<'_>, collection: &str, keys: &[String]) -> Result<u64> {
         let Some(mut collection) = Collection::find(tx, collection)? else { return Ok(0) };
         let before = collection.documents;
-        take_out(tx, &mut collection, keys)?;
+        remove_documents(tx, &mut collection, keys)?;
         let removed = before - collection.documents;
         if removed > 0 {
             self.finish(tx, collection)?;
@@ -100,11 +102,11 @@ impl Index {
     }
 
     fn sweep(&self, tx: &Tx<'_>, mut collection: Collection, sweep: Sweep) -> Result<()> {
-        let Some(recorded) = Recorded::read(tx)?.filter(|_| collection.dead_vectors > 0) else {
+        let Some(stored) = StoredModel::read(tx)?.filter(|_| collection.dead_vectors > 0) else {
             return Ok(());
         };
         let catalog = self.catalog(tx, &collection)?;
-        let blocks = self.blocks(tx, &collection, recorded.dimensions)?;
+        let blocks = self.blocks(tx, &collection, stored.dimensions)?;
         collection.dead_vectors = blocks.sweep(tx, &collection, &catalog.live, sweep)?;
         collection.save(tx)
     }
@@ -134,21 +136,25 @@ fn insert_documents(
     Ok(())
 }
 
-fn take_out(tx: &Tx<'_>, collection: &mut Collection, keys: &[String]) -> Result<Freed> {
+fn remove_documents(
+    tx: &Tx<'_>,
+    collection: &mut Collection,
+    keys: &[String],
+) -> Result<ReusableVectors> {
     let removed: Vec<(DocId, u64)> = tx.query(
         "DELETE FROM index_documents WHERE org = :org AND collection = ?1 AND key = ANY(?2) RETURNING document, digest",
         params![collection.id, keys],
         |row| Ok((row.get(0)?, row.get(1)?)),
     )?;
     if removed.is_empty() {
-        return Ok(Freed::default());
+        return Ok(ReusableVectors::default());
     }
     let ids: Vec<DocId> = removed.iter().map(|(id, _)| *id).collect();
     let mut vectors = dense::delete(tx, collection, &id_list(ids.iter().copied()))?;
     collection.documents = collection.documents.saturating_sub(ids.len() as u64);
     collection.pending = collection.pending.saturating_sub((ids.len() - vectors.len()) as u64);
     collection.dead_vectors += vectors.len() as u64;
-    keyword::bury(tx, collection, ids)?;
+    keyword::mark_deleted(tx, collection, ids)?;
     Ok(removed
         .into_iter()
         .filter_map(|(id, digest)| Some((digest, vectors.remove(&id)?)))

@@ -6,6 +6,7 @@
 
 use moorline_store::{Tx, marks, new_id};
 
+use crate::notes::private_anchors::delete_doomed_files;
 use crate::{Memory, Result};
 
 const UNFINISHED: &str = "erasure.unfinished";
@@ -26,7 +27,7 @@ impl Memory {
              for now. Clearing them is retried."
                 .to_owned()
         });
-        let orphaned = self.store.db.orphaned_logs().into_iter().map(|log| {
+        let orphaned = self.store.db.orphaned_wals().into_iter().map(|log| {
             let name = log.file_name().unwrap_or_default().display();
             format!("{name}, the log of an earlier store, may still hold its bytes.")
         });
@@ -34,10 +35,12 @@ impl Memory {
         Ok((deleted, (!warnings.is_empty()).then(|| warnings.join(" "))))
     }
 
-    /// Scrubs the log if an erasure still needs that. `false` means that it must be tried again.
+    /// Deletes private files and scrubs the log, if an erasure still needs that. `false` means that
+    /// it must be tried again.
     pub fn finish_erasure(&self) -> Result<bool> {
         let Some(debt) = self.read(|tx| Ok(marks::get(tx, UNFINISHED)?))? else { return Ok(true) };
-        let scrubbed = self.store.db.scrub(&self.deadline)?;
+        let are_files_gone = delete_doomed_files(self)?;
+        let scrubbed = self.store.db.scrub(&self.deadline)? && are_files_gone;
         if scrubbed {
             self.write(|tx| Ok(marks::clear(tx, UNFINISHED, &debt)?))?;
         }

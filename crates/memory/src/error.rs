@@ -106,9 +106,9 @@ pub fn quote(text: &str) -> String {
     }
 }
 
-impl From<moorline_db::Error> for Error {
-    fn from(error: moorline_db::Error) -> Self {
-        use moorline_db::Error as Db;
+impl From<moorline_sql::Error> for Error {
+    fn from(error: moorline_sql::Error) -> Self {
+        use moorline_sql::Error as Db;
         let (code, hint) = match &error {
             Db::TimedOut | Db::Cancelled => (Code::Timeout, None),
             Db::Unavailable { .. } => (Code::Unavailable, None),
@@ -124,13 +124,6 @@ impl From<moorline_db::Error> for Error {
                 (Code::Unavailable, Some("Name another file. This one has not been changed."))
             }
             Db::Corrupt { .. } | Db::BadValue(_) => (Code::Unavailable, Some(DAMAGED_STORE_HINT)),
-            Db::LogLost { .. } => (
-                Code::Unavailable,
-                Some(
-                    "Make any call to a server that was running then: it saves what a deleted log \
-                     held. If this stays, stop all servers.",
-                ),
-            ),
             Db::OutcomeUnknown { .. } => {
                 (Code::Unavailable, Some("Send the same write again: a repeat is stored once."))
             }

@@ -7,7 +7,7 @@ use crate::notes::{
     Draft, Event, Kind, Listing, Note, NoteText, ReadScope, Remembered, Scope, Status, title_for,
 };
 use crate::paging::Page;
-use crate::{Error, Memory, Result, quote};
+use crate::{Error, Handoffs, Result, quote};
 
 /// Who hands what to whom.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -46,12 +46,12 @@ pub fn handoff_draft(address: &Address, task: &str, remark: Option<&str>, redact
     Draft::new(text, Scope::Project)
 }
 
-impl Memory {
+impl Handoffs<'_> {
     /// Stores a handoff. Sent again after it was read, it is unread again.
     pub fn hand_off(&self, draft: Draft) -> Result<Remembered> {
-        let mut remembered = self.remember(draft)?;
+        let mut remembered = self.notes().remember(draft)?;
         if remembered.note.read_at.is_some() {
-            let resent = self.revise(&remembered.note.id, |note| {
+            let resent = self.notes().revise(&remembered.note.id, |note| {
                 note.read_at = None;
                 Ok(Event::Restored)
             })?;
@@ -72,7 +72,7 @@ impl Memory {
             kinds: vec![Kind::Handoff],
             ..Listing::default()
         };
-        self.scan_notes(ReadScope::Hybrid, listing, limit, |_, note| {
+        self.notes().scan_store(ReadScope::Hybrid, listing, limit, |_, note| {
             let address = Address::of(&note)
                 .filter(|address| agent.is_none_or(|agent| address.to_agent == agent))
                 .filter(|_| !unread_only || note.read_at.is_none());
@@ -82,7 +82,7 @@ impl Memory {
 
     /// Marks a handoff as read.
     pub fn acknowledge(&self, id: &str) -> Result<Note> {
-        let revised = self.revise(id, |note| {
+        let revised = self.notes().revise(id, |note| {
             if note.text.kind != Kind::Handoff {
                 return Err(Error::invalid(format!(
                     "`memory_id` {} is a {}, not a handoff",

@@ -1,11 +1,14 @@
 //! What Moorline remembers, and the rules by which it changes.
 //!
-//! Every operation is a method of [`Memory`], which binds a store to one caller. Text is analysed
-//! and embedded before a write transaction begins, and a record and its index entries are
-//! committed together, so what is acknowledged is both durable and findable.
+//! [`Memory`] binds a store to one caller, and each kind of record has a part of it, such as
+//! [`Notes`] or [`Tasks`]. Text is analysed and embedded before a write transaction begins, and a
+//! record and its index entries are committed together, so what is acknowledged is both durable
+//! and findable.
 
 pub mod chat;
+pub mod credentials;
 pub mod domains;
+pub mod episodes;
 pub mod files;
 pub mod handoffs;
 pub mod limits;
@@ -14,14 +17,14 @@ pub mod namespaces;
 pub mod notes;
 pub mod paging;
 pub mod personal;
-pub mod redaction;
+pub mod project;
 pub mod tasks;
 pub mod when;
 
-mod clock;
 mod erasure;
 mod error;
-mod project;
+mod parts;
+mod project_cache;
 mod store_copy;
 
 use std::fmt::Display;
@@ -29,9 +32,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use error::{Code, DAMAGED_STORE_HINT, Error, Result, quote};
-use moorline_index::{Document, Embed, Mode, Prepared, Query};
+pub use moorline_index::Mode;
+use moorline_index::{Document, Embed, Prepared, Query};
+use moorline_store::notes::private::PrivateSnapshots;
 use moorline_store::{Deadline, Org, Store, Tx};
+pub use parts::{
+    Chat, Domains, Episodes, Files, Handoffs, Links, Namespaces, Notes, PersonalData, Registry,
+    Tasks, TeamHost,
+};
 pub use project::Place;
+pub use project_cache::ProjectCache;
 pub use store_copy::copy_store;
 
 /// How long a write waits for a model that is on disk.
@@ -54,9 +64,36 @@ pub struct Memory {
     pub redact: bool,
     /// The server that holds the project's notes, if the caller is logged in to one.
     pub team: Option<Arc<dyn notes::team::TeamServer>>,
+    /// Where this machine keeps the snapshots of ignored and secret files.
+    pub private_snapshots: Option<PrivateSnapshots>,
+    /// The caller's note files and code, if it has a working tree on this machine.
+    pub working_copy: Option<Arc<notes::shared::WorkingCopy>>,
+    /// Spares identifying the project again.
+    pub project_cache: ProjectCache,
+    /// A note that may be changed only while it is as the caller saw it.
+    pub seen: Option<notes::Seen>,
 }
 
 impl Memory {
+    /// For this machine's user, with no time limit and no team.
+    pub fn local(store: Store, place: Place) -> Self {
+        let (author, team, private_snapshots, project_cache) = Default::default();
+        let (org, deadline) = (Org::local(), Deadline::none());
+        Self {
+            store,
+            org,
+            place,
+            author,
+            deadline,
+            redact: true,
+            team,
+            private_snapshots,
+            working_copy: None,
+            project_cache,
+            seen: None,
+        }
+    }
+
     /// Runs `work` on one snapshot.
     pub fn read<T>(&self, work: impl FnOnce(&Tx<'_>) -> Result<T>) -> Result<T> {
         self.store.db.read(&self.org, &self.deadline, work)

@@ -60,26 +60,30 @@ pub fn check_note_text(text: &NoteText) -> Result<()> {
     check_size("anchors", text.anchors.len(), LABELS, "items")?;
     text.tags.iter().try_for_each(|tag| TextLimit::Name.check("tags", tag))?;
     text.source_refs.iter().try_for_each(|it| TextLimit::Query.check("source_refs", it))?;
-    let mut sightings = text.anchors.iter().flat_map(Anchor::sightings);
-    sightings.try_for_each(|seen| TextLimit::Query.check("anchors", &seen.path))?;
+    let mut snapshots = text.anchors.iter().flat_map(Anchor::snapshots);
+    snapshots.try_for_each(|seen| TextLimit::Query.check("anchors", &seen.path))?;
     check_metadata("metadata", &text.metadata.clone().into())
 }
 
-/// Refuses a JSON text of too many parts, before any is built.
-pub fn check_json_parts(text: &[u8]) -> Result<()> {
-    if text.len() <= JSON_PARTS {
-        return Ok(());
-    }
-    let (mut parts, mut is_quoted, mut bytes) = (0, false, text.iter());
+/// About how many values, and how many keys, a JSON text holds, without parsing it.
+pub fn count_json_parts(text: &[u8]) -> (usize, usize) {
+    let (mut values, mut keys, mut is_quoted, mut bytes) = (0, 0, false, text.iter());
     while let Some(byte) = bytes.next() {
         match byte {
             b'"' => is_quoted = !is_quoted,
             b'\\' => drop(bytes.next()),
-            b',' | b':' | b'[' | b'{' if !is_quoted => parts += 1,
+            b',' | b'[' | b'{' if !is_quoted => values += 1,
+            b':' if !is_quoted => keys += 1,
             _ => {}
         }
     }
-    if parts > JSON_PARTS {
+    (values, keys)
+}
+
+/// Refuses a JSON text of too many parts, before any is built.
+pub fn check_json_parts(text: &[u8]) -> Result<()> {
+    let (values, keys) = if text.len() > JSON_PARTS { count_json_parts(text) } else { (0, 0) };
+    if values + keys > JSON_PARTS {
         let message = format!("the JSON is over the limit of {JSON_PARTS} values and keys");
         return Err(Error::new(Code::LimitExceeded, message));
     }
@@ -118,4 +122,9 @@ fn refuse_nul(argument: &str, text: &str) -> Result<()> {
         ))),
         None => Ok(()),
     }
+}
+
+#[test]
+fn marks_inside_a_string_are_no_parts_of_the_json() {
+    assert_eq!(count_json_parts(br#"{"a,[:": [1, "\",,\\", 3]}"#), (4, 1));
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use moorline_secrets::Redactor;
 use moorline_store::Time;
 use moorline_store::links;
 pub use moorline_store::links::Link;
@@ -9,7 +10,7 @@ use moorline_store::notes::Scope;
 
 use crate::limits::check_size;
 use crate::notes::ReadScope;
-use crate::{Error, Memory, Result, quote};
+use crate::{Error, Links, Result, quote};
 
 /// These schemes are written with `//`, so that one thing has one spelling.
 const HIERARCHICAL: &[&str] = &["note", "file", "issue", "task", "http", "https"];
@@ -55,19 +56,32 @@ pub struct Related {
     pub truncated: bool,
 }
 
-impl Memory {
+impl Links<'_> {
     /// Links two entities. Linking twice changes nothing.
-    pub fn link(&self, source: &str, target: &str, relation: &str, scope: Scope) -> Result<Link> {
+    pub fn add(&self, source: &str, target: &str, relation: &str, scope: Scope) -> Result<Link> {
         let project = if scope == Scope::Project { self.home_project()? } else { None };
-        let (source, target, relation) = (source.into(), target.into(), relation.into());
+        let (source, target, relation) =
+            (self.masked(source), self.masked(target), relation.into());
         let link = Link { source, target, relation, created_at: Time::now() };
         self.write(|tx| Ok(links::add(tx, project.as_ref().map_or("", |it| &it.id), &link)?))
     }
 
     /// Removes the links from one entity to another, and says whether there were any.
-    pub fn unlink(&self, ends: (&str, &str), relation: Option<&str>, scope: Scope) -> Result<bool> {
+    pub fn remove(&self, ends: (&str, &str), relation: Option<&str>, scope: Scope) -> Result<bool> {
         let owners = self.link_owners(scope.into())?;
-        self.write(|tx| Ok(links::remove(tx, &owners, ends, relation)? > 0))
+        let (source, target) = (self.masked(ends.0), self.masked(ends.1));
+        // Release 0.1.0 stored them as given.
+        self.write(|tx| {
+            let as_given = links::remove(tx, &owners, ends, relation)?;
+            Ok(as_given + links::remove(tx, &owners, (&source, &target), relation)? > 0)
+        })
+    }
+
+    /// An address may hold a password or a token.
+    fn masked(&self, uri: &str) -> String {
+        let mut uri = uri.to_owned();
+        Redactor::new(self.redact).mask(&mut uri);
+        uri
     }
 
     /// The links within `depth` steps of an entity, in either direction.
@@ -81,9 +95,9 @@ impl Memory {
         let owners = self.link_owners(scope)?;
         self.read(|tx| {
             let mut related = Related::default();
-            let mut reached = HashSet::from([uri.to_owned()]);
+            let mut reached = HashSet::from([uri.to_owned(), self.masked(uri)]);
             let mut listed = HashSet::new();
-            let mut frontier = vec![uri.to_owned()];
+            let mut frontier = Vec::from_iter(reached.clone());
             for distance in 1..=depth {
                 for link in links::touching(tx, &owners, &std::mem::take(&mut frontier))? {
                     let key = (link.source.clone(), link.target.clone(), link.relation.clone());
@@ -104,7 +118,7 @@ impl Memory {
     }
 
     fn link_owners(&self, scope: ReadScope) -> Result<Vec<String>> {
-        let reach = self.reach(scope)?;
+        let reach = self.notes().reach(scope)?;
         Ok(reach.projects.into_iter().chain(reach.global.then(String::new)).collect())
     }
 }

@@ -1,14 +1,16 @@
 //! Namespaces: an application's own collections, stored exactly as given.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use moorline_index::{Confidence, Document, Embed, Filter, Hit, Query, Source};
+use moorline_index::{Confidence, Document, Embed, Filter, Hit, Prepared, Query, Source};
 pub use moorline_store::entries::{Entry, Metadata};
+use moorline_store::journal::{self, Keeper, Key};
+pub use moorline_store::writes::{Descent, Writes};
 use moorline_store::{Tx, entries};
 use serde_json::Value;
 
 use crate::paging::{self, Page};
-use crate::{Code, Error, Memory, Result, quote};
+use crate::{Code, Error, Namespaces, Result, quote};
 
 /// The answer to a search of a namespace.
 #[derive(Debug)]
@@ -26,13 +28,25 @@ pub fn collection(namespace: &str) -> String {
     format!("namespace/{namespace}")
 }
 
-impl Memory {
+impl Namespaces<'_> {
     /// Writes all of `entries` or none. Of two with one id, the later stays.
     pub fn upsert(&self, namespace: &str, entries: Vec<Entry>, embed: Embed) -> Result<()> {
-        self.upsert_sifted(namespace, entries, embed, |_, _| Ok(()))
+        self.upsert_sifted(namespace, entries, embed, |tx, entries| {
+            let ids: Vec<String> = entries.iter().map(|it| it.id.clone()).collect();
+            let held = entries::get(tx, namespace, &ids)?;
+            let held: HashMap<&str, &Entry> = held.iter().map(|it| (&*it.id, it)).collect();
+            for entry in entries {
+                entry.writes = match held.get(&*entry.id) {
+                    Some(old) if old.says(entry) && !old.writes.is_empty() => old.writes.clone(),
+                    Some(old) => old.writes.and(entry.updated_at),
+                    None => Writes::default().and(entry.updated_at),
+                };
+            }
+            Ok(())
+        })
     }
 
-    /// The same for those that `sift` leaves in, once it sees the store under the lock.
+    /// Writes as they are those that `sift` leaves in, once it sees the store under the lock.
     pub fn upsert_sifted(
         &self,
         namespace: &str,
@@ -50,18 +64,25 @@ impl Memory {
             if entries.len() < ids.len() {
                 prepared = self.prepare(entries.iter().map(document).collect(), Embed::Later);
             }
-            entries::put(tx, namespace, &entries)?;
-            Ok(self.store.index.put(tx, &collection(namespace), &prepared)?)
+            self.put(tx, namespace, &entries, &prepared)
         })
     }
 
-    /// The entries that best match `query`, among those whose metadata has all of `equal`.
-    pub fn search_namespace(
+    pub(crate) fn put(
         &self,
+        tx: &Tx<'_>,
         namespace: &str,
-        query: &Query,
-        equal: &Metadata,
-    ) -> Result<Matches> {
+        entries: &[Entry],
+        prepared: &Prepared,
+    ) -> Result<()> {
+        entries::put(tx, namespace, entries)?;
+        let keys = entries.iter().map(|it| Key::entry(namespace, &it.id));
+        journal::written(tx, "", keys, Keeper::Writer(self.author.as_deref()))?;
+        Ok(self.store.index.put(tx, &collection(namespace), prepared)?)
+    }
+
+    /// The entries that best match `query`, among those whose metadata has all of `equal`.
+    pub fn search(&self, namespace: &str, query: &Query, equal: &Metadata) -> Result<Matches> {
         let all = equal.iter().map(|(key, value)| vec![facet(key, value)]).collect();
         let filter = Filter { all, ..Filter::default() };
         self.read(|tx| {
@@ -104,7 +125,7 @@ impl Memory {
     }
 
     /// Each namespace and its number of entries.
-    pub fn namespaces(&self) -> Result<Vec<(String, u64)>> {
+    pub fn all(&self) -> Result<Vec<(String, u64)>> {
         self.read(|tx| Ok(entries::namespaces(tx)?))
     }
 
@@ -137,7 +158,7 @@ impl Memory {
     }
 }
 
-fn document(entry: &Entry) -> Document {
+pub(crate) fn document(entry: &Entry) -> Document {
     let mut facets = Vec::new();
     for (key, value) in &entry.metadata {
         facets.push(facet(key, value));

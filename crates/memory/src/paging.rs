@@ -16,7 +16,7 @@ impl<T> Page<T> {
     pub fn cut(mut items: Vec<T>, limit: usize, position: impl Fn(&T) -> String) -> Self {
         let more = items.len() > limit;
         items.truncate(limit);
-        let next_cursor = items.last().filter(|_| more).map(|last| hex::encode(position(last)));
+        let next_cursor = items.last().filter(|_| more).map(|last| cursor(&position(last)));
         Self { items, next_cursor }
     }
 
@@ -29,6 +29,11 @@ impl<T> Page<T> {
         let skip: usize = skip.unwrap_or(0);
         Ok(Self::cut(read(skip, limit + 1)?, limit, |_| skip.saturating_add(limit).to_string()))
     }
+}
+
+/// The cursor that holds a position.
+pub fn cursor(position: &str) -> String {
+    hex::encode(position)
 }
 
 /// Reads the position that a cursor holds.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use moorline_db::Table;
+use moorline_sql::Table;
 use moorline_store::{Deadline, Org, SCHEMA, Store, Tx};
 
 use crate::{Code, Error, Result, quote};
@@ -22,6 +22,9 @@ pub fn copy_store(
 ) -> Result<BTreeMap<String, u64>> {
     let (mut tables, patient) = (SCHEMA.tables()?, Deadline::none());
     tables.retain(|table| table.name != DERIVED);
+    if !crate::episodes::can_hold(to) {
+        crate::episodes::leave_out(&mut tables);
+    }
     let mut organisations = from.db.organisations(&tables, &patient)?;
     // Tokens go last, so that none admits anyone to an organisation that is not there yet.
     organisations.reverse();
@@ -56,7 +59,7 @@ pub fn copy_store(
         to.db.write(org, &patient, |target| {
             from.db.read(org, &patient, |source| copy(source, target))
         })?;
-        to.index.tend_graphs(org)?;
+        to.index.build_hnsw(org)?;
     }
     Ok(copied)
 }

@@ -1,12 +1,14 @@
 //! Tasks: their states, owners and subtasks.
 
-pub use moorline_store::tasks::{Listing, State, Task};
+use moorline_secrets::Redactor;
+use moorline_store::masking::Mask;
+pub use moorline_store::tasks::{State, Task, TaskFilter};
+use moorline_store::writes::Writes;
 use moorline_store::{Time, Tx, new_id, tasks};
 
 use crate::namespaces::Metadata;
 use crate::paging::Page;
-use crate::redaction::Redactor;
-use crate::{Code, Error, Memory, Result, quote};
+use crate::{Code, Error, Result, Tasks, quote};
 
 /// The states in which a task still wants work.
 pub const OPEN: [State; 3] = [State::Pending, State::InProgress, State::Blocked];
@@ -40,6 +42,8 @@ pub fn new_task(title: String, created_by: String) -> Task {
         created_at: now,
         updated_at: now,
         completed_at: None,
+        deleted_at: None,
+        writes: Writes::default().and(now),
     }
 }
 
@@ -63,29 +67,25 @@ pub fn move_to(task: &mut Task, state: State) -> Result<()> {
     Ok(())
 }
 
-impl Memory {
+impl Tasks<'_> {
     /// Stores a new task in the caller's project, or in its parent's.
-    pub fn create_task(&self, mut task: Task) -> Result<Task> {
+    pub fn create(&self, mut task: Task) -> Result<Task> {
         task.project = match &task.parent_task_id {
-            Some(parent) => self.task(parent)?.project,
+            Some(parent) => self.get(parent)?.project,
             None => self.home_project_id()?,
         };
         self.mask_task(&mut task);
-        self.write(|tx| Ok(tasks::add(tx, &task)?))?;
+        self.write(|tx| Ok(tasks::put(tx, &task)?))?;
         Ok(task)
     }
 
     /// One task.
-    pub fn task(&self, id: &str) -> Result<Task> {
+    pub fn get(&self, id: &str) -> Result<Task> {
         self.read(|tx| load(tx, id))
     }
 
     /// Changes a task while no one else can.
-    pub fn change_task(
-        &self,
-        id: &str,
-        change: impl FnOnce(&mut Task) -> Result<()>,
-    ) -> Result<Task> {
+    pub fn change(&self, id: &str, change: impl FnOnce(&mut Task) -> Result<()>) -> Result<Task> {
         self.write(|tx| {
             let before = load(tx, id)?;
             let mut task = before.clone();
@@ -93,6 +93,7 @@ impl Memory {
             self.mask_task(&mut task);
             if task != before {
                 task.updated_at = before.updated_at.next();
+                task.writes = before.writes.and(task.updated_at);
                 let ended = (!OPEN.contains(&task.state)).then_some(task.updated_at);
                 task.completed_at = before.completed_at.or(ended);
             }
@@ -101,9 +102,21 @@ impl Memory {
         })
     }
 
+    /// Takes a task out of every list and answer. Its subtasks stay.
+    pub fn delete(&self, id: &str, actor: Option<String>) -> Result<Task> {
+        let stored = self.read(|tx| Ok(tasks::get(tx, id.trim_start_matches("task://"))?))?;
+        if let Some(already) = stored.filter(|it| it.deleted_at.is_some()) {
+            return Ok(already);
+        }
+        self.change(id, |task| {
+            (task.deleted_at, task.updated_by) = (Some(Time::now()), actor);
+            Ok(())
+        })
+    }
+
     /// Gives a task to an agent and starts it. Unless `take_over`, one that has an owner is refused.
-    pub fn give_task(&self, id: &str, agent: &str, take_over: bool) -> Result<Task> {
-        self.change_task(id, |task| {
+    pub fn give(&self, id: &str, agent: &str, take_over: bool) -> Result<Task> {
+        self.change(id, |task| {
             if let Some(owner) =
                 task.owner_agent.as_ref().filter(|owner| *owner != agent && !take_over)
             {
@@ -117,25 +130,29 @@ impl Memory {
     }
 
     /// The project's tasks, newest first.
-    pub fn tasks(&self, listing: &Listing, page: (usize, Option<&str>)) -> Result<Page<Task>> {
+    pub fn list(&self, listing: &TaskFilter, page: (usize, Option<&str>)) -> Result<Page<Task>> {
         let projects = self.project_ids()?;
         Page::counted(page, |skip, limit| {
             self.read(|tx| Ok(tasks::list(tx, &projects, listing, skip, limit)?))
         })
     }
 
-    /// The newest tasks that still want work: the team's under a login, and none while it is away.
-    pub fn open_tasks(&self, limit: usize) -> Result<Page<Task>> {
-        let Some(server) = &self.team else {
-            return self
-                .tasks(&Listing { states: OPEN.into(), ..Listing::default() }, (limit, None));
+    /// The newest tasks that still want work, with the team's while its server is there.
+    pub fn open(&self, limit: usize) -> Result<Page<Task>> {
+        let open = TaskFilter { states: OPEN.into(), ..TaskFilter::default() };
+        let own = self.list(&open, (limit, None))?;
+        let Some(mut page) = self.team_copy()?.and_then(|copy| copy.open_tasks(limit).ok()) else {
+            return Ok(own);
         };
-        let none = |_| Page { items: Vec::new(), next_cursor: None };
-        Ok(server.open_tasks(limit, &self.deadline).unwrap_or_else(none))
+        let is_new = |task: &Task| page.items.iter().all(|it| it.id != task.id);
+        page.items.extend(own.items.into_iter().filter(is_new).collect::<Vec<_>>());
+        page.items.sort_by_key(|task| std::cmp::Reverse(task.created_at));
+        let cut = Page::cut(page.items, limit, |task| task.id.clone());
+        Ok(Page { next_cursor: page.next_cursor.or(own.next_cursor).or(cut.next_cursor), ..cut })
     }
 
     /// A task and its subtasks, each after its parent and with its depth; and whether there are more.
-    pub fn task_tree(&self, root: &str, max_depth: u32) -> Result<(Vec<(Task, u32)>, bool)> {
+    pub fn tree(&self, root: &str, max_depth: u32) -> Result<(Vec<(Task, u32)>, bool)> {
         self.read(|tx| {
             let (mut tree, mut waiting, mut more) = (Vec::new(), vec![(load(tx, root)?, 0)], false);
             while tree.len() < MOST_IN_TREE
@@ -154,15 +171,13 @@ impl Memory {
     }
 
     fn mask_task(&self, task: &mut Task) {
-        let mut redactor = Redactor::new(self.redact);
-        redactor.mask(&mut task.title);
-        redactor.mask(&mut task.description);
-        task.metadata.values_mut().for_each(|value| redactor.mask_json(value));
+        task.mask(&mut Redactor::new(self.redact));
     }
 }
 
 fn load(tx: &Tx<'_>, id: &str) -> Result<Task> {
-    tasks::get(tx, id.trim_start_matches("task://"))?.ok_or_else(|| {
+    let stored = tasks::get(tx, id.trim_start_matches("task://"))?;
+    stored.filter(|it| it.deleted_at.is_none()).ok_or_else(|| {
         Error::new(Code::NotFound, format!("no task has the id {}", quote(id)))
             .with_hint("`task_list` shows them.")
     })

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
-use moorline_tree::{Checkout, canonical};
+use moorline_tree::{Checkout, ClientFolders, canonical};
 
 use crate::failure::{Failure, Result};
 
@@ -21,6 +21,18 @@ pub(crate) fn expand(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),
+    }
+}
+
+/// Where Claude Code and Codex keep their memories, if those are `wanted`.
+pub(crate) fn client_folders(wanted: bool) -> ClientFolders {
+    let folder = |variable, usual| {
+        let folder = path_variable(variable).or_else(|| Some(std::env::home_dir()?.join(usual)));
+        std::path::absolute(folder?).ok().filter(|_| wanted)
+    };
+    ClientFolders {
+        claude: folder("CLAUDE_CONFIG_DIR", ".claude"),
+        codex: folder("CODEX_HOME", ".codex"),
     }
 }
 
@@ -51,11 +63,16 @@ pub(crate) fn data_home() -> Result<PathBuf> {
     })
 }
 
+/// Whether a client has passed on a variable, such as `${workspaceFolder}`, in place of its value.
+pub(crate) fn is_unexpanded(folder: &Path) -> bool {
+    folder.to_string_lossy().contains("${") && !folder.is_dir()
+}
+
 /// The project's working tree. The home folder and the root are no project.
 pub(crate) fn project(flag: Option<&Path>) -> Result<Option<Checkout>> {
-    let named = flag
-        .map(expand)
-        .or_else(|| ["MOORLINE_PROJECT", "CLAUDE_PROJECT_DIR"].into_iter().find_map(path_variable));
+    let variables =
+        ["MOORLINE_PROJECT", "CLAUDE_PROJECT_DIR"].into_iter().filter_map(path_variable);
+    let named = flag.map(expand).into_iter().chain(variables).find(|it| !is_unexpanded(it));
     if let Some(folder) = named.as_ref().filter(|folder| !folder.is_dir()) {
         let hint = "Check --project, MOORLINE_PROJECT and CLAUDE_PROJECT_DIR.";
         return Err(Failure::usage(
@@ -66,5 +83,7 @@ pub(crate) fn project(flag: Option<&Path>) -> Result<Option<Checkout>> {
     let Some(folder) = named.or_else(|| std::env::current_dir().ok()) else { return Ok(None) };
     let home = std::env::home_dir().and_then(|home| canonical(&home).ok());
     let is_project = |root: &Path| root.parent().is_some() && Some(root) != home.as_deref();
-    Ok(Some(Checkout::discover(folder)).filter(|checkout| is_project(checkout.root())))
+    // A repository of dotfiles in the home folder does not take in the folders below it.
+    let plain = canonical(&folder).ok().map(Checkout::at);
+    Ok([Checkout::discover(folder)].into_iter().chain(plain).find(|it| is_project(it.root())))
 }

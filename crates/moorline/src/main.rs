@@ -8,6 +8,7 @@ mod console;
 mod doctor;
 mod environment;
 mod failure;
+mod flags;
 mod http;
 mod logins;
 mod mcp;

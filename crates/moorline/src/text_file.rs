@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use moorline_disk::{Access, Draft};
+use moorline_atomic_file::{Access, Draft};
+use moorline_formats::{Encoding, decode_exactly};
 
 pub(crate) struct TextFile {
     path: PathBuf,
@@ -23,7 +24,9 @@ impl TextFile {
         };
         Ok(Self {
             path: path.to_owned(),
-            text: moorline_formats::decode(&bytes).map_err(io::Error::other)?.into_owned(),
+            text: decode_exactly(&bytes, Encoding::default())
+                .map_err(io::Error::other)?
+                .into_owned(),
             has_bom: bytes.starts_with("\u{feff}".as_bytes()),
             has_crlf: bytes.contains(&b'\r'),
         })

@@ -21,15 +21,17 @@ mod words;
 use moorline_syntax::FileRecord;
 
 pub use interface::disturbed_by_edit;
-pub use languages::{has_constructors, steers_imports};
+pub use languages::{has_constructors, is_resolved, steers_imports};
 pub use project::{FileId, FileList, Probe, Project, is_manifest};
-pub use resolution::{Edge, Evidence, Reason, Relation, Resolution, SymbolRef, Target, Unresolved};
+pub use resolution::{
+    Edge, Evidence, Lead, Reason, Relation, Resolution, Subject, SymbolRef, Target, Unresolved,
+};
 
 use evaluate::{Evaluator, Source};
 use view::{Loaded, View};
 
 /// Rises whenever the same files would give other edges.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Resolves the files of one state of a project, from any number of threads.
 ///
@@ -52,10 +54,11 @@ impl<'p> Resolver<'p> {
     /// The edges that start in `file`. A configuration file, or one without a record, has none.
     pub fn resolve(&self, file: FileId) -> Resolution {
         let Some(record) = self.record(file) else { return Resolution::default() };
-        let Some(rules) = languages::rules(record.language) else { return Resolution::default() };
+        let Some(rules) = languages::rules(record.language) else {
+            return Resolution::by_name(record);
+        };
         let view = View::new(&self.loaded);
-        let (edges, unresolved) =
-            edges::collect(Evaluator::new(&view, rules, Source { id: file, record }));
-        Resolution { edges, unresolved, consulted: view.into_probes() }
+        let found = edges::collect(Evaluator::new(&view, rules, Source { id: file, record }));
+        Resolution { consulted: view.into_probes(), ..found }
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::languages::is_bundler_file;
 use crate::paths;
 
 /// A project's files, loaded when asked for. Each is asked for at most once by one [`crate::Resolver`].
@@ -22,6 +23,7 @@ pub trait Project: Sync {
 pub fn is_manifest(path: &str) -> bool {
     let name = paths::file_name(path);
     matches!(name, "setup.cfg" | "go.mod" | "go.work" | "Cargo.toml")
+        || is_bundler_file(name)
         // A `tsconfig.json` may extend a file of any name.
         || Language::of_path(name) == Some(Language::Json)
 }
@@ -46,6 +48,7 @@ pub(crate) enum Question {
     FilesUnder,
     FilesNamed,
     SettingsFiles,
+    BundlerFiles,
 }
 
 impl Probe {
@@ -117,6 +120,9 @@ impl FileList {
             ]);
             if is_settings_file(path) {
                 probes.push(Question::SettingsFiles.about(""));
+            }
+            if is_bundler_file(paths::file_name(path)) {
+                probes.push(Question::BundlerFiles.about(""));
             }
             for folder in paths::ancestors(path) {
                 *added_under.entry(folder).or_default() += usize::from(self.id(path).is_some());

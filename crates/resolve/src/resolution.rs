@@ -1,6 +1,6 @@
 //! What resolving a file gives.
 
-use moorline_syntax::{Fingerprint, SymbolId};
+use moorline_syntax::{Fingerprint, SymbolId, Word};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
@@ -13,6 +13,8 @@ pub struct Resolution {
     pub edges: Vec<Edge>,
     /// Calls whose target is unknown. Calls to built-ins and outside packages are not among them.
     pub unresolved: Vec<Unresolved>,
+    /// Every other place that may use something of the project, and has no edge for it.
+    pub leads: Vec<Lead>,
     /// Everything asked of the project, sorted. The result holds until one of these is disturbed.
     pub consulted: Vec<Probe>,
 }
@@ -159,8 +161,32 @@ pub struct Unresolved {
     pub reason: Reason,
 }
 
-/// Why a call is unresolved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A place that may use something, where neither an edge nor an unresolved call says so.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Lead {
+    /// Where, in the resolved file.
+    pub line: u32,
+    /// What it may use.
+    pub subject: Subject,
+    /// Why it is no edge.
+    pub reason: Reason,
+}
+
+/// What a [`Lead`] may use.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    /// Anything of this name.
+    Word(Word),
+    /// This symbol.
+    Symbol(SymbolRef),
+    /// What the file at this path exports, or any file in the folder.
+    Path(SmolStr),
+    /// What any module of this name exports.
+    Module(SmolStr),
+}
+
+/// Why a call is unresolved, or a [`Lead`] is no edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
     /// Nothing tells the receiver's type.
@@ -175,6 +201,24 @@ pub enum Reason {
     OutsideResult,
     /// No call at all: the function is used as a value, so something else may call it.
     Passed,
+    /// The language's names are not resolved, so a call is known by its name alone.
+    ByName,
+    /// The name stands in code that is not followed.
+    Named,
+    /// The name stands in a string.
+    InString,
+    /// The name is only imported or exported here.
+    Imported,
+    /// The import leads neither into the project nor to a declared dependency.
+    UnknownImport,
+    /// The whole module is used as a value, or chosen at run time.
+    WholeModule,
+    /// The call is bound to another declaration, which this one may stand in for.
+    Namesake,
+    /// The line did not parse.
+    Unparsed,
+    /// No use at all: the method's type has a supertype outside the project, which may call it.
+    OutsideBase,
 }
 
 impl Reason {
@@ -192,6 +236,15 @@ impl Reason {
             Self::Dynamic => "dynamic",
             Self::OutsideResult => "outside_result",
             Self::Passed => "passed",
+            Self::ByName => "by_name",
+            Self::Named => "named",
+            Self::InString => "in_string",
+            Self::Imported => "imported",
+            Self::UnknownImport => "unknown_import",
+            Self::WholeModule => "whole_module",
+            Self::Namesake => "namesake",
+            Self::Unparsed => "unparsed",
+            Self::OutsideBase => "outside_base",
         }
     }
 }

@@ -141,6 +141,14 @@ impl<'a> View<'a> {
         })
     }
 
+    /// The files that may declare aliases for imports. Ask within [`View::shared`].
+    pub(crate) fn bundler_files(&self) -> impl Iterator<Item = FileId> {
+        self.note(Question::BundlerFiles, "");
+        let is_bundlers =
+            |file: &FileId| languages::is_bundler_file(paths::file_name(self.path(*file)));
+        self.loaded.files.ids().filter(is_bundlers)
+    }
+
     /// Use only what [`crate::disturbed_by_edit`] compares: no lines, references or fingerprints of symbols.
     pub(crate) fn record(&self, file: FileId) -> Option<&'a FileRecord> {
         self.read.borrow_mut().insert(file);

@@ -1,11 +1,11 @@
 //! The turns of conversations.
 
-use moorline_db::{Result, Row, Tx, Value, params};
+use moorline_sql::{Result, Row, Tx, Value, params};
 use serde::{Deserialize, Serialize};
 
 use crate::entries::Metadata;
 use crate::words::words;
-use crate::{Time, json};
+use crate::{Time, masking};
 
 words! {
     /// The part that a turn's speaker plays.
@@ -64,7 +64,7 @@ pub struct Conversation {
 }
 
 fn turn(row: Row<'_>) -> Result<Turn> {
-    json::decode(row.get(0)?)
+    masking::decode(row.get(0)?)
 }
 
 /// Adds turns. One whose id is there is left as it is.
@@ -73,7 +73,7 @@ pub fn add(tx: &Tx<'_>, turns: &[&Turn]) -> Result<()> {
         "INSERT INTO chat_turns (org, project, id, conversation, time, arrival, user_id, body)
                VALUES (:org, ?1, ?2, ?3, ?4, ?5, ?6, ?7)
                ON CONFLICT (org, project, id) DO UPDATE SET time = chat_turns.time";
-    let bodies: Vec<String> = turns.iter().map(json::encode).collect::<Result<_>>()?;
+    let bodies: Vec<String> = turns.iter().copied().map(masking::encode).collect::<Result<_>>()?;
     let rows: Vec<_> = (turns.iter().zip(&bodies))
         .map(|(turn, body)| {
             [
@@ -116,19 +116,6 @@ pub fn around(tx: &Tx<'_>, middle: &Turn, count: usize) -> Result<(Vec<Turn>, Ve
     let mut before = side("<", "DESC")?;
     before.reverse();
     Ok((before, side(">", "ASC")?))
-}
-
-/// The time and arrival of a conversation's last turn.
-pub fn end_of(tx: &Tx<'_>, projects: &[String], conversation: &str) -> Result<Option<(Time, i64)>> {
-    let sql = "SELECT time, arrival FROM chat_turns
-               WHERE org = :org AND project = ?1 AND conversation = ?2
-               ORDER BY time DESC, arrival DESC LIMIT 1";
-    let mut end = None;
-    for project in projects {
-        let read = |row: Row<'_>| Ok((row.get(0)?, row.get(1)?));
-        end = end.max(tx.query_one(sql, params![project, conversation], read)?);
-    }
-    Ok(end)
 }
 
 /// Up to `limit` turns of a period, of one conversation or of all, in order.

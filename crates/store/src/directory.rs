@@ -2,9 +2,9 @@
 //!
 //! These rows span organisations, so their transactions are those of [`Org::directory`].
 //!
-//! [`Org::directory`]: moorline_db::Org::directory
+//! [`Org::directory`]: moorline_sql::Org::directory
 
-use moorline_db::{Result, Row, Tx, params};
+use moorline_sql::{Result, Row, Tx, params};
 use serde::{Deserialize, Serialize};
 
 use crate::{Time, json};

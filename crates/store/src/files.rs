@@ -1,14 +1,15 @@
-//! Ingested files and their passages, in named corpora.
+//! Ingested files and their passages, in named corpora. What a passage is, and what tells one
+//! version of a file from the next, is for their reader to say.
 
-use moorline_db::{Result, Row, Tx, Value, params};
-pub use moorline_formats::document::Passage;
+use moorline_sql::{Result, Row, Tx, Value, params};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::{Time, json};
 
 /// A file as it was when it was last read.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct IngestedFile {
+pub struct IngestedFile<Version> {
     /// Follows from `corpus` and `path`.
     pub id: String,
     /// The corpus that holds it.
@@ -26,7 +27,7 @@ pub struct IngestedFile {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub refusal: Option<String>,
     /// Its stamp and content hash.
-    pub version: moorline_tree::Version,
+    pub version: Version,
     /// When it was read.
     pub ingested_at: Time,
 }
@@ -42,12 +43,12 @@ pub struct CorpusSize {
     pub leaves: u64,
 }
 
-fn file(row: Row<'_>) -> Result<IngestedFile> {
+fn file<V: DeserializeOwned>(row: Row<'_>) -> Result<IngestedFile<V>> {
     json::decode(row.get(0)?)
 }
 
 /// Writes a file's record, leaving its passages as they are.
-pub fn put(tx: &Tx<'_>, file: &IngestedFile) -> Result<()> {
+pub fn put(tx: &Tx<'_>, file: &IngestedFile<impl Serialize>) -> Result<()> {
     let sql =
         "INSERT INTO ingested_files (org, id, corpus, passages, body) VALUES (:org, ?1, ?2, ?3, ?4)
                ON CONFLICT (org, id) DO UPDATE SET passages = ?3, body = ?4";
@@ -55,7 +56,7 @@ pub fn put(tx: &Tx<'_>, file: &IngestedFile) -> Result<()> {
 }
 
 /// Adds the passages of a file that has none.
-pub fn add_passages(tx: &Tx<'_>, file: &str, passages: &[Passage]) -> Result<()> {
+pub fn add_passages(tx: &Tx<'_>, file: &str, passages: &[impl Serialize]) -> Result<()> {
     let sql = "INSERT INTO file_passages (org, file, position, body) VALUES (:org, ?1, ?2, ?3)";
     let bodies: Vec<String> = passages.iter().map(json::encode).collect::<Result<_>>()?;
     let row = |(position, body)| [Value::Text(file), Value::Int(position), Value::Text(body)];
@@ -64,12 +65,12 @@ pub fn add_passages(tx: &Tx<'_>, file: &str, passages: &[Passage]) -> Result<()>
 }
 
 /// One file.
-pub fn get(tx: &Tx<'_>, id: &str) -> Result<Option<IngestedFile>> {
+pub fn get<V: DeserializeOwned>(tx: &Tx<'_>, id: &str) -> Result<Option<IngestedFile<V>>> {
     tx.query_one("SELECT body FROM ingested_files WHERE org = :org AND id = ?1", params![id], file)
 }
 
 /// Every file of a corpus, in no order.
-pub fn in_corpus(tx: &Tx<'_>, corpus: &str) -> Result<Vec<IngestedFile>> {
+pub fn in_corpus<V: DeserializeOwned>(tx: &Tx<'_>, corpus: &str) -> Result<Vec<IngestedFile<V>>> {
     tx.query(
         "SELECT body FROM ingested_files WHERE org = :org AND corpus = ?1",
         params![corpus],
@@ -78,7 +79,12 @@ pub fn in_corpus(tx: &Tx<'_>, corpus: &str) -> Result<Vec<IngestedFile>> {
 }
 
 /// Up to `limit` passages of a file, from `position` on.
-pub fn passages(tx: &Tx<'_>, file: &str, position: u32, limit: usize) -> Result<Vec<Passage>> {
+pub fn passages<P: DeserializeOwned>(
+    tx: &Tx<'_>,
+    file: &str,
+    position: u32,
+    limit: usize,
+) -> Result<Vec<P>> {
     let sql = "SELECT body FROM file_passages WHERE org = :org AND file = ?1 AND position >= ?2
                ORDER BY position LIMIT ?3";
     tx.query(sql, params![file, position, limit], |row| json::decode(row.get(0)?))

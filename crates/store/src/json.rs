@@ -1,6 +1,6 @@
 //! Records kept as JSON in a text column.
 
-use moorline_db::{Error, Result};
+use moorline_sql::{Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

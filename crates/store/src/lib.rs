@@ -8,14 +8,18 @@ pub mod chat;
 pub mod directory;
 pub mod dump;
 pub mod entries;
+pub mod episodes;
 pub mod files;
+pub mod journal;
 pub mod links;
 pub mod marks;
+pub mod masking;
 pub mod notes;
 pub mod partners;
 pub mod personal;
 pub mod projects;
 pub mod tasks;
+pub mod writes;
 
 mod json;
 mod schema;
@@ -24,10 +28,10 @@ mod words;
 
 use std::path::Path;
 
-use moorline_db::{Database, Durability, Result};
-pub use moorline_db::{Deadline, Org, PostgresAddress, Tx};
 use moorline_embed::Embedder;
 use moorline_index::Index;
+use moorline_sql::{Database, Durability, Result};
+pub use moorline_sql::{Deadline, Org, PostgresAddress, Tx};
 pub use schema::SCHEMA;
 pub use time::Time;
 

@@ -1,9 +1,10 @@
 //! Typed links between anything that has a URI: notes, files, tickets, web pages.
 
-use moorline_db::{Result, Tx, params};
+use moorline_sql::{Result, Row, Tx, params};
 use serde::{Deserialize, Serialize};
 
 use crate::Time;
+use crate::journal::{self, Keeper, Key};
 
 /// One link.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,7 +28,37 @@ pub fn add(tx: &Tx<'_>, project: &str, link: &Link) -> Result<Link> {
                DO UPDATE SET created_at = entity_links.created_at RETURNING created_at";
     let values = params![link.source, link.target, link.relation, project, link.created_at];
     let created_at = tx.query_one(sql, values, |row| row.get(0))?.unwrap_or(link.created_at);
+    journal::written(tx, project, [Key::link(project, link)], Keeper::Everyone)?;
     Ok(Link { created_at, ..link.clone() })
+}
+
+pub(crate) const COLUMNS: &str = "source, target, relation, created_at, project";
+
+/// A link with its project.
+pub(crate) fn owned(row: Row<'_>) -> Result<(String, Link)> {
+    let (source, target, relation) = (row.get(0)?, row.get(1)?, row.get(2)?);
+    Ok((row.get(4)?, Link { source, target, relation, created_at: row.get(3)? }))
+}
+
+/// One link of these projects, with the one that has it.
+pub fn get(
+    tx: &Tx<'_>,
+    projects: &[String],
+    (source, target): (&str, &str),
+    relation: &str,
+) -> Result<Option<(String, Link)>> {
+    let sql = format!(
+        "SELECT {COLUMNS} FROM entity_links WHERE org = :org AND source = ?1 AND target = ?2
+         AND project = ANY(?3) AND relation = ?4 LIMIT 1"
+    );
+    tx.query_one(&sql, params![source, target, projects, relation], owned)
+}
+
+fn journalled(tx: &Tx<'_>, removed: &[(String, Link)]) -> Result<u64> {
+    for (project, link) in removed {
+        journal::erased(tx, project, [Key::link(project, link)])?;
+    }
+    Ok(removed.len() as u64)
 }
 
 /// Removes the links from `source` to `target`: those of one relation, or all.
@@ -37,15 +68,21 @@ pub fn remove(
     (source, target): (&str, &str),
     relation: Option<&str>,
 ) -> Result<u64> {
-    let sql = "DELETE FROM entity_links WHERE org = :org AND source = ?1 AND target = ?2
-               AND project = ANY(?3) AND relation = coalesce(?4, relation)";
-    tx.execute(sql, params![source, target, projects, relation])
+    let sql = format!(
+        "DELETE FROM entity_links WHERE org = :org AND source = ?1 AND target = ?2
+         AND project = ANY(?3) AND relation = coalesce(?4, relation) RETURNING {COLUMNS}"
+    );
+    journalled(tx, &tx.query(&sql, params![source, target, projects, relation], owned)?)
 }
 
 /// Removes every link that starts or ends at one of `uris`.
 pub fn remove_touching(tx: &Tx<'_>, uris: &[String]) -> Result<()> {
-    tx.execute("DELETE FROM entity_links WHERE org = :org AND source = ANY(?1)", params![uris])?;
-    tx.execute("DELETE FROM entity_links WHERE org = :org AND target = ANY(?1)", params![uris])?;
+    for end in ["source", "target"] {
+        let sql = format!(
+            "DELETE FROM entity_links WHERE org = :org AND {end} = ANY(?1) RETURNING {COLUMNS}"
+        );
+        journalled(tx, &tx.query(&sql, params![uris], owned)?)?;
+    }
     Ok(())
 }
 

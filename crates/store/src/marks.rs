@@ -1,6 +1,6 @@
 //! Small named facts about a store, such as "an erasure is not finished".
 
-use moorline_db::{Result, Tx, params};
+use moorline_sql::{Result, Tx, params};
 
 /// The mark's value, if it is set.
 pub fn get(tx: &Tx<'_>, name: &str) -> Result<Option<String>> {

@@ -1,11 +1,13 @@
 //! Tasks that agents hand to each other.
 
-use moorline_db::{Result, Row, Tx, params};
+use moorline_sql::{Result, Row, Tx, params};
 use serde::{Deserialize, Serialize};
 
 use crate::entries::Metadata;
+use crate::journal::{self, Keeper, Key};
 use crate::words::{or_all, words};
-use crate::{Time, json};
+use crate::writes::Writes;
+use crate::{Time, masking};
 
 words! {
     /// Where a task stands.
@@ -61,11 +63,17 @@ pub struct Task {
     /// When it reached a final state.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub completed_at: Option<Time>,
+    /// When it was taken out of every list and answer. It is kept, so that no copy brings it back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deleted_at: Option<Time>,
+    /// What it has been through.
+    #[serde(default, skip_serializing_if = "Writes::is_empty")]
+    pub writes: Writes,
 }
 
 /// Which tasks to list. What is absent or empty admits all.
 #[derive(Debug, Clone, Default)]
-pub struct Listing {
+pub struct TaskFilter {
     /// Only these states.
     pub states: Vec<State>,
     /// Only this agent's.
@@ -75,33 +83,20 @@ pub struct Listing {
 }
 
 fn task(row: Row<'_>) -> Result<Task> {
-    json::decode(row.get(0)?)
-}
-
-/// Adds a task that has just been made, as its project's newest even if the clock has gone back.
-pub fn add(tx: &Tx<'_>, task: &Task) -> Result<()> {
-    let sql = "SELECT max(created_at) FROM tasks
-               WHERE org = :org AND project = ?1 AND state = ANY(?2) AND created_at >= ?3";
-    let states = or_all(&[], State::ALL);
-    let values = params![task.project, states, task.created_at];
-    let ahead = tx.query_one(sql, values, |row| row.get::<Option<Time>>(0))?.flatten();
-    write(tx, task, ahead.map_or(task.created_at, Time::just_after))
+    masking::decode(row.get(0)?)
 }
 
 /// Writes a task, replacing the one with its id.
 pub fn put(tx: &Tx<'_>, task: &Task) -> Result<()> {
-    write(tx, task, task.created_at)
-}
-
-/// The column `created_at` only orders tasks, and keeps its first value.
-fn write(tx: &Tx<'_>, task: &Task, position: Time) -> Result<()> {
     let sql = "INSERT INTO tasks (org, id, project, state, owner, parent, created_at, body)
                VALUES (:org, ?1, ?2, ?3, ?4, ?5, ?6, ?7)
                ON CONFLICT (org, id) DO UPDATE SET state = ?3, owner = ?4, parent = ?5, body = ?7";
     let owner = task.owner_agent.as_deref().unwrap_or("");
     let parent = task.parent_task_id.as_deref().unwrap_or("");
-    let (state, body) = (task.state.as_str(), json::encode(task)?);
-    tx.execute(sql, params![task.id, task.project, state, owner, parent, position, body]).map(drop)
+    let state = if task.deleted_at.is_some() { "deleted" } else { task.state.as_str() };
+    let body = masking::encode(task)?;
+    tx.execute(sql, params![task.id, task.project, state, owner, parent, task.created_at, body])?;
+    journal::written(tx, &task.project, [Key::Task(task.id.clone())], Keeper::Everyone)
 }
 
 /// One task.
@@ -113,7 +108,7 @@ pub fn get(tx: &Tx<'_>, id: &str) -> Result<Option<Task>> {
 pub fn list(
     tx: &Tx<'_>,
     projects: &[String],
-    listing: &Listing,
+    listing: &TaskFilter,
     skip: usize,
     limit: usize,
 ) -> Result<Vec<Task>> {
@@ -126,8 +121,8 @@ pub fn list(
 
 /// Up to `limit` subtasks of a task, oldest first.
 pub fn children(tx: &Tx<'_>, parent: &str, limit: usize) -> Result<Vec<Task>> {
-    let sql =
-        "SELECT body FROM tasks WHERE org = :org AND parent = ?1 ORDER BY created_at, id LIMIT ?2";
+    let sql = "SELECT body FROM tasks WHERE org = :org AND parent = ?1 AND state <> 'deleted'
+               ORDER BY created_at, id LIMIT ?2";
     tx.query(sql, params![parent, limit], task)
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use moorline_db::{FromValue, ToValue, Value};
+use moorline_sql::{FromValue, ToValue, Value};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// An instant in microseconds since the epoch, written as RFC 3339 in UTC.

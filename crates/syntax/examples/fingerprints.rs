@@ -1,4 +1,4 @@
-//! Prints the fingerprint of every symbol in the given files, for the benchmarks: path, key, fingerprint.
+//! Prints every symbol of the given files, for the benchmarks: path, key, its fingerprint and its context's.
 //! A file with syntax errors gives one row that says so.
 
 use std::io::{BufWriter, Write};
@@ -9,7 +9,8 @@ fn main() -> std::io::Result<()> {
         match moorline_syntax::extract(&path, &String::from_utf8_lossy(&std::fs::read(&path)?)) {
             Ok(record) if !record.has_errors => {
                 for symbol in &record.symbols {
-                    writeln!(out, "{path}\t{}\t{}", symbol.key, symbol.fingerprints.whole)?;
+                    let (own, context) = (symbol.fingerprints.whole, symbol.context.fingerprint);
+                    writeln!(out, "{path}\t{}\t{own}{context}", symbol.key)?;
                 }
             }
             _ => writeln!(out, "{path}\tunparsed\t")?,

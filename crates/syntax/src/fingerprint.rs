@@ -48,6 +48,11 @@ impl Fingerprint {
         Self(xxh3_64(&spelling))
     }
 
+    /// Of the lines that are not blank, with their indentation.
+    pub(crate) fn of_text(text: &str) -> Self {
+        Self::of_parts(text.lines().map(str::trim_end).filter(|line| !line.is_empty()))
+    }
+
     pub(crate) fn followed_by(self, next: Self) -> Self {
         Self(xxh3_64([self.0.to_le_bytes(), next.0.to_le_bytes()].as_flattened()))
     }

@@ -4,21 +4,19 @@ use rustc_hash::FxHashMap;
 
 use crate::languages::Frontend;
 use crate::parse::Parsed;
-use crate::record::{
-    BindingKind, Expr, FileRecord, Fingerprints, Reference, ReferenceKind, ScopeKind, Symbol,
-    SymbolId,
-};
+use crate::record::{FileRecord, Fingerprints, Reference, ReferenceKind, Symbol, SymbolId};
 use crate::recorder::Recorder;
-use crate::tokens::{normalise, within};
-use crate::{Fingerprint, Skip};
+use crate::tokens::{of_file, within};
+use crate::{Edition, Fingerprint, Skip};
 
-pub(crate) fn finish(
+pub(crate) fn finish<'a>(
     recorder: Recorder,
     frontend: &Frontend,
-    parsed: &Parsed<'_>,
+    parsed: &'a Parsed<'a>,
+    edition: Edition,
 ) -> Result<FileRecord, Skip> {
-    let (tokens, lines) = (normalise(parsed.root(), frontend.treat), parsed.lines());
-    let Recorder { mut record, bodies, mut budget, .. } = recorder;
+    let (tokens, lines) = (of_file(parsed.root(), frontend.treat, edition), parsed.lines());
+    let Recorder { mut record, bodies, mut budget, explained, .. } = recorder;
     for (symbol, body) in record.symbols.iter_mut().zip(bodies) {
         budget.take_step()?;
         let own = within(&tokens, &symbol.bytes);
@@ -40,10 +38,16 @@ pub(crate) fn finish(
         };
     }
     number_keys(&mut record);
+    if edition == Edition::Current {
+        crate::context::complete(&mut record, parsed, &tokens);
+    }
     sort_bindings(&mut record);
     let mut references = std::mem::take(&mut record.references);
-    references.retain(|reference| !is_of_local(&record, reference));
+    references.retain(|Reference { kind, expr, .. }| {
+        !matches!(kind, ReferenceKind::Read | ReferenceKind::Write) || !record.is_local(*expr)
+    });
     record.references = references;
+    crate::occurrences::collect(&mut record, parsed, &explained);
     shrink(&mut record);
     Ok(record)
 }
@@ -81,23 +85,6 @@ fn sort_bindings(record: &mut FileRecord) {
         record.scopes[run[0].scope.0 as usize].bindings = start..end;
         start = end;
     }
-}
-
-/// Whether it reads or writes a plain local variable, which is no edge. Most references do.
-fn is_of_local(record: &FileRecord, reference: &Reference) -> bool {
-    let (ReferenceKind::Read | ReferenceKind::Write, Expr::Name { name, scope, at, space }) =
-        (reference.kind, record[reference.expr])
-    else {
-        return false;
-    };
-    record
-        .scope_chain(scope)
-        .take_while(|&scope| matches!(record[scope].kind, ScopeKind::Function | ScopeKind::Block))
-        .flat_map(|scope| record.bindings_of(scope, &record[name]))
-        .find(|binding| {
-            binding.kind != BindingKind::Narrowed && binding.at <= at && binding.space.meets(space)
-        })
-        .is_some_and(|binding| binding.symbol.is_none() && binding.import.is_none())
 }
 
 fn shrink(record: &mut FileRecord) {

@@ -1,38 +1,54 @@
 //! One file's text to symbols, references and fingerprints.
 //!
 //! Every language is reduced to the same [`FileRecord`], so that names are resolved by one piece of code.
-//! Nothing here looks at another file or does I/O: a record depends on the text, on [`Language::of_path`] and
+//! Nothing here looks at another file or does I/O: a record depends on the text, on the path's ending and
 //! on [`is_test_path`] alone, and can be cached under those and [`VERSION`].
 
-mod allowance;
-mod config;
+// Some of what serves every language is needed only by those that are outlined.
+#![cfg_attr(not(feature = "outlines"), allow(dead_code))]
 
+mod config;
+mod context;
+mod cpu_limit;
+mod edition;
+mod embedded;
 mod fingerprint;
 mod finish;
 mod language;
 mod languages;
+mod occurrences;
+#[cfg(feature = "outlines")]
+mod outline;
 mod parse;
 mod record;
 mod recorder;
 mod summary;
+mod text_blocks;
 mod tokens;
+mod words;
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use context::Tokens;
+pub use edition::Edition;
+pub use embedded::{component_name, is_component};
 pub use fingerprint::Fingerprint;
 pub use language::{Language, is_test_path};
 pub use record::*;
+pub use text_blocks::TextBlocks;
 pub use tokens::Token;
+pub use words::{Word, is_compound, words, words_outside_prose};
 
-use allowance::Budget;
+use cpu_limit::Budget;
+use embedded::Host;
 use languages::Frontend;
-use parse::{Lines, Parsed};
+use parse::Parsed;
 use recorder::Recorder;
 
 /// Rises whenever the same text would give another record.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 3;
 
 /// How long the parser may run, and then the walk over its tree. Ordinary files take milliseconds.
 const PARSE_LIMIT: Duration = Duration::from_secs(5);
@@ -65,6 +81,9 @@ pub enum Skip {
     /// It has a configuration format, but too many keys to be configuration.
     #[error("data rather than configuration: more than {} keys", config::MAX_KEYS)]
     TooManyKeys,
+    /// It is named as a notebook, but is none, or is in another language.
+    #[error("not a notebook of Python cells")]
+    NoNotebook,
     /// Reading it ran out of time.
     #[error("parsing took too long")]
     TimedOut,
@@ -77,17 +96,31 @@ pub fn extract(path: &str, text: &str) -> Result<FileRecord, Skip> {
 
 /// [`extract`] with another limit on its time.
 pub fn extract_within(path: &str, text: &str, limit: Duration) -> Result<FileRecord, Skip> {
+    extract_by(Edition::Current, path, text, limit)
+}
+
+fn extract_by(
+    edition: Edition,
+    path: &str,
+    text: &str,
+    limit: Duration,
+) -> Result<FileRecord, Skip> {
     let language = admit(path, text)?;
     if language.is_config() {
-        return config::extract(language, text);
+        return config::extract(language, text, edition);
     }
-    with_tree(language, text, limit, |frontend, parsed| {
+    with_tree(edition, language, path, text, limit, |frontend, parsed| {
+        let language = parsed.host.map_or(language, |host| host.language);
         let mut recorder =
-            Recorder::new(FileRecord::empty(language, text), Budget::new(text, limit));
+            Recorder::new(FileRecord::empty(language, parsed.text), Budget::new(text, limit));
         recorder.record.has_errors = parsed.has_errors;
+        recorder.explained = occurrences::Explained::within(parsed.text);
         recorder.in_test_file = is_test_path(path);
         (frontend.extract)(parsed.root(), &mut recorder);
-        finish::finish(recorder, frontend, parsed)
+        parsed.host.inspect(|host| host.record_uses(&mut recorder));
+        let mut record = finish::finish(recorder, frontend, parsed, edition)?;
+        parsed.host.inspect(|host| host.place(&mut record, text));
+        Ok(record)
     })?
 }
 
@@ -95,21 +128,19 @@ pub fn extract_within(path: &str, text: &str, limit: Duration) -> Result<FileRec
 ///
 /// Configuration files are [`Skip::Unsupported`]: their tokens would be their values.
 pub fn tokens(path: &str, text: &str) -> Result<Vec<Token<'static>>, Skip> {
-    with_tree(admit(path, text)?, text, PARSE_LIMIT, |frontend, parsed| {
-        let tokens = tokens::normalise(parsed.root(), frontend.treat);
-        tokens.into_iter().map(|token| with_lines(token, parsed.lines())).collect()
+    tokens_by(Edition::Current, path, text).map(|tokens| tokens.all)
+}
+
+fn tokens_by(edition: Edition, path: &str, text: &str) -> Result<Tokens, Skip> {
+    let language = admit(path, text)?;
+    with_tree(edition, language, path, text, PARSE_LIMIT, |frontend, parsed| {
+        let tokens = tokens::of_file(parsed.root(), frontend.treat, edition);
+        Tokens::new(parsed, tokens, language)
     })
 }
 
-fn with_lines(token: Token<'_>, lines: &Lines) -> Token<'static> {
-    let mut token = token.into_owned();
-    token.line = lines.at(token.bytes.start);
-    token.end_line = lines.at(token.bytes.end.saturating_sub(1)).max(token.line);
-    token
-}
-
 fn admit(path: &str, text: &str) -> Result<Language, Skip> {
-    let language = Language::of_path(path).ok_or(Skip::Unsupported)?;
+    let language = Language::of(path, text).ok_or(Skip::Unsupported)?;
     if text.len() > MAX_BYTES {
         return Err(Skip::TooLarge);
     }
@@ -131,18 +162,33 @@ fn is_minified(text: &str) -> bool {
 }
 
 fn with_tree<T: Send>(
+    edition: Edition,
     language: Language,
+    path: &str,
     text: &str,
     limit: Duration,
     walk: impl FnOnce(&Frontend, &Parsed<'_>) -> T + Send,
 ) -> Result<T, Skip> {
-    let frontend = languages::frontend(language).ok_or(Skip::Unsupported)?;
+    let host = Host::of(path, text)?;
+    let (language, text, code) =
+        host.as_ref().map_or((language, text, text), |it| (it.language, &it.text, &it.stand_in));
+    let frontend = language.frontend().ok_or(Skip::Unsupported)?;
     let parse = |read: &str| Parsed::new(&frontend.grammar, text, read, limit);
-    let mut parsed = parse((frontend.quirks.before_parsing)(text).as_deref().unwrap_or(text))?;
+    let mut parsed = parse((frontend.quirks.before_parsing)(code).as_deref().unwrap_or(code))?;
+    let respelt = (parsed.has_errors && edition == Edition::Current)
+        .then(|| (frontend.quirks.respell)(code))
+        .flatten();
+    if let Some(respelt) = &respelt {
+        parsed = parse(respelt)?;
+    }
+    let code = respelt.as_deref().unwrap_or(code);
     if parsed.has_errors
-        && let Some(mended) = (frontend.quirks.after_errors)(parsed.root(), text)
+        && let Some(mended) = (frontend.quirks.after_errors)(parsed.root(), code)
     {
         parsed = parse(&mended).ok().filter(|again| !again.has_errors).unwrap_or(parsed);
+    }
+    if let Some(host) = &host {
+        parsed = parsed.within(host);
     }
     if parsed.depth <= SHALLOW {
         return Ok(walk(frontend, &parsed));

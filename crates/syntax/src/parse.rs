@@ -3,8 +3,8 @@
 //! The copy costs one pass. In return parents, siblings and fields are array reads, and the much larger
 //! tree is freed before extraction starts.
 
-mod graft;
 mod node;
+mod reparse;
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -12,11 +12,12 @@ use std::time::Duration;
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
-use crate::Skip;
-use crate::allowance::Allowance;
-pub(crate) use graft::Graft;
-use graft::Grafter;
+use crate::cpu_limit::CpuLimit;
+use crate::embedded::Host;
+use crate::{Skip, Token};
 pub(crate) use node::Node;
+use reparse::Grafter;
+pub(crate) use reparse::Reparse;
 
 /// Deeper trees are skipped, which bounds the recursion of every extractor.
 pub(crate) const MAX_DEPTH: usize = 3000;
@@ -24,11 +25,16 @@ const NONE: u32 = u32::MAX;
 
 /// A tree-sitter grammar with its names looked up once.
 pub(crate) struct Grammar {
-    language: tree_sitter::Language,
+    /// Without one, a file's tree is its root alone.
+    language: Option<tree_sitter::Language>,
     kinds: Vec<Kind>,
     fields: Vec<String>,
-    graft: Option<Graft>,
+    graft: Option<Reparse>,
+    lexer: Option<Lexer>,
 }
+
+/// Gives the tokens of a text without the help of its tree.
+pub(crate) type Lexer = fn(&str) -> Vec<Token<'_>>;
 
 struct Kind {
     name: String,
@@ -56,10 +62,21 @@ impl Grammar {
         let fields = (0..=language.field_count() as u16)
             .map(|id| language.field_name_for_id(id).unwrap_or_default().to_owned())
             .collect();
-        Self { language, kinds, fields, graft: None }
+        Self { language: Some(language), kinds, fields, graft: None, lexer: None }
     }
 
-    pub(crate) fn grafting(self, graft: Graft) -> Self {
+    /// For a language that is read from its tokens alone.
+    pub(crate) fn none() -> Self {
+        let root = Kind { name: "file".to_owned(), is_named: true, is_comment: false };
+        let (kinds, fields) = (vec![root], vec![String::new()]);
+        Self { language: None, kinds, fields, graft: None, lexer: None }
+    }
+
+    pub(crate) fn lexed_by(self, lexer: Lexer) -> Self {
+        Self { lexer: Some(lexer), ..self }
+    }
+
+    pub(crate) fn grafting(self, graft: Reparse) -> Self {
         Self { graft: Some(graft), ..self }
     }
 }
@@ -81,13 +98,15 @@ pub(crate) struct Parsed<'a> {
     pub(crate) text: &'a str,
     pub(crate) has_errors: bool,
     pub(crate) depth: usize,
+    /// The file around the code, if there is one.
+    pub(crate) host: Option<&'a Host<'a>>,
     grammar: &'static Grammar,
     entries: Vec<Entry>,
     newlines: Lines,
 }
 
 /// Turns byte offsets into line numbers.
-pub(crate) struct Lines(Vec<u32>);
+pub(crate) struct Lines(pub(crate) Vec<u32>);
 
 impl Lines {
     pub(crate) fn new(text: &str) -> Self {
@@ -97,6 +116,12 @@ impl Lines {
     /// The line, from 1, of the byte at `offset`.
     pub(crate) fn at(&self, offset: u32) -> u32 {
         self.0.partition_point(|&newline| newline < offset) as u32 + 1
+    }
+
+    /// The first and last line of some bytes.
+    pub(crate) fn spanned(&self, bytes: &std::ops::Range<u32>) -> (u32, u32) {
+        let first = self.at(bytes.start);
+        (first, self.at(bytes.end.saturating_sub(1)).max(first))
     }
 }
 
@@ -112,14 +137,15 @@ impl<'a> Parsed<'a> {
         stand_in: &str,
         limit: Duration,
     ) -> Result<Self, Skip> {
-        let allowance = Allowance::new(limit);
+        let Some(language) = &grammar.language else { return Ok(Self::unparsed(grammar, text)) };
+        let allowance = CpuLimit::new(limit);
         let mut progress = |_: &ParseState| {
             if allowance.is_spent() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let tree = PARSER.with_borrow_mut(|parser| {
             // Without this, a parse that ran out of time would be resumed on the new text.
             parser.reset();
-            parser.set_language(&grammar.language).map_err(|_| Skip::Unsupported)?;
+            parser.set_language(language).map_err(|_| Skip::Unsupported)?;
             let options = ParseOptions::new().progress_callback(&mut progress);
             let mut read = |offset: usize, _| stand_in.as_bytes().get(offset..).unwrap_or_default();
             parser.parse_with_options(&mut read, None, Some(options)).ok_or(Skip::TimedOut)
@@ -131,7 +157,28 @@ impl<'a> Parsed<'a> {
             })?;
         }
         let has_errors = tree.root_node().has_error();
-        Ok(Self { text, has_errors, depth, grammar, entries, newlines: Lines::new(text) })
+        Ok(Self {
+            text,
+            has_errors,
+            depth,
+            host: None,
+            grammar,
+            entries,
+            newlines: Lines::new(text),
+        })
+    }
+
+    /// Makes the root span all of its host's text, so that what is not code counts in fingerprints too.
+    pub(crate) fn within(mut self, host: &'a Host<'a>) -> Self {
+        (self.entries[0].start, self.entries[0].end) = (0, self.text.len() as u32);
+        Self { newlines: host.lines(), host: Some(host), ..self }
+    }
+
+    fn unparsed(grammar: &'static Grammar, text: &'a str) -> Self {
+        let (start, end) = (0, text.len() as u32);
+        let root = Entry { kind: 0, field: 0, start, end, parent: NONE, previous: NONE, after: 1 };
+        let (entries, newlines) = (vec![root], Lines::new(text));
+        Self { text, has_errors: false, depth: 0, host: None, grammar, entries, newlines }
     }
 
     pub(crate) fn lines(&self) -> &Lines {

@@ -13,7 +13,8 @@ pub(crate) use routes::{join_route, nested_prefix};
 pub(crate) use symbols::Declaration;
 
 use crate::Fingerprint;
-use crate::allowance::Budget;
+use crate::cpu_limit::Budget;
+use crate::occurrences::Explained;
 use crate::parse::Node;
 use crate::record::{
     Binding, BindingKind, Callable, CallableId, Expected, Expr, ExprId, FileRecord, Import,
@@ -37,6 +38,7 @@ pub(crate) struct Recorder {
     /// Whether the file's path says that it holds tests.
     pub(crate) in_test_file: bool,
     pub(crate) budget: Budget,
+    pub(crate) explained: Explained,
     names: FxHashMap<SmolStr, Name>,
     /// Expressions that mean the same wherever they stand are stored once.
     constants: FxHashMap<Expr, ExprId>,
@@ -53,6 +55,7 @@ impl Recorder {
             bodies: vec![0],
             in_test_file: false,
             budget,
+            explained: Explained::default(),
             names: FxHashMap::from_iter([Default::default()]),
             constants: FxHashMap::default(),
             latest: FxHashMap::default(),
@@ -99,14 +102,18 @@ impl Recorder {
     }
 
     /// A use of `name` here and now.
-    pub(crate) fn lookup(&mut self, name: &str, space: Space) -> ExprId {
-        let name = self.name(name);
-        self.expr(Expr::Name { name, scope: self.scope, at: self.clock, space })
+    pub(crate) fn lookup(&mut self, text: &str, space: Space) -> ExprId {
+        let name = self.name(text);
+        let expr = self.expr(Expr::Name { name, scope: self.scope, at: self.clock, space });
+        self.explained.used(text, expr);
+        expr
     }
 
-    pub(crate) fn member(&mut self, object: ExprId, name: &str, space: Space) -> ExprId {
-        let name = self.name(name);
-        self.expr(Expr::Member { object, name, space })
+    pub(crate) fn member(&mut self, object: ExprId, text: &str, space: Space) -> ExprId {
+        let name = self.name(text);
+        let expr = self.expr(Expr::Member { object, name, space });
+        self.explained.used(text, expr);
+        expr
     }
 
     pub(crate) fn module(&mut self, specifier: &str) -> ExprId {
@@ -287,6 +294,7 @@ impl Recorder {
         kind: BindingKind,
         value: ExprId,
     ) -> &mut Binding {
+        self.explained.declared(name);
         let name = self.name(name);
         let index = self.record.bindings.len();
         self.clock += 1;

@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::Edition;
 use crate::parse::Node;
 
 /// One normalised token.
@@ -34,7 +35,7 @@ impl<'a> Token<'a> {
 }
 
 /// What a language makes of a node. Comments are dropped before it is asked.
-pub(crate) enum Treat<'a> {
+pub(crate) enum TokenRule<'a> {
     /// A leaf is a token; any other node is a group of its children.
     Plain,
     /// It does not count.
@@ -53,10 +54,39 @@ pub(crate) fn is_trailing(comma: Node<'_>) -> bool {
 }
 
 /// The tokens under `root`, without their lines.
-pub(crate) fn normalise<'a>(root: Node<'a>, treat: fn(Node<'a>) -> Treat<'a>) -> Vec<Token<'a>> {
+pub(crate) fn normalise<'a>(
+    root: Node<'a>,
+    treat: fn(Node<'a>) -> TokenRule<'a>,
+) -> Vec<Token<'a>> {
+    if let Some(tokens) = root.lexed() {
+        return tokens;
+    }
     let mut normaliser = Normaliser { tokens: Vec::with_capacity(root.text().len() / 6), treat };
     normaliser.children(root);
     normaliser.tokens
+}
+
+/// The tokens of a whole file. Since the first edition, `1_000` is spelt as `1000`.
+pub(crate) fn of_file<'a>(
+    root: Node<'a>,
+    treat: fn(Node<'a>) -> TokenRule<'a>,
+    edition: Edition,
+) -> Vec<Token<'a>> {
+    let mut tokens = normalise(root, treat);
+    let is_number = |node: &Node<'_>| {
+        let text = node.text();
+        text.starts_with(|it: char| it.is_ascii_digit() || it == '.')
+            && ["int", "float", "number", "real"].iter().any(|it| node.kind().contains(it))
+            && text.bytes().all(|it| it.is_ascii_alphanumeric() || b"_.+-'".contains(&it))
+            && text.contains(['_', '\''])
+    };
+    for number in root.descendants().filter(|it| edition == Edition::Current && is_number(it)) {
+        let at = tokens.partition_point(|token| token.bytes.start < number.bytes().start);
+        if let Some(token) = tokens.get_mut(at).filter(|token| token.bytes == number.bytes()) {
+            token.text = canonical_number(&token.text.replace(['_', '\''], "")).into_owned().into();
+        }
+    }
+    tokens
 }
 
 /// The tokens that start within `bytes`.
@@ -67,7 +97,7 @@ pub(crate) fn within<'t, 'a>(tokens: &'t [Token<'a>], bytes: &Range<u32>) -> &'t
 
 struct Normaliser<'a> {
     tokens: Vec<Token<'a>>,
-    treat: fn(Node<'a>) -> Treat<'a>,
+    treat: fn(Node<'a>) -> TokenRule<'a>,
 }
 
 impl<'a> Normaliser<'a> {
@@ -79,12 +109,12 @@ impl<'a> Normaliser<'a> {
         let first = self.tokens.len();
         let Range { start, end } = node.bytes();
         let parts = match (self.treat)(node) {
-            Treat::Drop => 0,
-            Treat::Text(text) => self.push(text, start..end),
-            Treat::Plain if node.is_leaf() => self.push(node.text().into(), start..end),
-            Treat::Plain => self.children(node),
-            Treat::Flatten => return self.children(node),
-            Treat::Wrap(open, close) => {
+            TokenRule::Drop => 0,
+            TokenRule::Text(text) => self.push(text, start..end),
+            TokenRule::Plain if node.is_leaf() => self.push(node.text().into(), start..end),
+            TokenRule::Plain => self.children(node),
+            TokenRule::Flatten => return self.children(node),
+            TokenRule::Wrap(open, close) => {
                 let opening = self.push(open.into(), start..start + 1);
                 let inside = self.children(node);
                 opening + inside + self.push(close.into(), end.saturating_sub(1).max(start)..end)
@@ -113,6 +143,13 @@ impl<'a> Normaliser<'a> {
     fn uncovered(&mut self, node: Node<'a>, bytes: Range<u32>) -> usize {
         if bytes.is_empty() {
             return 0;
+        }
+        if node.is_embedded() {
+            let pieces = crate::embedded::pieces(node.source(bytes.clone()));
+            let place = |at: usize| bytes.start + at as u32;
+            return pieces
+                .map(|(at, it)| self.push(it.into(), place(at)..place(at + it.len())))
+                .sum();
         }
         let is_layout = |c: char| c.is_whitespace() || matches!(c, '\\' | ';' | '\u{feff}');
         self.push(node.source(bytes.clone()).trim_matches(is_layout).into(), bytes)

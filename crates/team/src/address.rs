@@ -9,7 +9,6 @@ use url::{Host, Url};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Address {
     base: String,
-    is_loopback: bool,
 }
 
 impl Address {
@@ -37,11 +36,7 @@ impl Address {
         }
         let path = url.path().trim_end_matches('/');
         let path = path.strip_suffix("/mcp").unwrap_or(path);
-        Ok(Self { base: format!("{}{path}", url.origin().ascii_serialization()), is_loopback })
-    }
-
-    pub(crate) fn is_loopback(&self) -> bool {
-        self.is_loopback
+        Ok(Self { base: format!("{}{path}", url.origin().ascii_serialization()) })
     }
 }
 

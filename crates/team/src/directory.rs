@@ -2,6 +2,8 @@
 
 use moorline_memory::{Code, Error, Result, quote};
 use moorline_store::directory::{self, Role, Token};
+use moorline_store::journal::{self, Key};
+use moorline_store::notes::erasure_keys;
 use moorline_store::{Deadline, Org, Store, Time, Tx, new_id};
 
 use crate::{Expiry, secret};
@@ -60,6 +62,8 @@ impl Directory {
     ) -> Result<(String, Token)> {
         name.map_or(Ok(()), |name| check_name("a token's name", name))?;
         let (secret, token_id) = (secret::generate(secret::TOKEN_PREFIX)?, new_id());
+        // So that every back-up that has a token can check a proof of its revocation.
+        self.store.db.write(org, &self.deadline, erasure_keys::ensure_secret)?;
         let token = self.write(|tx| {
             let created_at = Time(tx.now()?);
             let token = Token {
@@ -88,7 +92,7 @@ impl Directory {
     /// Revokes the token with this id or secret. Revoking twice changes nothing.
     pub fn revoke_token(&self, org: Option<&Org>, id: &str) -> Result<Token> {
         let as_secret = secret::digest(id);
-        self.write(|tx| {
+        let token = self.write(|tx| {
             let found = directory::tokens(tx)?.into_iter().find(|(digest, token)| {
                 (token.token_id == id || *digest == as_secret) && belongs(token, org)
             });
@@ -99,7 +103,10 @@ impl Directory {
             token.revoked_at.get_or_insert(Time(tx.now()?));
             directory::put_token(tx, &digest, &token)?;
             Ok(token)
-        })
+        })?;
+        let (org, id) = (Org::new(&token.org), Key::Token(token.token_id.clone()).id());
+        self.store.db.write(&org, &self.deadline, |tx| journal::ended(tx, "", id))?;
+        Ok(token)
     }
 
     /// The token with this secret, unless it is unknown, expired or revoked.
@@ -111,6 +118,12 @@ impl Directory {
             };
             Ok(directory::token(tx, &secret::digest(secret))?.filter(is_valid))
         })
+    }
+
+    /// Whether this is the secret of a token that was revoked.
+    pub fn is_revoked(&self, secret: &str) -> Result<bool> {
+        let token = self.read(|tx| Ok(directory::token(tx, &secret::digest(secret))?))?;
+        Ok(token.is_some_and(|token| token.revoked_at.is_some()))
     }
 }
 

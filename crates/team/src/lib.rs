@@ -5,6 +5,8 @@
 
 pub mod links;
 pub mod login;
+pub mod oidc;
+pub mod projects;
 
 mod address;
 mod client;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::arguments::LocalPath;
 use crate::results::{Problems, Success};
-use crate::{Call, Entry, Result, Spec, Tool};
+use crate::{Call, Entry, Result, RunsOn, Spec, Tool};
 
 pub(crate) fn tools() -> Vec<Entry> {
     vec![Entry::of::<IndexPaths>()]
@@ -26,27 +26,27 @@ struct IndexPaths {
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Mode {
+pub enum Mode {
     Incremental,
     Full,
 }
 
-#[derive(Serialize)]
-struct Indexed {
-    status: Success,
-    mode: Mode,
-    indexed_files: u64,
-    changed_files: u64,
-    skipped_files: u64,
-    deleted_files: u64,
-    block_count: u64,
+#[derive(Serialize, Deserialize)]
+pub struct Indexed {
+    pub status: Success,
+    pub mode: Mode,
+    pub indexed_files: u64,
+    pub changed_files: u64,
+    pub skipped_files: u64,
+    pub deleted_files: u64,
+    pub block_count: u64,
     #[serde(flatten)]
-    problems: Problems,
-    pending_embeddings: u64,
+    pub problems: Problems,
+    pub pending_embeddings: u64,
 }
 
 impl Tool for IndexPaths {
-    const SPEC: Spec = Spec::writes("index_paths").rooted().local_only();
+    const SPEC: Spec = Spec::writes("index_paths").runs_on(RunsOn::Machine).rooted().local_only();
     type Output = Indexed;
 
     fn check(&self, call: &Call) -> Result<()> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Name, Phrase};
 use crate::results::Success;
-use crate::{Call, Entry, Result, Spec, Tool};
+use crate::{Call, Entry, Join, Result, RunsOn, Spec, Tool};
 
 pub(crate) fn tools() -> Vec<Entry> {
     vec![
@@ -40,7 +40,7 @@ struct Linked {
 }
 
 impl Tool for LinkEntities {
-    const SPEC: Spec = Spec::writes("link_entities");
+    const SPEC: Spec = Spec::writes("link_entities").runs_on(RunsOn::Server);
     type Output = Linked;
 
     fn check(&self, _: &Call) -> Result<()> {
@@ -51,8 +51,12 @@ impl Tool for LinkEntities {
 
     fn run(self, call: &Call) -> Result<Linked> {
         let scope = self.scope.unwrap_or(Scope::Project);
-        let relation =
-            call.memory()?.link(&self.source_uri, &self.target_uri, &self.relation_type, scope)?;
+        let relation = call.memory()?.links().add(
+            &self.source_uri,
+            &self.target_uri,
+            &self.relation_type,
+            scope,
+        )?;
         Ok(Linked { status: Success::Ok, action: "linked", relation, scope })
     }
 }
@@ -79,13 +83,13 @@ struct Unlinked {
 }
 
 impl Tool for UnlinkEntities {
-    const SPEC: Spec = Spec::writes("unlink_entities");
+    const SPEC: Spec = Spec::writes("unlink_entities").runs_on(RunsOn::Both(Join::Sum));
     type Output = Unlinked;
 
     fn run(self, call: &Call) -> Result<Unlinked> {
         let scope = self.scope.unwrap_or(Scope::Project);
         let ends = (&*self.source_uri, &*self.target_uri);
-        let changed = call.memory()?.unlink(ends, self.relation_type.as_deref(), scope)?;
+        let changed = call.memory()?.links().remove(ends, self.relation_type.as_deref(), scope)?;
         Ok(Unlinked { status: Success::Ok, action: "unlinked", changed, scope })
     }
 }
@@ -123,7 +127,11 @@ struct Reached {
 }
 
 impl Tool for GetRelatedEntities {
-    const SPEC: Spec = Spec::reads("get_related_entities");
+    const SPEC: Spec = Spec::reads("get_related_entities").runs_on(RunsOn::list(
+        "relations",
+        &["source", "target", "type"],
+        &["depth"],
+    ));
     type Output = Related;
 
     fn check(&self, _: &Call) -> Result<()> {
@@ -132,8 +140,12 @@ impl Tool for GetRelatedEntities {
 
     fn run(self, call: &Call) -> Result<Related> {
         let (scope, depth) = (self.scope.unwrap_or(ReadScope::Hybrid), self.depth.unwrap_or(1));
-        let related =
-            call.memory()?.related(&self.uri, self.relation_type.as_deref(), scope, depth)?;
+        let related = call.memory()?.links().related(
+            &self.uri,
+            self.relation_type.as_deref(),
+            scope,
+            depth,
+        )?;
         let relations =
             related.links.into_iter().map(|(link, depth)| Reached { link, depth }).collect();
         let (status, truncated) = (Success::Ok, related.truncated);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Count, Name, Phrase};
 use crate::results::Success;
-use crate::{Call, Entry, Result, Spec, Tool};
+use crate::{Call, Entry, Result, RunsOn, Spec, Tool};
 
 pub(crate) fn tools() -> Vec<Entry> {
     vec![
@@ -80,7 +80,11 @@ struct PartnerHit {
 }
 
 impl Tool for SearchPartnerMemory {
-    const SPEC: Spec = Spec::reads("search_partner_memory").listed().open_world().uses_model();
+    const SPEC: Spec = Spec::reads("search_partner_memory")
+        .runs_on(RunsOn::Server)
+        .listed()
+        .open_world()
+        .uses_model();
     type Output = Outcome<Hits<PartnerHit>>;
 
     fn run(self, call: &Call) -> Result<Self::Output> {
@@ -142,7 +146,8 @@ impl From<Subscribed> for Link {
 }
 
 impl Tool for ListPartnerLinks {
-    const SPEC: Spec = Spec::reads("list_partner_links").listed().open_world();
+    const SPEC: Spec =
+        Spec::reads("list_partner_links").runs_on(RunsOn::Server).listed().open_world();
     type Output = Links;
 
     fn run(self, call: &Call) -> Result<Links> {
@@ -168,7 +173,8 @@ struct GetPartnerMemoryContent {
 }
 
 impl Tool for GetPartnerMemoryContent {
-    const SPEC: Spec = Spec::reads("get_partner_memory_content").open_world();
+    const SPEC: Spec =
+        Spec::reads("get_partner_memory_content").runs_on(RunsOn::Server).open_world();
     type Output = Outcome<Content>;
 
     fn run(self, call: &Call) -> Result<Self::Output> {
@@ -190,10 +196,9 @@ struct SearchMemory {
     top_k: Count<10, MOST_HITS>,
     /// Only this project or namespace; put project: or namespace: before a name that is both
     domain: Option<Phrase>,
-    /// Not needed: words and meaning both count
-    #[serde(rename = "mode")]
+    /// hybrid or events, which are the same here
     #[schemars(extend("x-unlisted" = true))]
-    _mode: Option<Name>,
+    mode: Option<Name>,
 }
 
 #[derive(Serialize)]
@@ -206,16 +211,28 @@ struct OwnHits {
 }
 
 impl Tool for SearchMemory {
-    const SPEC: Spec = Spec::reads("search_memory").uses_model();
+    const SPEC: Spec = Spec::reads("search_memory")
+        .runs_on(RunsOn::list("hits", &["event_id"], &["distance"]))
+        .uses_model();
     type Output = OwnHits;
+
+    fn check(&self, _: &Call) -> Result<()> {
+        let wants_entities =
+            self.mode.as_ref().is_some_and(|it| it.eq_ignore_ascii_case("entities"));
+        crate::compat::refuse_if(wants_entities, "`mode` entities", "no entities are extracted")
+    }
+
+    fn limit(&self) -> usize {
+        self.top_k.0
+    }
 
     fn run(self, call: &Call) -> Result<OwnHits> {
         let memory = call.memory()?;
-        let all = memory.domains()?;
+        let all = memory.domains().all()?;
         let (domains, global) = match self.domain.as_deref() {
             None => (all.clone(), true),
             Some(name) if all.iter().any(|it| domains::is_spelling_of(it, name)) => {
-                (vec![memory.resolve_domain(name)?], false)
+                (vec![memory.domains().resolve(name)?], false)
             }
             Some(name) => (Vec::new(), name == "global"),
         };
@@ -224,7 +241,7 @@ impl Tool for SearchMemory {
         let warning =
             unknown.map(|name| format!("no project or namespace is named {}", quote(name)));
         let selection = Selection { domains, tags: Vec::new(), global };
-        let (matches, degraded) = memory.search_domains(&selection, &self.query, self.top_k.0)?;
+        let (matches, degraded) = memory.domains().search(&selection, &self.query, self.top_k.0)?;
         let hits = Hits { count: matches.len(), hits: links::hits(matches, &all), degraded };
         Ok(OwnHits { status: Success::Ok, hits, warnings: Vec::from_iter(warning) })
     }

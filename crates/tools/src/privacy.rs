@@ -1,9 +1,10 @@
 //! `gdpr_export` and `gdpr_forget`.
 
 use moorline_memory::chat::Turn;
+use moorline_memory::episodes::Episode;
 use moorline_memory::links::Link;
 use moorline_memory::namespaces::{self, Metadata};
-use moorline_memory::notes::{Life, Status};
+use moorline_memory::notes::{NoteWithHistory, Status};
 use moorline_memory::personal::{Counts, Subject};
 use moorline_memory::tasks::Task;
 use moorline_store::Time;
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::arguments::Name;
 use crate::results::Success;
-use crate::{Call, Entry, Result, Spec, Tool};
+use crate::{Call, Entry, Join, Result, RunsOn, Spec, Tool};
 
 const OUT_OF_REACH: &str = "Back-ups, exports and a database server's own files are not reached.";
 
@@ -41,6 +42,7 @@ struct HandedOver {
     chatlog_items: Vec<Turn>,
     namespace_entries: Vec<InNamespace>,
     tasks: Vec<Task>,
+    episodes: Vec<Episode>,
 }
 
 /// A note, with its words where M3's callers look for them.
@@ -49,7 +51,7 @@ struct Item {
     title: String,
     content: String,
     #[serde(flatten)]
-    life: Life,
+    record: NoteWithHistory,
 }
 
 #[derive(Serialize)]
@@ -60,14 +62,17 @@ struct InNamespace {
 }
 
 impl Tool for GdprExport {
-    const SPEC: Spec = Spec::reads("gdpr_export");
+    const SPEC: Spec = Spec::reads("gdpr_export").runs_on(RunsOn::Both(Join::Whole));
     type Output = HandedOver;
 
     fn run(self, call: &Call) -> Result<HandedOver> {
-        let held = call.memory()?.holdings(Subject { user_id: &self.user_id, only: None })?;
-        let item = |life: Life| {
-            let text = &life.note.text;
-            Item { title: text.title.clone(), content: text.content.clone(), life }
+        let held = call
+            .memory()?
+            .personal_data()
+            .holdings(Subject { user_id: &self.user_id, only: None })?;
+        let item = |record: NoteWithHistory| {
+            let text = &record.note.text;
+            Item { title: text.title.clone(), content: text.content.clone(), record }
         };
         Ok(HandedOver {
             status: Success::Ok,
@@ -83,6 +88,7 @@ impl Tool for GdprExport {
                 .map(|(namespace, entry)| InNamespace { namespace, entry })
                 .collect(),
             tasks: held.tasks,
+            episodes: held.episodes,
         })
     }
 }
@@ -137,10 +143,14 @@ impl GdprForget {
 }
 
 impl Tool for GdprForget {
-    const SPEC: Spec = Spec::erases("gdpr_forget");
+    const SPEC: Spec = Spec::erases("gdpr_forget").runs_on(RunsOn::Both(Join::Whole));
     type Output = Forgetting;
 
     fn check(&self, call: &Call) -> Result<()> {
+        // Under a login the token is the server's, which has checked it.
+        if call.login()?.is_some() {
+            return Ok(());
+        }
         let only = self.only();
         let subject = Subject { user_id: &self.user_id, only: only.as_deref() };
         self.confirm.iter().try_for_each(|token| subject.confirm(&call.caller.org, token.trim()))
@@ -150,7 +160,7 @@ impl Tool for GdprForget {
         let (memory, only) = (call.memory()?, self.only());
         let subject = Subject { user_id: &self.user_id, only: only.as_deref() };
         let (counts, step, hint) = if self.confirm.is_some() {
-            let (counts, warning) = memory.forget(subject)?;
+            let (counts, warning) = memory.personal_data().forget(subject)?;
             let step = Step::Erased {
                 complete: warning.is_none(),
                 items_erased: counts.items(),
@@ -161,7 +171,11 @@ impl Tool for GdprForget {
         } else {
             let (token, expires_at) = subject.plan(&call.caller.org);
             let hint = "Nothing is erased yet. Call again with `confirm` set to the token.";
-            (memory.holdings(subject)?.counts(), Step::Plan { token, expires_at }, hint)
+            (
+                memory.personal_data().holdings(subject)?.counts(),
+                Step::Plan { token, expires_at },
+                hint,
+            )
         };
         Ok(Forgetting { status: Success::Ok, user_id: self.user_id.into(), counts, step, hint })
     }

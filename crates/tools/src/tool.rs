@@ -8,8 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::arguments::{self, Signature};
-use crate::catalog::Keeper;
-use crate::{Call, Code, Error, Reply, Result, Role};
+use crate::{Call, Code, Error, Reply, Result, Role, RunsOn};
 
 /// A tool: its arguments are the fields of `Self`, and its description is `Self`'s doc comment.
 pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
@@ -22,6 +21,16 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     /// Checks what the arguments' types cannot. A dry run ends here, so this creates nothing.
     fn check(&self, _call: &Call) -> Result<()> {
         Ok(())
+    }
+
+    /// Under a login, whether these arguments concern only what this machine holds alone.
+    fn is_local(&self, _call: &Call) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The most items in its answer, if that is a list that [`RunsOn::Both`] joins.
+    fn limit(&self) -> usize {
+        usize::MAX
     }
 
     /// Does the work.
@@ -46,6 +55,8 @@ pub struct Spec {
     pub name: &'static str,
     /// What it does to what is stored.
     pub effect: Effect,
+    /// Where it runs under a login.
+    pub runs_on: RunsOn,
     /// Whether `tools/list` shows it by default.
     pub listed: bool,
     /// Whether a second identical call changes nothing more.
@@ -58,8 +69,8 @@ pub struct Spec {
     pub local_only: bool,
     /// Whether it works better with the embedding model.
     pub uses_model: bool,
-    /// A required argument, and the hint for a caller that leaves it out.
-    pub hint_without: Option<(&'static str, &'static str)>,
+    /// Whether its result is `{text}`, which MCP sends as it stands.
+    pub plain_text: bool,
 }
 
 macro_rules! traits {
@@ -77,13 +88,14 @@ impl Spec {
         Self {
             name,
             effect: Effect::Reads,
+            runs_on: RunsOn::Copy,
             listed: false,
             idempotent: true,
             open_world: false,
             rooted: false,
             local_only: false,
             uses_model: false,
-            hint_without: None,
+            plain_text: false,
         }
     }
 
@@ -110,11 +122,13 @@ impl Spec {
         local_only: local_only = true;
         /// It works better with the embedding model.
         uses_model: uses_model = true;
+        /// It answers in plain text.
+        plain_text: plain_text = true;
     }
 
-    /// Gives `hint` to a caller that leaves out `argument`.
-    pub const fn hint_without(self, argument: &'static str, hint: &'static str) -> Self {
-        Self { hint_without: Some((argument, hint)), ..self }
+    /// Under a login it runs there, and not on the copy of the team's notes.
+    pub const fn runs_on(self, runs_on: RunsOn) -> Self {
+        Self { runs_on, ..self }
     }
 
     /// The least role that may call it.
@@ -130,6 +144,8 @@ impl Spec {
 /// A tool with its arguments read.
 pub(crate) trait Invocation: Send {
     fn check(&self, call: &Call) -> Result<()>;
+    fn is_local(&self, call: &Call) -> Result<bool>;
+    fn limit(&self) -> usize;
     fn run(self: Box<Self>, call: &Call) -> Result<Value>;
 }
 
@@ -138,13 +154,21 @@ impl<T: Tool> Invocation for T {
         Tool::check(self, call)
     }
 
+    fn is_local(&self, call: &Call) -> Result<bool> {
+        Tool::is_local(self, call)
+    }
+
+    fn limit(&self) -> usize {
+        Tool::limit(self)
+    }
+
     fn run(self: Box<Self>, call: &Call) -> Result<Value> {
         serde_json::to_value(Tool::run(*self, call)?)
             .map_err(|error| Error::new(Code::Internal, error.to_string()))
     }
 }
 
-type Binder = fn(Map<String, Value>) -> Result<Box<dyn Invocation>>;
+pub(crate) type Binder = fn(Map<String, Value>) -> Result<Box<dyn Invocation>>;
 
 /// How the call path hands a call to a tool.
 #[derive(Clone, Copy)]
@@ -161,7 +185,8 @@ pub struct Entry {
     pub spec: Spec,
     /// The family that it belongs to.
     pub domain: &'static str,
-    pub(crate) keeper: Keeper,
+    /// The tool that has this name when a call gives no `namespace`.
+    pub without_namespace: Option<Box<Entry>>,
     pub(crate) handler: Handler,
     describe: fn() -> Signature,
     /// Built on first use, so that a process pays only for the tools that it touches.
@@ -176,9 +201,20 @@ impl Entry {
 
     pub(crate) fn new<Arguments: JsonSchema>(spec: Spec, handler: Handler) -> Self {
         let describe = Signature::of::<Arguments>;
-        // The catalog fills these in from its table of domains.
-        let (domain, keeper) = ("", Keeper::Machine);
-        Self { spec, domain, keeper, handler, describe, signature: OnceLock::new() }
+        // The catalog fills in the domain.
+        Self {
+            spec,
+            domain: "",
+            without_namespace: None,
+            handler,
+            describe,
+            signature: OnceLock::new(),
+        }
+    }
+
+    /// `T` answers the calls that give no `namespace`.
+    pub(crate) fn or_without_namespace<T: Tool>(self) -> Self {
+        Self { without_namespace: Some(Box::new(Self::of::<T>())), ..self }
     }
 
     /// Its description and arguments.

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use moorline_db::Dialect;
-use moorline_disk::{Access, Draft};
+use moorline_atomic_file::{Access, Draft};
 use moorline_memory::{Memory, Result, copy_store};
+use moorline_sql::Dialect;
 use moorline_store::Store;
 
 use crate::files::{check_target, unwritable};
@@ -17,7 +17,7 @@ pub fn backup(memory: &Memory, target: &Path, force: bool) -> Result<u64> {
     let draft = Draft::of(target, Access::Private).map_err(fail)?;
     let copy = |store: &Store| match store.db.copy_to(draft.path(), &memory.deadline) {
         // SQLite does not say which of the two files is at fault, and the store has just opened.
-        Err(moorline_db::Error::Unavailable { cause, .. }) => Err(unwritable(target, cause)),
+        Err(moorline_sql::Error::Unavailable { cause, .. }) => Err(unwritable(target, cause)),
         other => Ok(other?),
     };
     if memory.store.db.dialect() == Dialect::Sqlite {

@@ -1,10 +1,11 @@
 //! The records of an export, which are also what every other source is turned into.
 
 use moorline_memory::chat::Turn;
+use moorline_memory::episodes::Episode;
 use moorline_memory::files::{IngestedFile, Passage};
 use moorline_memory::links::Link;
 use moorline_memory::namespaces::Entry;
-use moorline_memory::notes::Life;
+use moorline_memory::notes::NoteWithHistory;
 use moorline_memory::tasks::Task;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +23,7 @@ pub enum Record {
     /// A project, before anything that belongs to it.
     Project(Project),
     /// A note with its history.
-    Note(Box<Life>),
+    Note(Box<NoteWithHistory>),
     /// A link; without a project, a global one.
     Link {
         #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -38,6 +39,8 @@ pub enum Record {
     },
     /// A turn of a conversation.
     Turn(Box<Turn>),
+    /// A piece of an agent's work.
+    Episode(Box<Episode>),
     /// A task.
     Task(Box<Task>),
     /// An ingested file with its text.
@@ -59,6 +62,8 @@ pub struct Project {
     pub(crate) root_commits: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) birthmarks: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) inherits: Vec<String>,
 }
 
 impl Record {
@@ -71,6 +76,7 @@ impl Record {
             Self::Link { .. } => "links",
             Self::Entry { .. } => "entries",
             Self::Turn(_) => "turns",
+            Self::Episode(_) => "episodes",
             Self::Task(_) => "tasks",
             Self::File { .. } => "files",
         }

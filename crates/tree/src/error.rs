@@ -8,7 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// The index's database failed, or the deadline passed.
     #[error(transparent)]
-    Db(#[from] moorline_db::Error),
+    Db(#[from] moorline_sql::Error),
     /// A path that the caller gave cannot be indexed.
     #[error("{} cannot be indexed: {problem}", path.display())]
     BadPath {
@@ -35,8 +35,9 @@ pub enum PathProblem {
 
 impl Error {
     /// A failure of a file in the data folder.
-    pub(crate) fn data(path: &Path, cause: impl std::fmt::Display) -> Self {
-        Self::Db(moorline_db::Error::Unavailable {
+    /// A fault with a file in the data folder.
+    pub fn data(path: &Path, cause: impl std::fmt::Display) -> Self {
+        Self::Db(moorline_sql::Error::Unavailable {
             location: path.display().to_string(),
             cause: cause.to_string(),
         })

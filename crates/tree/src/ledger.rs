@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use moorline_db::{Result, Tx, params};
+use moorline_sql::{Result, Tx, params};
 use parking_lot::Mutex;
 
 use crate::packing::{decode, encode};

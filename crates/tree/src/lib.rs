@@ -16,13 +16,17 @@ mod files;
 mod ledger;
 mod tree;
 
-pub use checkout::{Checkout, birthmark, canonical, normalise_origin};
+pub use checkout::{Checkout, GitUnavailable, canonical, folder_id};
 pub use data::{Cache, IndexFile, OpenIndex, WorkLock};
-pub use docs::{Block, Docs, DocsReader, MARKDOWN_BYTES, Mode, Report, is_block_id};
+pub use docs::{
+    Block, ClientFolders, ClientMemory, Docs, DocsReader, MARKDOWN_BYTES, Mode, Report,
+    is_block_id, is_client_memory,
+};
 pub use error::{Error, PathProblem, Result};
 pub use files::{
-    ContentHash, File, Files, Selection, Skip, Snapshot, Version, batches, file_name, is_within,
-    relative_path, user_ignore_file,
+    ContentHash, File, Files, OWN_FOLDER, Selection, Skip, Snapshot, Version, batches, file_name,
+    files_in, is_within, relative_path, user_ignore_file,
 };
 pub use ledger::{FileProblem, Ledger, Outcome, Plan, Tally};
+pub use moorline_identity::{Identity, Kinship, is_same_origin, normalise_origin};
 pub use tree::{Options, Progress, Tree};

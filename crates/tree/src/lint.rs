@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use moorline_db::Deadline;
 use moorline_formats::markdown::{self, Link, LinkKind};
+use moorline_sql::Deadline;
 use percent_encoding::percent_decode_str;
 
 use crate::{Result, Snapshot, file_name};

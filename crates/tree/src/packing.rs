@@ -3,7 +3,7 @@
 //! SQLite notices damage to its own structure, but not to the bytes of a value. So a value that
 //! would give a wrong answer is sealed with a checksum.
 
-use moorline_db::{Error, Result};
+use moorline_sql::{Error, Result};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -6,19 +6,17 @@ use moorline_graph::Claim;
 use moorline_syntax::{ClaimScope, Language, Symbol};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::survey::{Document, Survey, words};
+use crate::judge::CodeSpan;
+use crate::tree_view::{Document, Resemblance, SUBSTANTIAL, TreeView, words};
 
-/// The share of their words from which a new symbol is taken for an edit of one that went.
-const RENAMED_AND_EDITED: f32 = 0.7;
-const SLIGHT: usize = 4;
 /// Beyond this many pairs, only exact renames are looked for.
 const MOST_COMPARED: usize = 250_000;
 
 /// How a symbol differs, the likeliest to break its users first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
     /// It is gone.
@@ -33,6 +31,20 @@ pub enum ChangeKind {
     Body,
     /// It is new.
     Added,
+}
+
+impl ChangeKind {
+    /// Its word in answers.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Removed => "removed",
+            Self::Renamed => "renamed",
+            Self::Moved => "moved",
+            Self::Signature => "signature",
+            Self::Body => "body",
+            Self::Added => "added",
+        }
+    }
 }
 
 /// One symbol that differs.
@@ -52,7 +64,7 @@ struct Loose {
     words: words::Words,
 }
 
-impl Survey {
+impl TreeView {
     /// What differs in these files since `before`: the innermost symbols only, and a file itself
     /// only if none of its symbols does.
     pub fn changes(&self, before: &Self, paths: &[String]) -> Result<Vec<Change>> {
@@ -60,12 +72,12 @@ impl Survey {
         let parsable = paths.iter().filter(|path| Language::of_path(path).is_some());
         let sides: Vec<_> = parsable.flat_map(|path| [(before, path), (self, path)]).collect();
         sides.par_iter().try_for_each(|(side, path)| {
-            let _parsed = side.glance(path).map(|it| it.record().is_some());
+            let _parsed = side.load_uncached(path).map(|it| it.record().is_some());
             self.deadline.check()
         })?;
         for path in paths {
             self.deadline.check()?;
-            let (old, today) = (before.glance(path), self.glance(path));
+            let (old, today) = (before.load_uncached(path), self.load_uncached(path));
             let (old, today) = (old.as_ref(), today.as_ref());
             let loose = gone.len() + new.len();
             // What a broken file seems to have lost may only be hidden by the fault.
@@ -136,15 +148,21 @@ fn only_in(document: Option<&Arc<Document>>, other: Option<&Arc<Document>>) -> V
 fn edited(old: &Arc<Document>, today: &Document) -> Vec<Change> {
     let before = by_key(Some(old));
     let change = |symbol: &Symbol| {
-        let was = before
-            .get(symbol.key.as_str())
-            .filter(|it| it.fingerprints.whole != symbol.fingerprints.whole)?;
+        let was = before.get(symbol.key.as_str()).filter(|it| {
+            it.fingerprints.whole != symbol.fingerprints.whole || is_set_anew(it, symbol)
+        })?;
         let is_same_head = was.fingerprints.signature == symbol.fingerprints.signature
             || symbol.scope() == ClaimScope::Declaration;
         let kind = if is_same_head { ChangeKind::Body } else { ChangeKind::Signature };
         Some(Change { kind, claim: today.claim(symbol), before: Some(old.claim(was)) })
     };
     today.declared().iter().filter_map(change).collect()
+}
+
+/// Whether a variable or key gets another value from elsewhere in its file.
+fn is_set_anew(was: &Symbol, symbol: &Symbol) -> bool {
+    matches!(symbol.scope(), ClaimScope::Declaration | ClaimScope::Config)
+        && was.context.fingerprint != symbol.context.fingerprint
 }
 
 fn whole_file(old: Option<&Arc<Document>>, today: Option<&Arc<Document>>) -> Option<Change> {
@@ -159,7 +177,8 @@ fn whole_file(old: Option<&Arc<Document>>, today: Option<&Arc<Document>>) -> Opt
     };
     let kind = match (old, today) {
         (Some(old), Some(today))
-            if old.fingerprint() == today.fingerprint() || today.obstacle().is_some() =>
+            if CodeSpan::of_file(old).state() == CodeSpan::of_file(today).state()
+                || today.obstacle().is_some() =>
         {
             return None;
         }
@@ -170,27 +189,41 @@ fn whole_file(old: Option<&Arc<Document>>, today: Option<&Arc<Document>>) -> Opt
     Some(Change { kind, claim: claim(today.or(old)?), before: old.map(claim) })
 }
 
-/// Matches what went with what came, by the surest sign first.
+impl Loose {
+    /// How `new` resembles it, if that is enough to take one for the other.
+    fn became(&self, new: &Self) -> Option<Resemblance> {
+        let (old_claim, claim) = (&self.claim, &new.claim);
+        let resemblance = Resemblance {
+            is_same: old_claim.fingerprints.body == claim.fingerprints.body,
+            naming: Resemblance::naming(&old_claim.qualname, &claim.qualname),
+            is_home: old_claim.path == claim.path,
+            likeness: words::likeness(&self.words, &new.words),
+        };
+        let distinct_words = self.words.chunk_by(u32::eq).take(SUBSTANTIAL).count();
+        (old_claim.scope == claim.scope
+            && resemblance.suffices(&old_claim.qualname, distinct_words))
+        .then_some(resemblance)
+    }
+}
+
+/// Matches what went with what came. Those that share a sign are compared first, the surest first.
 fn pair_up(mut gone: Vec<Loose>, mut new: Vec<Loose>) -> Vec<Change> {
     let mut changes = Vec::new();
-    let signs: [fn(&Loose) -> Option<String>; 5] = [
-        |it| Some(format!("{} {}", it.claim.qualname, it.claim.fingerprints.body)),
-        |it| Some(format!("{} {}", it.claim.path, it.claim.qualname)),
-        |it| Some(format!("{} {} {}", it.claim.path, it.claim.name, it.claim.fingerprints.body)),
-        |it| {
-            (!it.words.is_empty())
-                .then(|| format!("{} {}", it.claim.path, it.claim.fingerprints.body))
-        },
-        |it| (it.words.len() >= SLIGHT).then(|| it.claim.fingerprints.body.to_string()),
+    let signs: [fn(&Claim) -> String; 5] = [
+        |it| format!("{} {}", it.qualname, it.fingerprints.body),
+        |it| format!("{} {}", it.path, it.qualname),
+        |it| format!("{} {} {}", it.path, it.name, it.fingerprints.body),
+        |it| format!("{} {}", it.path, it.fingerprints.body),
+        |it| it.fingerprints.body.to_string(),
     ];
     for sign in signs {
         let mut waiting: FxHashMap<_, Vec<Loose>> = FxHashMap::default();
         for loose in new.drain(..).rev() {
-            waiting.entry((loose.claim.scope, sign(&loose))).or_default().push(loose);
+            waiting.entry((loose.claim.scope, sign(&loose.claim))).or_default().push(loose);
         }
         gone.retain(|old| {
-            let found =
-                sign(old).and_then(|sign| waiting.get_mut(&(old.claim.scope, Some(sign)))?.pop());
+            let alike = waiting.get_mut(&(old.claim.scope, sign(&old.claim)));
+            let found = alike.and_then(|alike| alike.pop_if(|it| old.became(it).is_some()));
             found.map(|today| changes.push(paired(old, today))).is_none()
         });
         new.extend(waiting.into_values().flatten());
@@ -198,19 +231,9 @@ fn pair_up(mut gone: Vec<Loose>, mut new: Vec<Loose>) -> Vec<Change> {
     }
     let is_affordable = gone.len() * new.len() <= MOST_COMPARED;
     for old in gone {
-        let is_kin = |it: &Loose| {
-            it.claim.scope == old.claim.scope
-                && (it.claim.path == old.claim.path || it.claim.name == old.claim.name)
-        };
-        let kin = new
-            .iter()
-            .enumerate()
-            .take_while(|_| is_affordable && old.words.len() >= SLIGHT)
-            .filter(|(_, it)| is_kin(it));
-        let best = kin
-            .map(|(at, it)| (at, words::likeness(&old.words, &it.words)))
-            .max_by(|a, b| a.1.total_cmp(&b.1));
-        changes.push(match best.filter(|(_, likeness)| *likeness >= RENAMED_AND_EDITED) {
+        let compared = new.iter().enumerate().take_while(|_| is_affordable);
+        let alike = compared.filter_map(|(at, it)| Some((at, old.became(it)?)));
+        changes.push(match alike.max_by_key(|(_, resemblance)| resemblance.rank()) {
             Some((at, _)) => paired(&old, new.remove(at)),
             None => Change {
                 kind: ChangeKind::Removed,

@@ -2,11 +2,11 @@
 
 use moorline_formats::markdown;
 use moorline_graph::{Claim, ClaimScope, dotted_name};
+use moorline_statement::code_spans;
 
 use super::Change;
 use crate::Result;
-use crate::moor::code_spans;
-use crate::survey::{Survey, words};
+use crate::tree_view::{TreeView, words};
 
 /// Each name is sought in every document.
 const MOST_NAMES: usize = 500;
@@ -24,7 +24,7 @@ pub struct Mention {
     pub names: Vec<String>,
 }
 
-impl Survey {
+impl TreeView {
     /// The sections that name any of `changes`, those about the weightiest first.
     pub(super) fn mentions(&self, changes: &[Change]) -> Result<Vec<Mention>> {
         let claims = changes.iter().flat_map(|it| it.before.iter().chain([&it.claim]));
@@ -41,7 +41,8 @@ impl Survey {
             if present.is_empty() {
                 continue;
             }
-            for section in markdown::parse(&text).sections {
+            let document = Some(markdown::parse(&text)).filter(|it| !it.is_note_page());
+            for section in document.unwrap_or_default().sections {
                 let here: Vec<_> =
                     present.iter().filter(|(_, it)| speaks_of(&section.text, it)).collect();
                 let Some((weight, _)) = here.first() else { continue };

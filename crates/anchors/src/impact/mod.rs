@@ -3,34 +3,24 @@
 mod changes;
 mod documents;
 mod users;
+mod walk;
 
 use std::collections::BTreeSet;
 
-use moorline_graph::{Claim, ClaimId, Edge, Reader, Reason, Relation, UnresolvedCall};
+use moorline_graph::{Claim, Reader, Reason, Relation, UnresolvedCall, is_program};
 use moorline_syntax::{ClaimScope, is_test_path};
-use rustc_hash::FxHashSet;
 
 pub use self::changes::{Change, ChangeKind};
 pub use self::documents::Mention;
-pub use self::users::Use;
+pub use self::users::{FormerUsers, Use};
+use self::walk::{MOST_LEADS, MOST_REACHED, Walk};
 use crate::Result;
-use crate::survey::Survey;
+use crate::tree_view::TreeView;
 
-/// The ways in which code depends on a symbol, besides calling it.
-const OTHER_USES: [Relation; 7] = [
-    Relation::Reads,
-    Relation::Writes,
-    Relation::Inherits,
-    Relation::Overrides,
-    Relation::UsesType,
-    Relation::ReadsConfigKey,
-    Relation::Injects,
-];
-/// A walk stops at this many claims.
-const MOST_REACHED: usize = 5000;
 /// The most lost names whose former users are resolved.
 const MOST_LOST: usize = 200;
-const MOST_UNRESOLVED: usize = 50;
+/// The most changed files that are named because they are not read as code.
+const MOST_UNREAD: usize = 5;
 
 /// What some changes reach.
 #[derive(Debug, Default)]
@@ -42,7 +32,7 @@ pub struct Impact {
     /// The Markdown that names them.
     pub docs: Vec<Mention>,
     /// What may be missing from the above.
-    pub gaps: Vec<Shortfall>,
+    pub gaps: Vec<Gap>,
 }
 
 /// Code that depends on a change.
@@ -60,7 +50,7 @@ pub struct Reached {
 
 /// A reason why an impact may be understated.
 #[derive(Debug, Clone)]
-pub struct Shortfall {
+pub struct Gap {
     /// A symbol or a path.
     pub at: String,
     /// One word for programs.
@@ -69,15 +59,7 @@ pub struct Shortfall {
     pub detail: String,
 }
 
-/// A breadth-first walk against the direction of use.
-#[derive(Default)]
-struct Walk {
-    reached: Vec<Reached>,
-    seen: FxHashSet<ClaimId>,
-    gaps: Vec<Shortfall>,
-}
-
-impl Survey {
+impl TreeView {
     /// What depends on `changes` since `before`, up to `depth` uses away. `reader` must be current.
     pub fn impact(
         &self,
@@ -103,34 +85,69 @@ impl Survey {
         }
         let standing = changes.iter().filter(|it| it.kind != ChangeKind::Removed);
         let mut frontier: Vec<Claim> = standing.map(|it| it.claim.clone()).collect();
-        for level in 1..=depth {
+        for level in 1.. {
+            if level == depth + 1 {
+                // A test is near however many fixtures and helpers stand before it.
+                let (support, others): (Vec<_>, Vec<_>) =
+                    frontier.into_iter().partition(Claim::is_test_code);
+                walk.note_depth(reader, &others, depth)?;
+                frontier = support;
+            }
+            if frontier.is_empty() {
+                break;
+            }
             for claim in &frontier {
                 self.deadline.check()?;
                 walk.add_users(reader, claim, level)?;
             }
-            let newest = walk.reached.iter().filter(|it| it.depth == level);
-            frontier = newest.map(|it| it.by.claim.clone()).collect();
+            let newest = walk.reached.iter().filter(|it| it.depth == level).map(|it| &it.by.claim);
+            frontier = newest.filter(|it| level <= depth || it.is_test_code()).cloned().collect();
         }
         if walk.reached.len() >= MOST_REACHED {
             walk.gap("", "too_many_callers", format!("the walk stopped at {MOST_REACHED} symbols"));
         }
-        let paths: BTreeSet<_> = changes.iter().map(|it| &it.claim.path).collect();
-        for path in
-            paths.into_iter().filter(|path| self.glance(path).is_some_and(|it| it.has_errors()))
-        {
-            walk.gap(
-                path,
-                "syntax_errors",
-                "it does not parse, so some of its changes may be missed",
-            );
-        }
+        self.note_unread(&mut walk, before, changes);
         let is_test = |it: &Reached| {
             let claim = &it.by.claim;
             claim.is_test || (claim.scope == ClaimScope::File && is_test_path(&claim.path))
         };
+        walk.reached.retain(|it| it.depth <= depth || is_test(it));
         walk.reached.sort_by_key(|it| (!it.is_broken, is_test_path(&it.by.claim.path), it.depth));
         let (tests, callers) = walk.reached.into_iter().partition(is_test);
         Ok(Impact { callers, tests, docs: self.mentions(changes)?, gaps: walk.gaps })
+    }
+
+    /// Names the changed files whose symbols are not all known.
+    fn note_unread(&self, walk: &mut Walk, before: &Self, changes: &[Change]) {
+        let paths: BTreeSet<_> = changes.iter().map(|it| &it.claim.path).collect();
+        let mut unread = Vec::new();
+        for path in paths {
+            let Some(document) = self.load_uncached(path).or_else(|| before.load_uncached(path))
+            else {
+                continue;
+            };
+            if document.has_errors() {
+                walk.gap(
+                    path,
+                    "syntax_errors",
+                    "it does not parse, so some of its changes may be missed",
+                );
+            } else if document.record().is_none()
+                && document.text().is_some_and(|it| is_program(path, it))
+            {
+                unread.push(path);
+            }
+        }
+        for path in unread.iter().take(MOST_UNREAD) {
+            walk.gap(
+                path,
+                "unread_file",
+                "it is not read as code, so what changed in it and who uses that is unknown",
+            );
+        }
+        if let more @ 1.. = unread.len().saturating_sub(MOST_UNREAD) {
+            walk.gap(".", "unread_file", format!("{more} more changed files are not read as code"));
+        }
     }
 
     /// Adds the code that still uses a name that is gone.
@@ -143,16 +160,16 @@ impl Survey {
     ) -> Result<()> {
         let Some(old) = &change.before else { return Ok(()) };
         let name = users::used_as(old);
-        let (mut uses, is_complete) = self.former_users(before, old)?;
+        let FormerUsers { mut uses, is_complete, .. } = self.former_users(before, old)?;
         if !is_complete {
             walk.gap(
                 &old.qualname,
                 "common_name",
-                format!("too many files name `{name}` for all to be resolved"),
+                format!("not every file that names `{name}` could be resolved"),
             );
         }
         // Code that is new since `before` may call the old name too.
-        for call in reader.unresolved_named(name, MOST_UNRESOLVED)? {
+        for call in reader.unresolved_named(name, MOST_LEADS)? {
             let is_new = |it: &Claim| {
                 before.document(&it.path).is_none_or(|old| {
                     old.symbol_by_key(&it.key)
@@ -185,56 +202,9 @@ impl Survey {
                 });
             }
         }
-        Ok(())
-    }
-}
-
-impl Walk {
-    fn add(&mut self, reached: Reached) {
-        if self.seen.insert(reached.by.claim.id) {
-            self.reached.push(reached);
-        }
-    }
-
-    fn add_users(&mut self, reader: &Reader<'_>, used: &Claim, depth: u32) -> Result<()> {
-        let mut edges: Vec<Edge> = Vec::new();
-        if matches!(used.scope, ClaimScope::Function | ClaimScope::Class) {
-            let callers = reader.callers(used, if depth == 1 { MOST_UNRESOLVED } else { 0 })?;
-            edges.extend(callers.direct.into_iter().chain(callers.via_supertypes));
-            if let Some(first) = callers.possible.first() {
-                let place = reader
-                    .claim(first.from)?
-                    .map(|it| format!(", first at {}:{}", it.path, first.line));
-                let detail = format!(
-                    "{} unresolved calls of `{}` may reach it{}",
-                    callers.possible.len(),
-                    first.name,
-                    place.unwrap_or_default()
-                );
-                self.gap(&used.qualname, "unresolved_calls", detail);
-            }
-        }
-        // Naming a type is no reason to be shaken by what that type merely uses.
-        if depth == 1 || used.scope != ClaimScope::Class {
-            edges.extend(reader.incoming(used.id, &OTHER_USES)?);
-        }
-        if let Some(variable) = used.variable() {
-            edges.extend(reader.incoming(variable, &[Relation::ReadsEnv])?);
-        }
-        for edge in edges {
-            let is_news = edge.source != used.id && !self.seen.contains(&edge.source);
-            if is_news
-                && self.reached.len() < MOST_REACHED
-                && let Some(claim) = reader.claim(edge.source)?
-            {
-                let by = Use { claim, relation: edge.relation, lines: edge.lines };
-                self.add(Reached { by, uses: used.qualname.clone(), depth, is_broken: false });
-            }
+        if change.kind != ChangeKind::Moved {
+            walk.add_leads(reader, old, reader.leads(old, &[], MOST_LEADS)?)?;
         }
         Ok(())
-    }
-
-    fn gap(&mut self, at: &str, reason: &'static str, detail: impl Into<String>) {
-        self.gaps.push(Shortfall { at: at.to_owned(), reason, detail: detail.into() });
     }
 }

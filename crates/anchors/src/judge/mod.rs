@@ -1,135 +1,69 @@
 //! Whether an anchor still holds.
 
 mod callees;
+mod carried;
+mod diff;
+mod first_edition;
 mod lines;
 mod moves;
-mod spot;
+mod recovery;
+mod span;
+mod unparsed;
+mod verdict;
 
-use moorline_graph::unified_diff;
-use moorline_store::notes::{Anchor, AnchorKind, Sighting};
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
-pub(crate) use self::lines::Units;
-pub(crate) use self::moves::own_name;
-pub(crate) use self::spot::Spot;
+use moorline_store::notes::{Anchor, AnchorKind, CodeSnapshot};
+
+pub(crate) use self::first_edition::EarlierFiles;
+pub(crate) use self::span::CodeSpan;
+pub use self::verdict::{Place, State, Verdict};
 use crate::Result;
-use crate::survey::{Document, Survey};
-
-/// Lines of unchanged code around each change of a diff.
-const DIFF_CONTEXT: usize = 2;
-
-/// How an anchor stands, best first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum State {
-    /// The same tokens as when it was written, or at any confirmation.
-    Fresh,
-    /// The same body under another name or path.
-    Moved,
-    /// It cannot be told.
-    Unchecked,
-    /// Edited.
-    Changed,
-    /// Gone.
-    Missing,
-}
-
-impl State {
-    /// Whether the note may no longer be true.
-    pub fn is_stale(self) -> bool {
-        self >= Self::Changed
-    }
-
-    /// Its word in answers.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Fresh => "fresh",
-            Self::Moved => "moved",
-            Self::Unchecked => "unchecked",
-            Self::Changed => "changed",
-            Self::Missing => "missing",
-        }
-    }
-}
-
-/// Where anchored code is today.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Place {
-    /// Its file or folder.
-    pub path: String,
-    /// The symbol's key; empty for anything else.
-    pub key: String,
-    /// Its first and last line; `None` for a whole file or folder.
-    pub lines: Option<(u32, u32)>,
-}
-
-/// How an anchor stands, and why.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Verdict {
-    /// The anchor as a person writes it. Lines that are intact have today's numbers.
-    pub reference: String,
-    /// How it stands.
-    pub state: State,
-    /// Its name today, if that is another.
-    pub moved_to: Option<String>,
-    /// From the code that was last accepted to today's.
-    pub diff: Option<String>,
-    /// Why it is unchecked, or has no diff.
-    pub reason: Option<String>,
-    /// The functions that it calls which have changed.
-    pub callees_changed: Vec<String>,
-    /// Where it is, unless that is unknown.
-    pub place: Option<Place>,
-}
-
-impl Verdict {
-    fn new(reference: String, state: State) -> Self {
-        let (moved_to, diff, reason, callees_changed, place) = Default::default();
-        Self { reference, state, moved_to, diff, reason, callees_changed, place }
-    }
-
-    /// The verdict on an anchor that cannot be judged.
-    pub fn unchecked(anchor: &Anchor, reason: impl Into<String>) -> Self {
-        Self { reason: Some(reason.into()), ..Self::new(anchor.reference(), State::Unchecked) }
-    }
-}
+use crate::private::{KEPT_ELSEWHERE, is_withheld};
+pub(crate) use crate::tree_view::own_name;
+use crate::tree_view::{Document, TreeView, words};
 
 /// What became of an anchor's code.
 pub(crate) enum Outcome<'a> {
-    /// It is as at this sighting, where it was.
-    Intact(&'a Sighting, Option<Spot>),
-    /// The code of this sighting is there now, in the given state.
-    Found(&'a Sighting, Spot, State),
+    /// It is as at this snapshot, where it was.
+    Intact(&'a CodeSnapshot, Option<CodeSpan>),
+    /// The code of this snapshot is there now, in the given state.
+    Found(&'a CodeSnapshot, CodeSpan, State),
     Unreadable(String),
     Gone,
 }
 
-impl Survey {
+impl TreeView {
     /// Compares an anchor with the tree.
     pub fn judge(&self, anchor: &Anchor) -> Result<Verdict> {
+        let anchor = &*self.with_private_snapshots(anchor);
         let kind = anchor.kind;
         let mut verdict = match self.locate(anchor)? {
             Outcome::Unreadable(reason) => return Ok(Verdict::unchecked(anchor, reason)),
-            Outcome::Intact(seen, spot) => {
-                let lines = spot.as_ref().map_or(seen.lines, |spot| spot.lines);
-                let key = spot.as_ref().map_or(&seen.key, |spot| &spot.key);
+            Outcome::Intact(seen, span) => {
+                let lines = span.as_ref().map_or(seen.lines, |span| span.lines);
+                let key = span.as_ref().map_or(&seen.key, |span| &span.key);
                 Verdict {
                     place: Some(place(kind, &seen.path, key, lines)),
                     ..Verdict::new(kind.reference(&seen.path, &seen.qualname, lines), State::Fresh)
                 }
             }
-            Outcome::Found(seen, spot, state) => {
+            Outcome::Found(seen, span, state) => {
                 let is_elsewhere =
-                    *spot.document.path != seen.path || spot.qualname != seen.qualname;
+                    *span.document.path != seen.path || span.qualname != seen.qualname;
                 let mut verdict = Verdict {
-                    moved_to: is_elsewhere.then(|| spot.reference(kind)),
-                    place: Some(place(kind, &spot.document.path, &spot.key, spot.lines)),
+                    moved_to: is_elsewhere.then(|| span.reference(kind)),
+                    place: Some(place(kind, &span.document.path, &span.key, span.lines)),
                     ..Verdict::new(seen.reference(kind), state)
                 };
                 if state == State::Changed {
-                    verdict.diff = self.diff(seen, Some(&spot));
-                    let why_no_diff = if has_same_text(seen, &spot) {
+                    verdict.changed_to = Some(span.state());
+                    verdict.today = self.shown_text(&span);
+                    verdict.diff = self.diff(kind, seen, Some(&span));
+                    let why_no_diff = if has_same_text(seen, &span) {
                         "its text is the same, but parses differently where it now stands"
+                    } else if seen.source.is_some() && seen.source == self.shown_text(&span) {
+                        "only a masked credential differs"
                     } else {
                         "its text is not kept or shown, so there is no diff"
                     };
@@ -138,7 +72,8 @@ impl Survey {
                 verdict
             }
             Outcome::Gone => {
-                let diff = self.diff(anchor.latest(), None).filter(|_| kind != AnchorKind::File);
+                let diff =
+                    self.diff(kind, anchor.latest(), None).filter(|_| kind != AnchorKind::File);
                 return Ok(Verdict { diff, ..Verdict::new(anchor.reference(), State::Missing) });
             }
         };
@@ -146,119 +81,226 @@ impl Survey {
         Ok(verdict)
     }
 
+    /// What became of an anchor's code. Any span is as today's rules see it.
     pub(crate) fn locate<'a>(&self, anchor: &'a Anchor) -> Result<Outcome<'a>> {
+        let current = |span| self.in_current_edition(anchor.kind, span);
+        Ok(match self.search(anchor)? {
+            Outcome::Intact(seen, span) => Outcome::Intact(seen, span.map(current)),
+            Outcome::Found(seen, span, state) => Outcome::Found(seen, current(span), state),
+            other => other,
+        })
+    }
+
+    fn search<'a>(&self, anchor: &'a Anchor) -> Result<Outcome<'a>> {
         self.deadline.check()?;
+        if is_withheld(anchor) {
+            return Ok(Outcome::Unreadable(KEPT_ELSEWHERE.into()));
+        }
         if is_unresolved(anchor) {
             return Ok(Outcome::Unreadable("it was stored where there was no working tree".into()));
         }
         let (mut edited, mut unreadable) = (None, None);
-        for seen in anchor.sightings().rev() {
+        for seen in anchor.snapshots().rev() {
             match self.in_own_file(anchor, seen) {
                 Outcome::Gone => {}
                 Outcome::Unreadable(reason) => {
                     unreadable.get_or_insert(reason);
                 }
-                Outcome::Found(seen, spot, _) => {
-                    edited.get_or_insert((seen, spot));
+                Outcome::Found(seen, span, _) => {
+                    edited.get_or_insert((seen, span));
                 }
+                // An old snapshot without a context cannot vouch against a later one with it.
+                Outcome::Intact(seen, Some(span))
+                    if seen.edition < anchor.latest().edition
+                        && span.fingerprint == anchor.latest().fingerprint
+                        && self.as_it_was(anchor.kind, seen).is_none() => {}
                 intact @ Outcome::Intact(..) => return Ok(intact),
             }
         }
         // A name from one confirmation may meet the body from another.
-        let is_accepted =
-            |spot: &Spot| anchor.sightings().any(|seen| seen.fingerprint == spot.fingerprint);
+        let is_accepted = |span: &CodeSpan| {
+            let is_other = |it: &&CodeSnapshot| {
+                it.edition > 0 || *span.document.path != it.path || span.key != it.key
+            };
+            anchor.kind != AnchorKind::Lines
+                && anchor.snapshots().filter(is_other).any(|it| span.is_as(it))
+        };
         match (edited, unreadable) {
-            (Some((seen, spot)), _) if anchor.kind != AnchorKind::Lines && is_accepted(&spot) => {
-                return Ok(Outcome::Intact(seen, Some(spot)));
-            }
-            (Some((seen, spot)), _) => return Ok(Outcome::Found(seen, spot, State::Changed)),
-            (None, Some(reason)) => return Ok(Outcome::Unreadable(reason)),
-            (None, None) => {}
+            (Some((seen, span)), _) if is_accepted(&span) => Ok(Outcome::Intact(seen, Some(span))),
+            (Some((seen, span)), _) => Ok(Outcome::Found(seen, span, State::Changed)),
+            (None, Some(reason)) => Ok(Outcome::Unreadable(reason)),
+            (None, None) => Ok(match self.follow(anchor)? {
+                Outcome::Gone => self.out_of_sight(anchor),
+                found => found,
+            }),
         }
-        self.follow(anchor)
     }
 
-    fn in_own_file<'a>(&self, anchor: &Anchor, seen: &'a Sighting) -> Outcome<'a> {
-        if anchor.kind == AnchorKind::Folder {
-            return if self.has_folder(&seen.path) {
-                Outcome::Intact(seen, None)
+    fn in_own_file<'a>(&self, anchor: &Anchor, seen: &'a CodeSnapshot) -> Outcome<'a> {
+        let (kind, path) = (anchor.kind, &seen.path);
+        if kind == AnchorKind::Folder && self.has_folder(path) {
+            return Outcome::Intact(seen, None);
+        }
+        let Some(document) = self.document(path).filter(|_| kind != AnchorKind::Folder) else {
+            return if self.is_not_checked_out(path) {
+                Outcome::Unreadable(format!("{path} is not checked out"))
             } else {
                 Outcome::Gone
             };
-        }
-        let Some(document) = self.document(&seen.path) else { return Outcome::Gone };
-        if is_judged_on_existence(anchor) || document.is_exactly(seen.file) {
+        };
+        if anchor.is_judged_on_existence() || document.is_exactly(seen.file) {
             return Outcome::Intact(seen, None);
         }
-        if let Some(obstacle) = document.obstacle() {
-            return Outcome::Unreadable(format!("{}: {obstacle}", seen.path));
+        if let Some(obstacle) = obstacle(&document, seen) {
+            return Outcome::Unreadable(format!("{path}{obstacle}"));
         }
-        let (spot, is_intact) = match anchor.kind {
-            AnchorKind::Lines => match lines::intact(&document, seen) {
-                Some(spot) => (Some(spot), true),
-                None => (lines::edited(&document, seen), false),
-            },
-            AnchorKind::Symbol => Spot::of_namesake(&document, seen),
-            _ => (Some(Spot::of_file(&document)), document.fingerprint() == seen.fingerprint),
-        };
-        // Lines keep their text when they are commented out, so for them it is not enough.
-        let reads_as_before = |spot: &Spot| {
-            (anchor.kind != AnchorKind::Lines || lines::has_become_last_item(seen, spot))
-                && has_same_text(seen, spot)
-        };
-        match spot {
-            Some(spot) if is_intact || reads_as_before(&spot) => Outcome::Intact(seen, Some(spot)),
-            _ if !is_parsed_as_before(anchor.kind, seen, &document) => {
-                Outcome::Unreadable(format!("{} does not parse", seen.path))
+        match compare(kind, seen, &document.as_for(seen)) {
+            (Some(span), true) if !self.has_other_context(kind, seen, &span) => {
+                Outcome::Intact(seen, Some(span))
             }
-            Some(spot) => Outcome::Found(seen, spot, State::Changed),
-            None => Outcome::Gone,
+            (Some(span), _) => Outcome::Found(seen, span, State::Changed),
+            (None, _) => Outcome::Gone,
         }
     }
 
-    fn diff(&self, seen: &Sighting, today: Option<&Spot>) -> Option<String> {
-        let old = (seen.source.as_deref()?, seen.lines.0);
-        let new = match today {
-            Some(spot) => (self.shown_text(spot)?, spot.lines.0),
-            None => (String::new(), seen.lines.0),
+    /// Whether code that is intact by the rules of 0.1.0 has changed by today's.
+    fn has_other_context(&self, kind: AnchorKind, seen: &CodeSnapshot, span: &CodeSpan) -> bool {
+        if seen.edition > 0 {
+            return false;
+        }
+        let today = self.in_current_edition(kind, span.clone());
+        match self.as_it_was(kind, seen) {
+            Some(then) => {
+                (then.fingerprint, then.context) != (today.fingerprint, today.context)
+                    && then.text() != today.text()
+            }
+            // A whole file's stored text has its directives.
+            None if kind == AnchorKind::File && span.document.record().is_some() => {
+                seen.source.as_ref().is_some_and(|source| {
+                    let then = Document::of_bytes(&self.cache.graph, &seen.path, source.as_bytes());
+                    !source.contains(char::REPLACEMENT_CHARACTER)
+                        && then.symbols().first().map(|it| it.context.fingerprint)
+                            != today.document.symbols().first().map(|it| it.context.fingerprint)
+                })
+            }
+            // 0.1.0 read configuration only up to its first error.
+            None => {
+                kind == AnchorKind::Symbol
+                    && seen.had_errors
+                    && today.document.is_config()
+                    && today.lines != span.lines
+            }
+        }
+    }
+
+    /// The last places to look for code that was found nowhere.
+    fn out_of_sight<'a>(&self, anchor: &'a Anchor) -> Outcome<'a> {
+        let (seen, path) = (anchor.latest(), &anchor.latest().path);
+        let Some(document) = self.document(path).map(|it| it.as_for(seen)) else {
+            return self.namesake_not_checked_out(path).map_or(Outcome::Gone, |other| {
+                Outcome::Unreadable(format!(
+                    "{path} may have moved to {other}, which is not checked out"
+                ))
+            });
         };
-        Some(unified_diff(old, (&new.0, new.1), DIFF_CONTEXT)).filter(|diff| !diff.is_empty())
-    }
-
-    /// A spot's text as it may be stored or shown.
-    pub(crate) fn shown_text(&self, spot: &Spot) -> Option<String> {
-        if crate::survey::may_hold_secrets(&spot.document.path) || spot.document.text().is_none() {
-            return None;
+        let needs_record =
+            anchor.kind == AnchorKind::Symbol || seen.run.is_some_and(|run| run.of_tokens);
+        if !needs_record || (document.record().is_some() && !document.has_errors()) {
+            return Outcome::Gone;
         }
-        let mut text = spot.text().replace('\0', "\u{fffd}");
-        (self.moorings.mask)(&mut text);
-        Some(text)
+        let edited = match anchor.kind {
+            AnchorKind::Symbol => unparsed::edited_symbol(&document, seen),
+            _ => lines::by_words(&document, seen),
+        };
+        let name = words::split(own_name(&seen.qualname)).last().unwrap_or_default();
+        let is_named = document.text().is_none_or(|text| text.contains(name));
+        let was_understood = !seen.had_errors || document.record().is_none();
+        match edited {
+            Some(span)
+                if seen.own_source().is_some_and(|it| Some(it) != self.shown_own_text(&span)) =>
+            {
+                Outcome::Found(seen, span, State::Changed)
+            }
+            _ if is_named && was_understood => {
+                Outcome::Unreadable(format!("{path} does not parse"))
+            }
+            _ => Outcome::Gone,
+        }
     }
-}
-
-/// False alarms teach agents to ignore the label, and a file that is merely named changes often.
-pub(crate) fn is_judged_on_existence(anchor: &Anchor) -> bool {
-    anchor.kind == AnchorKind::Folder || (anchor.kind == AnchorKind::File && anchor.mentioned)
 }
 
 /// Whether it is only the words that someone gave: see [`crate::as_given`].
 pub(crate) fn is_unresolved(anchor: &Anchor) -> bool {
-    anchor.kind == AnchorKind::File && anchor.written.file.0 == 0
+    anchor.kind == AnchorKind::File
+        && anchor.written.file.0 == 0
+        && anchor.written.private.is_none()
 }
 
 /// Keeps a note fresh if a later Moorline hashes the same text differently. Stored text that was
-/// masked never equals the file's.
-fn has_same_text(seen: &Sighting, spot: &Spot) -> bool {
-    seen.source.as_ref().is_some_and(|source| *source == spot.text())
+/// masked never equals the file's, and a key of configuration may have parts beyond its lines.
+fn has_same_text(seen: &CodeSnapshot, span: &CodeSpan) -> bool {
+    let is_same = |source: &String| match seen.edition {
+        0 => *source == span.own_text() || span.document.was_decoded_as(source, span.lines),
+        _ => *source == span.text() && !source.contains(char::REPLACEMENT_CHARACTER),
+    };
+    !span.document.is_config() && seen.source.as_ref().is_some_and(is_same)
 }
 
-/// A file that a grammar never wholly understood is judged as well as it was moored.
-fn is_parsed_as_before(kind: AnchorKind, seen: &Sighting, document: &Document) -> bool {
-    let needs_record = kind == AnchorKind::Symbol || seen.run.is_some_and(|run| run.of_tokens);
-    if needs_record && document.record().is_none() {
-        return false;
+/// Why a file cannot be compared, as the rest of a sentence.
+fn obstacle(document: &Document, seen: &CodeSnapshot) -> Option<String> {
+    let quotes_markers = seen.source.as_ref().is_some_and(|it| it.contains("\n>>>>>>>"));
+    if document.conflicts() > seen.conflicts && !(seen.edition == 0 && quotes_markers) {
+        return Some(" has merge conflict markers".to_owned());
     }
-    seen.had_errors || !document.has_errors()
+    let was_pointer = seen.source.as_ref().is_some_and(|it| it.starts_with("version https:"));
+    if document.is_lfs_pointer() && !was_pointer {
+        return Some(" is not checked out from Git LFS".to_owned());
+    }
+    document.obstacle().map(|obstacle| format!(": {obstacle}"))
+}
+
+/// What stands in its file for the code of `seen`, and whether that is unchanged.
+fn compare(
+    kind: AnchorKind,
+    seen: &CodeSnapshot,
+    document: &Arc<Document>,
+) -> (Option<CodeSpan>, bool) {
+    let is_broken = document.has_errors() || seen.had_errors || document.record().is_none();
+    match kind {
+        AnchorKind::Lines => match lines::intact(document, seen) {
+            Some(span) if span.context == seen.context => (Some(span), true),
+            found => {
+                let span = found.or_else(|| lines::edited(document, seen));
+                // Lines keep their text when they are commented out, so for them it is not enough.
+                let is_intact = span.as_ref().is_some_and(|span| {
+                    lines::has_same_values(seen, span)
+                        || (lines::has_become_last_item(seen, span) && has_same_text(seen, span))
+                        || (seen.edition == 0
+                            && span.own_text().contains(char::REPLACEMENT_CHARACTER)
+                            && has_same_text(seen, span))
+                        || (is_broken
+                            && span.run.is_some_and(|it| it.of_tokens)
+                            && unparsed::are_intact_lines(seen, span))
+                });
+                (span, is_intact)
+            }
+        },
+        AnchorKind::Symbol => match CodeSpan::of_namesake(document, seen) {
+            (Some(span), is_intact) if is_intact || has_same_text(seen, &span) => {
+                (Some(span), true)
+            }
+            (span, _) => {
+                let by_text =
+                    is_broken.then(|| unparsed::intact_symbol(document, seen, span.as_ref()));
+                by_text.flatten().map_or((span, false), |span| (Some(span), true))
+            }
+        },
+        _ => {
+            let span = CodeSpan::of_file(document);
+            let is_intact = span.is_as(seen) || has_same_text(seen, &span);
+            (Some(span), is_intact)
+        }
+    }
 }
 
 fn place(kind: AnchorKind, path: &str, key: &str, lines: (u32, u32)) -> Place {

@@ -6,40 +6,44 @@
 
 use std::sync::Arc;
 
-use moorline_store::notes::{Anchor, AnchorKind, Sighting};
+use moorline_statement::declared_names;
+use moorline_store::notes::{Anchor, AnchorKind, CodeSnapshot};
 use moorline_syntax::{Language, Symbol};
 use moorline_tree::file_name;
 
-use super::{Outcome, Spot, State, is_judged_on_existence, lines};
+use super::{CodeSpan, Outcome, State, lines};
 use crate::Result;
-use crate::survey::{Document, Survey, words};
+use crate::mentions::is_aside;
+use crate::tree_view::{Document, Resemblance, SUBSTANTIAL, TreeView, own_name, words};
 
 /// How many other files are parsed in search of one anchor.
 const FILES_TRIED: usize = 8;
 /// How many confirmations back a search goes.
 const SIGHTINGS_TRIED: usize = 3;
-/// With fewer words than this, code is too slight to be known by its body alone.
-const SUBSTANTIAL: usize = 3;
 
 /// A piece of code that may be where another went.
 struct Candidate {
-    spot: Spot,
-    is_same: bool,
-    /// 2 for the same qualified name, 1 for the same last part.
-    naming: u8,
-    likeness: f32,
+    span: CodeSpan,
+    resemblance: Resemblance,
 }
 
-impl Survey {
+impl TreeView {
     pub(super) fn follow<'a>(&self, anchor: &'a Anchor) -> Result<Outcome<'a>> {
         let mut edited = None;
-        for seen in anchor.sightings().rev().take(SIGHTINGS_TRIED) {
+        for seen in anchor.snapshots().rev().take(SIGHTINGS_TRIED) {
+            let mut carried = self.carried(anchor.kind, seen)?.into_iter();
+            if let Some(span) = carried.find(|it| !was_there(anchor.kind, seen, it)) {
+                return Ok(Outcome::Found(seen, span, State::Moved));
+            }
             match self.successor(anchor.kind, seen)? {
-                Some(it) if it.is_same || is_judged_on_existence(anchor) => {
-                    return Ok(Outcome::Found(seen, it.spot, State::Moved));
+                Some(it)
+                    if (it.resemblance.is_same && it.span.context == seen.context)
+                        || anchor.is_judged_on_existence() =>
+                {
+                    return Ok(Outcome::Found(seen, it.span, State::Moved));
                 }
                 Some(it) => {
-                    edited.get_or_insert(Outcome::Found(seen, it.spot, State::Changed));
+                    edited.get_or_insert(Outcome::Found(seen, it.span, State::Changed));
                 }
                 None => {}
             }
@@ -47,59 +51,59 @@ impl Survey {
         Ok(edited.unwrap_or(Outcome::Gone))
     }
 
-    /// Notes in a new sighting what resembles it already.
-    pub(crate) fn note_lookalikes(&self, kind: AnchorKind, seen: &mut Sighting) -> Result<()> {
+    /// Notes in a new snapshot what resembles it already.
+    pub(crate) fn note_lookalikes(&self, kind: AnchorKind, seen: &mut CodeSnapshot) -> Result<()> {
         let mut others = self.candidates(kind, seen)?;
-        others.retain(|it| *it.spot.document.path != seen.path || it.spot.key != seen.key);
-        let mut files: Vec<&str> = others.iter().map(|it| &*it.spot.document.path).collect();
+        others.retain(|it| *it.span.document.path != seen.path || it.span.key != seen.key);
+        let mut files: Vec<&str> = others.iter().map(|it| &*it.span.document.path).collect();
         files.dedup();
         seen.is_common = files.iter().filter(|path| **path != seen.path).count() > FILES_TRIED / 2;
         // Neighbours in its own file move with it, so they are noted without a path.
-        let mark = |it: &Candidate| mark(kind, &it.spot, *it.spot.document.path != seen.path);
+        let mark = |it: &Candidate| mark(kind, &it.span, *it.span.document.path != seen.path);
         seen.lookalikes = others.iter().map(mark).collect();
         Ok(())
     }
 
-    fn successor(&self, kind: AnchorKind, seen: &Sighting) -> Result<Option<Candidate>> {
+    fn successor(&self, kind: AnchorKind, seen: &CodeSnapshot) -> Result<Option<Candidate>> {
         let file_is_gone = self.document(&seen.path).is_none();
-        let is_home = |it: &Candidate| *it.spot.document.path == seen.path;
+        let is_home = |it: &Candidate| *it.span.document.path == seen.path;
         let has_file_name =
-            |it: &Candidate| file_name(&it.spot.document.path) == file_name(&seen.path);
+            |it: &Candidate| file_name(&it.span.document.path) == file_name(&seen.path);
         let mut candidates = self.candidates(kind, seen)?;
         candidates.retain(|it| {
-            let was_there = [true, false]
-                .iter()
-                .any(|path| seen.lookalikes.contains(&mark(kind, &it.spot, *path)));
-            let went_with_file = file_is_gone && it.is_same && it.naming == 2 && has_file_name(it);
-            !was_there && (!seen.is_common || is_home(it) || went_with_file)
+            let went_with_file = file_is_gone
+                && it.resemblance.is_same
+                && it.resemblance.naming == 2
+                && has_file_name(it);
+            // A fixture that looks like a manifest is not where that manifest's key went.
+            let is_lookalike = !file_is_gone
+                && it.span.document.is_config()
+                && is_aside(&it.span.document.path)
+                && !is_aside(&seen.path);
+            !was_there(kind, seen, &it.span)
+                && !is_lookalike
+                && (!seen.is_common || is_home(it) || went_with_file)
         });
-        let rank = |it: &Candidate| {
-            let is_in_place = is_home(it) && it.naming == 2;
-            (
-                it.is_same,
-                is_in_place,
-                it.naming,
-                (it.likeness * 100.0) as u32,
-                is_home(it),
-                has_file_name(it),
-            )
-        };
+        let rank = |it: &Candidate| (it.resemblance.rank(), has_file_name(it));
         Ok(candidates.into_iter().rev().max_by_key(rank))
     }
 
-    fn candidates(&self, kind: AnchorKind, seen: &Sighting) -> Result<Vec<Candidate>> {
+    fn candidates(&self, kind: AnchorKind, seen: &CodeSnapshot) -> Result<Vec<Candidate>> {
         let mut candidates = Vec::new();
         if kind == AnchorKind::Folder {
             return Ok(candidates);
         }
-        let wanted =
-            seen.source.as_deref().map(|source| words::of(source, own_name(&seen.qualname)));
+        let wanted = seen.own_source().map(|source| words::of(&source, own_name(&seen.qualname)));
         let home = (kind == AnchorKind::Symbol).then(|| (seen.path.as_str().into(), 1.0));
         for (path, share) in home.into_iter().chain(self.likely_files(seen)?) {
             self.deadline.check()?;
             let Some(document) = self.document(&path).filter(|it| it.obstacle().is_none()) else {
                 continue;
             };
+            if kind != AnchorKind::File && *path != seen.path && !may_hold(&document, seen) {
+                continue;
+            }
+            let document = document.as_for(seen);
             match kind {
                 AnchorKind::Symbol => {
                     candidates.extend(symbols_like(&document, seen, wanted.as_deref()));
@@ -113,8 +117,8 @@ impl Survey {
         Ok(candidates)
     }
 
-    /// The other files that may hold the code of `seen`, each with the share of its clues that it has.
-    fn likely_files(&self, seen: &Sighting) -> Result<Vec<(Arc<str>, f32)>> {
+    /// The other files that may hold the code of `seen`, each with the share of its words that it has.
+    fn likely_files(&self, seen: &CodeSnapshot) -> Result<Vec<(Arc<str>, f32)>> {
         let family = family(&seen.path);
         let files = self.files_like(&seen.path)?.values();
         let files =
@@ -122,9 +126,12 @@ impl Survey {
         let name: Vec<u32> = words::split(own_name(&seen.qualname)).map(words::hash).collect();
         let mut ranked = Vec::new();
         for file in self.vocabularies(files)? {
-            let found = seen.clues.iter().filter(|clue| file.has(**clue)).count();
-            let share =
-                if seen.clues.is_empty() { 0.4 } else { found as f32 / seen.clues.len() as f32 };
+            let found = seen.word_hashes.iter().filter(|clue| file.has(**clue)).count();
+            let share = if seen.word_hashes.is_empty() {
+                0.4
+            } else {
+                found as f32 / seen.word_hashes.len() as f32
+            };
             let has_name = !name.is_empty() && name.iter().all(|word| file.has(*word));
             let has_file_name = file_name(&file.path) == file_name(&seen.path);
             let score =
@@ -140,91 +147,117 @@ impl Survey {
     }
 }
 
-/// The last part of a dotted name.
-pub(crate) fn own_name(qualname: &str) -> &str {
-    qualname.rsplit('.').next().unwrap_or(qualname)
+/// Whether a file has the code's name, or half of its words close together. A large file has them
+/// all somewhere, and is the dearest to parse.
+fn may_hold(document: &Document, seen: &CodeSnapshot) -> bool {
+    let (name, wanted) = (own_name(&seen.qualname), &seen.word_hashes);
+    let height = 2 * (seen.lines.1.saturating_sub(seen.lines.0) as usize + 2);
+    let mut last_seen = vec![None; wanted.len()];
+    let mut lines = document.text().unwrap_or_default().lines().enumerate();
+    document.is_config()
+        || wanted.is_empty()
+        || lines.any(|(at, line)| {
+            let mut is_news = false;
+            for word in words::split(line).map(words::hash) {
+                if let Some(place) = wanted.iter().position(|it| *it == word) {
+                    (last_seen[place], is_news) = (Some(at), true);
+                }
+            }
+            let near = || last_seen.iter().flatten().filter(|it| at - **it <= height).count();
+            (is_news && 2 * near() >= wanted.len())
+                || (!name.is_empty()
+                    && line.contains(name)
+                    && declared_names(line).any(|it| it == name))
+        })
 }
 
 /// Code moves between files of one family only.
 fn family(path: &str) -> &str {
     match Language::of_path(path) {
-        Some(Language::JavaScript) => Language::TypeScript.name(),
-        Some(language) => language.name(),
+        Some(language) => language.family(),
         None => file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension),
     }
 }
 
-fn mark(kind: AnchorKind, spot: &Spot, with_path: bool) -> u32 {
-    let path = if with_path { &spot.document.path } else { "" };
-    let key = if kind == AnchorKind::Symbol { spot.key.as_str() } else { "" };
+fn mark(kind: AnchorKind, span: &CodeSpan, with_path: bool) -> u32 {
+    let path = if with_path { &span.document.path } else { "" };
+    let key = if kind == AnchorKind::Symbol { span.key.as_str() } else { "" };
     words::hash(&format!("{path}\0{key}"))
+}
+
+fn was_there(kind: AnchorKind, seen: &CodeSnapshot, span: &CodeSpan) -> bool {
+    [true, false].iter().any(|with_path| seen.lookalikes.contains(&mark(kind, span, *with_path)))
 }
 
 fn symbols_like(
     document: &Arc<Document>,
-    seen: &Sighting,
+    seen: &CodeSnapshot,
     wanted: Option<&[u32]>,
 ) -> Vec<Candidate> {
-    let (name, is_home) = (own_name(&seen.qualname), *document.path == seen.path);
+    let is_home = *document.path == seen.path;
     let sort = |key: &str| key.split_once(':').map(|(sort, _)| sort.to_owned());
     let own_sort = sort(&seen.key);
-    let is_substantial = !document.is_config() && seen.clues.len() >= SUBSTANTIAL;
+    let distinct_words = if document.is_config() { 0 } else { seen.word_hashes.len() };
     let consider = |(symbol, words): (&Symbol, &words::Words)| {
-        let naming = u8::from(symbol.qualname == seen.qualname)
-            + u8::from(own_name(&symbol.qualname) == name);
-        let likeness = wanted.map_or(0.0, |wanted| words::likeness(wanted, words));
+        let naming = Resemblance::naming(&seen.qualname, &symbol.qualname);
+        let likeness = wanted.map_or_else(
+            || likeness_by_clues(seen, symbol, words),
+            |it| words::likeness(it, words),
+        );
         let is_same = symbol.fingerprints.body.0 == seen.body.0
-            || (likeness >= 0.6 && is_only_renamed(seen, &Spot::of_symbol(document, symbol)));
-        let is_recognisable = match (naming, is_home) {
-            (2, true) => true,
-            (2, false) => is_same || likeness >= 0.4,
-            (1, true) => is_same || likeness >= 0.5,
-            (1, false) | (_, true) => is_same || (is_substantial && likeness >= 0.6),
-            (_, false) => is_substantial && (is_same || likeness >= 0.75),
-        };
-        (is_recognisable && sort(&symbol.key) == own_sort).then(|| Candidate {
-            spot: Spot::of_symbol(document, symbol),
-            is_same,
-            naming,
-            likeness,
-        })
+            || (likeness >= 0.6 && is_only_renamed(seen, &CodeSpan::of_symbol(document, symbol)));
+        let resemblance = Resemblance { is_same, naming, is_home, likeness };
+        (resemblance.suffices(&seen.qualname, distinct_words) && sort(&symbol.key) == own_sort)
+            .then(|| Candidate { span: CodeSpan::of_symbol(document, symbol), resemblance })
     };
     document.symbols_with_words().filter_map(consider).collect()
 }
 
+/// For a snapshot from a file, whose text git does not have.
+fn likeness_by_clues(seen: &CodeSnapshot, symbol: &Symbol, words: &[u32]) -> f32 {
+    let clues = if seen.sketch.is_some() { &seen.word_hashes[..] } else { &[] };
+    let share = clues.iter().filter(|it| words.binary_search(it).is_ok()).count() as f32
+        / clues.len().max(1) as f32;
+    let (then, now) = (
+        seen.lines.1.saturating_sub(seen.lines.0) + 1,
+        symbol.line_end.saturating_sub(symbol.line_start) + 1,
+    );
+    share * 2.0 * then.min(now) as f32 / (then + now) as f32
+}
+
 /// A body's hash leaves out every use of its name, so it differs after the renaming of a `get`
 /// that calls some other `get`.
-fn is_only_renamed(seen: &Sighting, spot: &Spot) -> bool {
-    let (old, new) = (own_name(&seen.qualname), own_name(&spot.qualname));
-    let Some(source) = seen.source.as_deref().filter(|_| old != new && !old.is_empty()) else {
+fn is_only_renamed(seen: &CodeSnapshot, span: &CodeSpan) -> bool {
+    let (old, new) = (own_name(&seen.qualname), own_name(&span.qualname));
+    let Some(source) = seen.own_source().filter(|_| old != new && !old.is_empty()) else {
         return false;
     };
-    let text = spot.text();
-    words::occurrences(source, old)
+    let text = span.own_text();
+    words::occurrences(&source, old)
         .any(|at| [&source[..at], new, &source[at + old.len()..]].concat() == text)
 }
 
 fn lines_like(
     document: &Arc<Document>,
-    seen: &Sighting,
+    seen: &CodeSnapshot,
     wanted: Option<&[u32]>,
 ) -> Option<Candidate> {
     let has_file_name = file_name(&document.path) == file_name(&seen.path);
-    if seen.clues.len() < SUBSTANTIAL && !has_file_name {
+    if seen.word_hashes.len() < SUBSTANTIAL && !has_file_name {
         return None;
     }
-    let naming = 2;
-    if let Some(spot) = lines::intact(document, seen) {
-        return Some(Candidate { spot, is_same: true, naming, likeness: 1.0 });
+    let like = |is_same, likeness| Resemblance { is_same, naming: 2, is_home: false, likeness };
+    if let Some(span) = lines::intact(document, seen) {
+        return Some(Candidate { span, resemblance: like(true, 1.0) });
     }
-    let spot = lines::edited(document, seen)?;
-    let likeness = words::likeness(wanted?, &words::of(&spot.text(), ""));
-    (likeness >= 0.75).then_some(Candidate { spot, is_same: false, naming, likeness })
+    let span = lines::edited(document, seen)?;
+    let likeness = words::likeness(wanted?, &words::of(&span.own_text(), ""));
+    (likeness >= 0.75).then_some(Candidate { span, resemblance: like(false, likeness) })
 }
 
 fn file_like(
     document: &Arc<Document>,
-    seen: &Sighting,
+    seen: &CodeSnapshot,
     wanted: Option<&[u32]>,
     share: f32,
 ) -> Option<Candidate> {
@@ -238,13 +271,11 @@ fn file_like(
         None => share * height.min(old_height) as f32 / height.max(old_height).max(1) as f32,
     };
     let is_recognisable =
-        seen.clues.len() >= SUBSTANTIAL && likeness >= if has_file_name { 0.5 } else { 0.7 };
+        seen.word_hashes.len() >= SUBSTANTIAL && likeness >= if has_file_name { 0.5 } else { 0.7 };
     // Many projects have several empty files of one name, so a name counts for little.
-    let naming = u8::from(has_file_name) * (1 + u8::from(!seen.clues.is_empty()));
+    let naming = u8::from(has_file_name) * (1 + u8::from(!seen.word_hashes.is_empty()));
     (is_same || is_recognisable).then(|| Candidate {
-        spot: Spot::of_file(document),
-        is_same,
-        naming,
-        likeness,
+        span: CodeSpan::of_file(document),
+        resemblance: Resemblance { is_same, naming, is_home: false, likeness },
     })
 }

@@ -1,14 +1,16 @@
 //! Making anchors, and bringing them up to today's code.
 
-mod mentions;
 mod names;
+mod namesakes;
 mod spelling;
 
-use moorline_store::notes::{Anchor, AnchorKind, Sighting};
+use moorline_store::notes::{Anchor, AnchorKind, CodeSnapshot};
 
-pub(crate) use self::mentions::code_spans;
-use crate::judge::{Outcome, Spot, is_judged_on_existence, is_unresolved, own_name};
-use crate::survey::{Survey, may_hold_secrets, words};
+pub(crate) use self::names::{named_in, nearest};
+pub(crate) use self::spelling::{find_symbol, split_lines};
+use crate::judge::{CodeSpan, Outcome, is_unresolved, own_name};
+use crate::private::is_withheld;
+use crate::tree_view::{TreeView, words};
 use crate::{Error, Result, State};
 
 /// Longer code is judged by its fingerprint, without a diff.
@@ -19,7 +21,7 @@ const CONFIRMATIONS_WITH_TEXT: usize = 3;
 /// What an anchor's spelling names.
 pub(crate) enum Target {
     Folder(String),
-    Code(AnchorKind, Spot),
+    Code(AnchorKind, CodeSpan),
 }
 
 impl Error {
@@ -31,53 +33,61 @@ impl Error {
 /// An anchor that is only its spelling, for where there is no working tree. It is `unchecked` until
 /// a confirmation or an update resolves it.
 pub fn as_given(spelling: &str) -> Anchor {
-    let written = Sighting { path: spelling.to_owned(), ..Sighting::default() };
+    let written = CodeSnapshot { path: spelling.to_owned(), ..CodeSnapshot::default() };
     Anchor { kind: AnchorKind::File, mentioned: false, written, confirmed: Vec::new() }
 }
 
-impl Survey {
+impl TreeView {
     /// The anchor that a person or an agent spelled out.
     pub fn moor(&self, spelling: &str) -> Result<Anchor> {
         self.anchor(&self.target(spelling)?, false)
     }
 
-    /// Fails as [`Survey::moor`] would, at less cost.
+    /// Fails as [`TreeView::moor`] would, at less cost.
     pub fn check(&self, spelling: &str) -> Result<()> {
         self.target(spelling).map(drop)
     }
 
     fn target(&self, spelling: &str) -> Result<Target> {
         let target = self.find(spelling, true)?;
-        if let Target::Code(_, spot) = &target
-            && let Some(obstacle) = spot.document.obstacle()
+        if let Target::Code(_, span) = &target
+            && let Some(obstacle) = span.document.obstacle()
         {
             return Err(Error::bad_anchor(format!("cannot be read: {obstacle}")));
         }
         Ok(target)
     }
 
-    /// The anchor with today's code as its only sighting; `None` if that code is gone. One that
+    /// The anchor with today's code as its only snapshot; `None` if that code is gone. One that
     /// cannot be checked stays as it is.
     pub fn renew(&self, anchor: &Anchor) -> Result<Option<Anchor>> {
         if is_unresolved(anchor) {
             return Ok(Some(self.moor(&anchor.written.path).unwrap_or_else(|_| anchor.clone())));
         }
-        let target = match self.locate(anchor)? {
+        let known = self.with_private_snapshots(anchor);
+        let target = match self.locate(&known)? {
+            Outcome::Unreadable(_) if is_withheld(&known) => self.target(&anchor.reference()).ok(),
             Outcome::Gone => return Ok(None),
             Outcome::Unreadable(_) => None,
-            Outcome::Found(_, spot, _) | Outcome::Intact(_, Some(spot)) => {
-                Some(Target::Code(anchor.kind, spot))
+            Outcome::Found(_, span, _) | Outcome::Intact(_, Some(span)) => {
+                Some(Target::Code(anchor.kind, span))
             }
             Outcome::Intact(seen, None) => self.unchanged(anchor.kind, seen),
         };
-        target.map_or_else(|| Ok(anchor.clone()), |it| self.anchor(&it, anchor.mentioned)).map(Some)
+        let Some(target) = target else { return Ok(Some(anchor.clone())) };
+        let mut renewed = self.anchor(&target, anchor.mentioned)?;
+        renewed.written.lacks =
+            self.still_lacking(&renewed.written.path, &anchor.latest().lacks)?;
+        Ok(Some(renewed))
     }
 
     /// The anchor with today's code accepted besides all that was before. Code that is gone or
     /// cannot be read is not accepted.
     pub fn confirm(&self, anchor: &Anchor) -> Result<Anchor> {
         let verdict = self.judge(anchor)?;
-        if verdict.state == State::Fresh && verdict.callees_changed.is_empty() {
+        let lacks = &anchor.latest().lacks;
+        let is_unchanged = self.still_lacking(&anchor.latest().path, lacks)? == *lacks;
+        if verdict.state == State::Fresh && verdict.callees_changed.is_empty() && is_unchanged {
             return Ok(anchor.clone());
         }
         let mut confirmed = anchor.clone();
@@ -92,70 +102,79 @@ impl Survey {
         Ok(confirmed)
     }
 
-    /// The target of a sighting whose file is as it was, or need only exist.
-    fn unchanged(&self, kind: AnchorKind, seen: &Sighting) -> Option<Target> {
-        let document = || self.document(&seen.path);
-        let spot = match kind {
-            AnchorKind::Folder => return Some(Target::Folder(seen.path.clone())),
-            AnchorKind::File => Spot::of_file(&document()?),
-            AnchorKind::Lines => Spot::of_lines(&document()?, seen.lines)?,
-            AnchorKind::Symbol => {
-                let document = document()?;
-                Spot::of_symbol(&document, document.symbol_by_key(&seen.key)?)
-            }
-        };
-        Some(Target::Code(kind, spot))
+    /// The target of a snapshot whose file is as it was, or need only exist.
+    fn unchanged(&self, kind: AnchorKind, seen: &CodeSnapshot) -> Option<Target> {
+        if kind == AnchorKind::Folder {
+            return Some(Target::Folder(seen.path.clone()));
+        }
+        let document = self.document(&seen.path)?;
+        let span = CodeSpan::at(&document, kind, &seen.key, &seen.qualname, seen.lines)?;
+        Some(Target::Code(kind, span))
     }
 
-    fn anchor(&self, target: &Target, mentioned: bool) -> Result<Anchor> {
+    pub(crate) fn anchor(&self, target: &Target, mentioned: bool) -> Result<Anchor> {
         let (kind, written) = match target {
             Target::Folder(path) => {
-                (AnchorKind::Folder, Sighting { path: path.clone(), ..Sighting::default() })
+                (AnchorKind::Folder, CodeSnapshot { path: path.clone(), ..CodeSnapshot::default() })
             }
-            Target::Code(kind, spot) => (*kind, self.sight(*kind, spot)?),
+            Target::Code(kind, span) => (*kind, self.snapshot(*kind, span)?),
         };
         let mut anchor = Anchor { kind, mentioned, written, confirmed: Vec::new() };
-        if is_judged_on_existence(&anchor) {
+        if anchor.is_judged_on_existence() {
             anchor.written.source = None;
         }
         self.note_lookalikes(kind, &mut anchor.written)?;
+        if let Target::Code(_, span) = target
+            && self.is_private(&span.document)?
+        {
+            anchor.written = self.withhold(anchor.written)?;
+        }
         Ok(anchor)
     }
 
-    fn sight(&self, kind: AnchorKind, spot: &Spot) -> Result<Sighting> {
-        let (document, path) = (&spot.document, &*spot.document.path);
-        // What is ignored by git is often ignored because it is secret.
-        let is_public = !may_hold_secrets(path) && self.files_like(path)?.contains_key(path);
-        let text = if is_public { self.shown_text(spot) } else { None };
-        let clues = match &text {
-            Some(text) => words::clues(text, own_name(&spot.qualname)),
-            None if document.is_config() => {
+    fn snapshot(&self, kind: AnchorKind, span: &CodeSpan) -> Result<CodeSnapshot> {
+        let (document, path) = (&span.document, &*span.document.path);
+        let text = if self.is_private(document)? { None } else { self.shown_text(span) };
+        let word_hashes = match &text {
+            _ if document.is_config() => {
                 let keys = document
                     .declared()
                     .iter()
-                    .filter(|it| (spot.lines.0..=spot.lines.1).contains(&it.line_start));
-                words::clues(
+                    .filter(|it| (span.lines.0..=span.lines.1).contains(&it.line_start));
+                words::word_hashes(
                     &keys.map(|key| key.qualname.as_str()).collect::<Vec<_>>().join(" "),
                     "",
                 )
             }
+            Some(text) if span.context_lines.is_empty() => {
+                words::word_hashes(text, own_name(&span.qualname))
+            }
+            Some(_) => {
+                let own = self.shown_own_text(span);
+                words::word_hashes(&own.unwrap_or_default(), own_name(&span.qualname))
+            }
             None => Vec::new(),
         };
-        Ok(Sighting {
+        Ok(CodeSnapshot {
             path: path.to_owned(),
-            qualname: spot.qualname.clone(),
-            key: spot.key.clone(),
-            lines: spot.lines,
-            fingerprint: spot.fingerprint,
-            body: spot.body,
+            qualname: span.qualname.clone(),
+            key: span.key.clone(),
+            lines: span.lines,
+            fingerprint: span.fingerprint,
+            body: span.body,
+            context: span.context,
+            context_lines: span.context_lines.clone(),
+            edition: u8::from(!document.is_first_edition()),
+            conflicts: document.conflicts(),
             file: document.hash(),
             source: text.filter(|text| text.len() <= MOST_SOURCE_BYTES),
             had_errors: document.has_errors(),
-            copies: spot.copies(),
-            run: spot.run,
-            clues,
-            callees: self.callees(kind, spot)?,
-            ..Sighting::default()
+            copies: span.copies(),
+            close_copies: span.close_copies(),
+            run: span.run,
+            word_hashes,
+            callees: self.callees(kind, span)?,
+            ..CodeSnapshot::default()
         })
     }
 }

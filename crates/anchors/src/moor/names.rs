@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use moorline_store::notes::AnchorKind;
-use moorline_syntax::{Symbol, SymbolKind};
+use moorline_syntax::{Language, Symbol, SymbolKind};
 use moorline_tree::File;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::judge::{Spot, own_name};
-use crate::survey::{Document, Survey, words};
+use crate::judge::{CodeSpan, own_name};
+use crate::tree_view::{Document, TreeView, words};
 
 /// Once a name has this many declarations, more would tell nothing new.
 const ENOUGH: usize = 10;
@@ -19,9 +19,9 @@ const FILES_FOR_SUGGESTIONS: usize = 40;
 
 type Paths = Vec<Arc<str>>;
 
-impl Survey {
+impl TreeView {
     /// The first few symbols that a dotted name may mean, in order of path.
-    pub(crate) fn declarations(&self, name: &str) -> Result<Vec<Spot>> {
+    pub(crate) fn declarations(&self, name: &str) -> Result<Vec<CodeSpan>> {
         let last = own_name(name);
         let (mut paths, unindexed) = self.indexed_with(last)?;
         let unindexed = self.vocabularies(&unindexed)?.into_iter();
@@ -47,7 +47,7 @@ impl Survey {
 
     /// The files that declared `name` when they were indexed, and those that the index does not know.
     fn indexed_with(&self, name: &str) -> Result<(Paths, Vec<Arc<File>>)> {
-        let graph = &self.moorings.graph;
+        let graph = &self.cache.graph;
         if !graph.exists() {
             return Ok((Vec::new(), self.source_files()?.values().cloned().collect()));
         }
@@ -56,7 +56,10 @@ impl Survey {
             let paths = reader.named(name)?.into_iter().map(|claim| claim.path);
             let paths = paths.filter(|path| listed.contains_key(path)).collect();
             let backlog = reader.backlog()?;
-            Ok((paths, backlog.changed.iter().chain(&backlog.added).cloned().collect()))
+            Ok((
+                paths,
+                backlog.to_read().filter(|it| listed.contains_key(it.path())).cloned().collect(),
+            ))
         })?)
     }
 
@@ -84,7 +87,7 @@ impl Survey {
 }
 
 /// The symbols of one file that a dotted name may mean.
-pub(super) fn named_in(document: &Arc<Document>, name: &str) -> Vec<Spot> {
+pub(crate) fn named_in(document: &Arc<Document>, name: &str) -> Vec<CodeSpan> {
     let last = own_name(name);
     let is_named =
         |it: &&Symbol| own_name(&it.qualname) == last && document.claim(it).is_named(name);
@@ -93,12 +96,16 @@ pub(super) fn named_in(document: &Arc<Document>, name: &str) -> Vec<Spot> {
     if symbols.iter().any(|it| it.kind == SymbolKind::Class) {
         symbols.retain(|it| it.kind != SymbolKind::Constructor);
     }
-    symbols.into_iter().map(|it| Spot::of_symbol(document, it)).collect()
+    symbols.into_iter().map(|it| CodeSpan::of_symbol(document, it)).collect()
 }
 
 /// Spares the parsing of the many files that only use a member of that name.
 fn may_declare(document: &Document, name: &str) -> bool {
     let text = document.text().unwrap_or_default();
+    // These declare names after a dot or a sigil: `function M.total(`, `def self.total(`, `$total`.
+    if Language::of_path(&document.path).is_some_and(Language::is_outlined) {
+        return text.contains(name);
+    }
     let is_use = |at: usize| {
         text[..at].ends_with('.') && text[at + name.len()..].starts_with(['(', ')', '.', '['])
     };
@@ -106,7 +113,7 @@ fn may_declare(document: &Document, name: &str) -> bool {
 }
 
 /// The labels of the five names nearest to `wanted`, of those at least `least` alike.
-pub(super) fn nearest<'n>(
+pub(crate) fn nearest<'n>(
     wanted: &str,
     all: impl Iterator<Item = (&'n str, String)>,
     least: f64,

@@ -9,15 +9,16 @@ use moorline_tree::file_name;
 
 use super::Target;
 use super::names::{named_in, nearest};
-use crate::judge::Spot;
-use crate::survey::{Document, Survey};
+use super::namesakes::{keep_definitions, keep_overloads};
+use crate::judge::CodeSpan;
+use crate::tree_view::{Document, TreeView};
 use crate::{Error, Result};
 
 const MOST_CANDIDATES: usize = 10;
 
-impl Survey {
+impl TreeView {
     /// With `suggest`, a failure to find anything says what may have been meant, which takes longer.
-    pub(super) fn find(&self, spelling: &str, suggest: bool) -> Result<Target> {
+    pub(crate) fn find(&self, spelling: &str, suggest: bool) -> Result<Target> {
         let spelling = spelling.trim().trim_matches('`');
         if let Some(id) = ClaimId::parse(spelling) {
             return self.find_claim(id);
@@ -25,18 +26,22 @@ impl Survey {
         if let Some(target) = self.at_exact_path(spelling)? {
             return Ok(target);
         }
-        let is_file = |left: &str| left.contains(['/', '.', '\\']) || self.document(left).is_some();
+        let is_file = |left: &str| {
+            left.contains(['/', '.'])
+                || (left.contains('\\') && dotted_name(left).is_none())
+                || self.document(left).is_some()
+        };
         if let Some((path, name)) = spelling.split_once("::").filter(|(left, _)| is_file(left)) {
             return find_symbol(&self.find_file(path, suggest)?, name);
         }
         if let Some((path, lines)) = split_lines(spelling) {
             return find_lines(&self.find_file(path, suggest)?, lines);
         }
-        let name = dotted_name(spelling).filter(|_| !spelling.contains(['/', '\\']));
+        let name = dotted_name(spelling);
         let found =
             name.as_deref().map(|name| self.declarations(name)).transpose()?.unwrap_or_default();
         if !found.is_empty() {
-            return only(found);
+            return only(found, spelling);
         }
         match (self.find_by_ending(spelling, suggest), name) {
             (Err(Error::BadAnchor { problem, candidates }), Some(name))
@@ -54,7 +59,7 @@ impl Survey {
             return Err(Error::bad_anchor("names no part of the project"));
         }
         Ok(match self.document(&path) {
-            Some(document) => Some(Target::Code(AnchorKind::File, Spot::of_file(&document))),
+            Some(document) => Some(Target::Code(AnchorKind::File, CodeSpan::of_file(&document))),
             None => self.has_folder(&path).then(|| Target::Folder(path + "/")),
         })
     }
@@ -64,7 +69,7 @@ impl Survey {
             return Ok(document);
         }
         match self.find_by_ending(spelling, suggest)? {
-            Target::Code(_, spot) => Ok(spot.document),
+            Target::Code(_, span) => Ok(span.document),
             Target::Folder(path) => {
                 Err(Error::bad_anchor(format!("names a part of {path}, which is a folder")))
             }
@@ -105,15 +110,15 @@ impl Survey {
             let symbol =
                 document.symbols().iter().find(|it| ClaimId::new(&document.path, &it.key) == id)?;
             Some(match symbol.kind {
-                SymbolKind::File => Target::Code(AnchorKind::File, Spot::of_file(&document)),
-                _ => Target::Code(AnchorKind::Symbol, Spot::of_symbol(&document, symbol)),
+                SymbolKind::File => Target::Code(AnchorKind::File, CodeSpan::of_file(&document)),
+                _ => Target::Code(AnchorKind::Symbol, CodeSpan::of_symbol(&document, symbol)),
             })
         });
         target.ok_or_else(|| Error::bad_anchor("is no claim of this working tree"))
     }
 }
 
-fn find_symbol(document: &Arc<Document>, name: &str) -> Result<Target> {
+pub(crate) fn find_symbol(document: &Arc<Document>, name: &str) -> Result<Target> {
     let path = &document.path;
     if document.record().is_none() {
         let problem = format!(
@@ -122,14 +127,15 @@ fn find_symbol(document: &Arc<Document>, name: &str) -> Result<Target> {
         return Err(Error::bad_anchor(problem));
     }
     let name = name.trim();
-    let exactly = |name: &str| -> Vec<Spot> {
+    let exactly = |name: &str| -> Vec<CodeSpan> {
         let symbols = document.declared().iter().filter(|it| it.qualname == name);
-        symbols.map(|it| Spot::of_symbol(document, it)).collect()
+        symbols.map(|it| CodeSpan::of_symbol(document, it)).collect()
     };
     let plain = dotted_name(name).unwrap_or_else(|| name.to_owned());
-    let readings = [exactly(name), exactly(&plain), named_in(document, &plain)];
+    let keys = document.keys_named(name).into_iter().map(|it| CodeSpan::of_symbol(document, it));
+    let readings = [exactly(name), exactly(&plain), keys.collect(), named_in(document, &plain)];
     if let Some(found) = readings.into_iter().find(|found| !found.is_empty()) {
-        return only(found);
+        return only(found, name);
     }
     let all = document
         .declared()
@@ -147,8 +153,8 @@ fn find_lines(document: &Arc<Document>, (first, last): (u32, u32)) -> Result<Tar
         "is no range of lines: they count from 1, and the first comes first".to_owned()
     } else if last > count {
         format!("reaches past the end of {path}, which has {count} lines")
-    } else if let Some(spot) = Spot::of_lines(document, (first, last)) {
-        return Ok(Target::Code(AnchorKind::Lines, spot));
+    } else if let Some(span) = CodeSpan::of_lines(document, (first, last)) {
+        return Ok(Target::Code(AnchorKind::Lines, span));
     } else {
         "names only blank lines".to_owned()
     };
@@ -156,7 +162,7 @@ fn find_lines(document: &Arc<Document>, (first, last): (u32, u32)) -> Result<Tar
 }
 
 /// `path:10-20`, `path:10`, `path:10:5` as compilers write a column, or `path#L10-L20`.
-fn split_lines(spelling: &str) -> Option<(&str, (u32, u32))> {
+pub(crate) fn split_lines(spelling: &str) -> Option<(&str, (u32, u32))> {
     let (path, lines) = spelling.rsplit_once([':', '#'])?;
     let (first, last) = lines.split_once(['-', '–']).unwrap_or((lines, lines));
     let number = |digits: &str| digits.trim().trim_start_matches('L').parse().ok();
@@ -165,10 +171,12 @@ fn split_lines(spelling: &str) -> Option<(&str, (u32, u32))> {
     Some(before_column.map_or((path, lines), |(file, line)| (file, (line, line))))
 }
 
-fn only(mut found: Vec<Spot>) -> Result<Target> {
+fn only(mut found: Vec<CodeSpan>, spelling: &str) -> Result<Target> {
+    keep_overloads(&mut found, spelling);
+    keep_definitions(&mut found);
     // A getter may bear its field's name. The field can still be named by its id.
-    let is = |spot: &Spot, scope| {
-        spot.document.symbol_by_key(&spot.key).is_some_and(|it| it.scope() == scope)
+    let is = |span: &CodeSpan, scope| {
+        span.document.symbol_by_key(&span.key).is_some_and(|it| it.scope() == scope)
     };
     let functions: Vec<String> = found
         .iter()
@@ -178,19 +186,19 @@ fn only(mut found: Vec<Spot>) -> Result<Target> {
     found.retain(|it| {
         !(is(it, ClaimScope::Declaration) && functions.contains(&it.reference(AnchorKind::Symbol)))
     });
-    if found.len() == 1 {
+    if found.first().is_some_and(|first| found[1..].iter().all(|it| first.covers_namesake(it))) {
         return Ok(Target::Code(AnchorKind::Symbol, found.remove(0)));
     }
-    let spell = |spot: &Spot| {
-        let reference = spot.reference(AnchorKind::Symbol);
+    let spell = |span: &CodeSpan| {
+        let reference = span.reference(AnchorKind::Symbol);
         // Overloads share a name, and only their ids tell them apart.
         if found.iter().filter(|it| it.reference(AnchorKind::Symbol) == reference).count() == 1 {
             return reference;
         }
         format!(
             "{} ({reference}, line {})",
-            ClaimId::new(&spot.document.path, &spot.key),
-            spot.lines.0
+            ClaimId::new(&span.document.path, &span.key),
+            span.lines.0
         )
     };
     Err(ambiguous(found.iter().take(MOST_CANDIDATES).map(spell).collect()))

@@ -27,7 +27,7 @@ fn lines_of_code_follow_their_tokens() {
     let verdict = project.judge(&anchor);
     assert_eq!((verdict.state, verdict.place.unwrap().lines), (Changed, Some((4, 5))));
     assert!(verdict.diff.unwrap().contains("+        return round(amount, 3)"));
-    let confirmed = project.survey().confirm(&anchor).unwrap();
+    let confirmed = project.tree_view().confirm(&anchor).unwrap();
     project.assert(&confirmed, Fresh, None);
 }
 
@@ -78,7 +78,7 @@ fn a_line_that_gains_tokens_at_either_end_has_changed() {
         let verdict = project.judge(&anchor);
         assert_eq!(verdict.state, Changed, "{line}");
         assert!(verdict.diff.unwrap().contains(&format!("+    {line}")));
-        project.assert(&project.survey().confirm(&anchor).unwrap(), Fresh, None);
+        project.assert(&project.tree_view().confirm(&anchor).unwrap(), Fresh, None);
     }
     project.write("a.py", around("save(order)  # why").replace("check", "test").replace('1', "2"));
     project.assert(&anchor, Fresh, None);
@@ -121,9 +121,7 @@ fn a_line_that_keeps_its_text_inside_a_string_has_changed() {
     let project = Project::new(&[("a.py", "X = [\n    1,\n    22,\n    9,\n]\n")]);
     let anchor = project.moor("a.py:3");
     project.write("a.py", "X = [\n    1,\n\"\"\"\n    22,\n\"\"\"\n]\n");
-    let verdict = project.judge(&anchor);
-    assert_eq!((verdict.state, verdict.diff), (Changed, None));
-    assert!(verdict.reason.unwrap().contains("its text is the same"));
+    project.assert(&anchor, Changed, None);
 }
 
 #[test]

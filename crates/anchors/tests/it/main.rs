@@ -3,7 +3,15 @@
 
 mod project;
 
+mod context;
+mod edits;
+mod first_edition;
+mod impact;
+mod languages;
 mod lines;
+mod manifests;
+mod mentions;
+mod secret_files;
 mod spellings;
 mod symbols;
 mod whole_files;

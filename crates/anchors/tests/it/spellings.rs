@@ -101,7 +101,7 @@ fn only_mentions_of_exactly_one_thing_become_anchors() {
     let mut text = NoteText::new("About `Order`".into(), content.into(), Kind::Fact);
     text.source_refs =
         ["https://example.com/src", "src/shop/cart.py:6-7", "gone.py"].map(String::from).into();
-    let anchors = shop().survey().moor_mentions(&text).unwrap();
+    let anchors = shop().tree_view().moor_mentions(&text).unwrap().anchors;
     assert_eq!(
         anchors.iter().map(Anchor::reference).collect::<Vec<_>>(),
         ["src/shop/cart.py:6-7", "src/shop/order.py::Order", "src/shop/cart.py::Cart.total"]

@@ -1,4 +1,4 @@
-use moorline_anchors::State::{Changed, Fresh, Missing, Moved, Unchecked};
+use moorline_anchors::State::{Changed, Fresh, Missing, Moved};
 
 use crate::project::{CART, Project};
 
@@ -28,7 +28,7 @@ fn each_kind_of_edit_gets_its_verdict() {
             Missing,
             None,
         ),
-        (CART.replace("items):", "items:"), Unchecked, None),
+        (CART.replace("items):", "items:"), Changed, None),
         (CART.to_owned(), Fresh, None),
     ] {
         project.write("cart.py", &text);
@@ -114,7 +114,7 @@ fn every_confirmed_state_stays_fresh() {
     for text in &states {
         project.write("cart.py", text);
         assert_ne!(project.judge(&anchor).state, Fresh);
-        anchor = project.survey().confirm(&anchor).unwrap();
+        anchor = project.tree_view().confirm(&anchor).unwrap();
     }
     for text in states.iter().map(String::as_str).chain([CART]) {
         project.write("cart.py", format!("{text}\nother = 1\n"));
@@ -135,7 +135,7 @@ fn a_changed_callee_is_named_until_it_is_confirmed() {
     let verdict = project.judge(&anchor);
     assert_eq!((verdict.state, verdict.callees_changed), (Fresh, vec!["levy".to_owned()]));
 
-    anchor = project.survey().confirm(&anchor).unwrap();
+    anchor = project.tree_view().confirm(&anchor).unwrap();
     assert!(project.judge(&anchor).callees_changed.is_empty());
     project.write("tax.py", "from rates import levy\n");
     project.write("rates.py", LEVY);
@@ -143,25 +143,25 @@ fn a_changed_callee_is_named_until_it_is_confirmed() {
 }
 
 #[test]
-fn a_configuration_key_is_judged_by_a_value_that_is_kept_nowhere() {
+fn a_key_of_a_secret_file_is_judged_by_a_value_that_is_kept_nowhere() {
     let text = "[db]\nport = 5432\nword = \"swordfish\"\n";
     let project = Project::new(&[
-        ("config.toml", text),
+        ("secrets.toml", text),
         (".env", "A=1\nWORD=swordfish\n"),
         (".npmrc", "a=swordfish\n"),
     ]);
     let spellings = [
-        "config.toml::db.word",
-        "config.toml",
-        "config.toml:3",
+        "secrets.toml::db.word",
+        "secrets.toml",
+        "secrets.toml:3",
         ".env",
         ".env::WORD",
         ".env:2",
         ".npmrc",
     ];
     let anchors = spellings.map(|it| project.moor(it));
-    let port = project.moor("config.toml::db.port");
-    project.write("config.toml", text.replace("swordfish", "marlin").replace(" = 5", "=5"));
+    let port = project.moor("secrets.toml::db.port");
+    project.write("secrets.toml", text.replace("swordfish", "marlin").replace(" = 5", "=5"));
     project.write(".env", "A=1\nWORD=marlin\n");
     project.write(".npmrc", "a=marlin\n");
     project.assert(&port, Fresh, None);

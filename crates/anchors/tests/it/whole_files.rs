@@ -7,7 +7,7 @@ use crate::project::{CART, Project};
 fn a_given_file_is_judged_by_content_and_a_mentioned_one_on_existence() {
     let project = Project::new(&[("src/cart.py", CART)]);
     let text = NoteText::new("Carts".into(), "See `src/cart.py`.".into(), Kind::Fact);
-    let mentioned = project.survey().moor_mentions(&text).unwrap().remove(0);
+    let mentioned = project.tree_view().moor_mentions(&text).unwrap().anchors.remove(0);
     let (given, folder) = (project.moor("src/cart.py"), project.moor("src"));
 
     project.write("src/cart.py", format!("# Carts\n{CART}"));
@@ -49,4 +49,24 @@ fn another_encoding_is_the_same_file() {
         project.write(path, wide.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
         project.assert(&anchor, Fresh, None);
     }
+}
+
+#[test]
+fn code_follows_its_folder_past_files_of_the_same_name() {
+    let other = CART.replace("Cart", "Order").replace("total", "sum_up").replace("tax", "fee");
+    let project =
+        Project::new(&[("shop/carts/models.py", CART), ("shop/orders/models.py", &other)]);
+    let anchor = project.moor("Cart.total");
+    project.rename("shop/carts/models.py", "src/carts/models.py");
+    project.assert(&anchor, Moved, Some("src/carts/models.py::Cart.total"));
+    project.write("src/carts/models.py", format!("import src\n{CART}"));
+    project.assert(&anchor, Moved, Some("src/carts/models.py::Cart.total"));
+}
+
+#[test]
+fn a_copy_of_the_same_name_that_was_always_there_is_not_where_a_file_went() {
+    let project = Project::new(&[("a/models.py", CART), ("b/models.py", CART)]);
+    let anchor = project.moor("a/models.py::Cart.total");
+    project.remove("a/models.py");
+    project.assert(&anchor, Missing, None);
 }

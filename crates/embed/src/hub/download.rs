@@ -17,9 +17,11 @@ use crate::{Error, Result, http};
 /// Attempts at one file. Each after the first resumes where the last broke off.
 const ATTEMPTS: usize = 3;
 const MAX_REDIRECTS: usize = 5;
+/// How often a request is made again when the hub says that there are too many.
+const RETRIES_WHEN_LIMITED: u32 = 4;
 
 /// What the hub says of a file before it is downloaded.
-pub(super) struct Listing {
+pub(super) struct RemoteFile {
     pub commit: Option<String>,
     /// The blob's name: a SHA-256 for large files, a git object id for small ones.
     pub etag: String,
@@ -40,10 +42,10 @@ impl<'a> Download<'a> {
     }
 
     /// Asks about the file, which may not exist.
-    pub(super) fn listing(&self) -> Result<Option<Listing>> {
+    pub(super) fn remote_file(&self) -> Result<Option<RemoteFile>> {
         let mut url = self.url.clone();
         for _ in 0..MAX_REDIRECTS {
-            let response = self.call(self.agent.head(&url).config().max_redirects(0).build())?;
+            let response = self.call(|| self.agent.head(&url).config().max_redirects(0).build())?;
             let header = |name: &str| response.headers().get(name)?.to_str().ok();
             let status = response.status();
             if status == StatusCode::NOT_FOUND {
@@ -64,7 +66,7 @@ impl<'a> Download<'a> {
                 .or_else(|| header("etag"))
                 .map(|etag| etag.trim_start_matches("W/").trim_matches('"').to_lowercase())
                 .filter(|etag| is_hex(etag, 40) || is_hex(etag, 64));
-            return Ok(Some(Listing {
+            return Ok(Some(RemoteFile {
                 commit: header("x-repo-commit")
                     .filter(|commit| is_hex(commit, 40))
                     .map(str::to_owned),
@@ -83,21 +85,21 @@ impl<'a> Download<'a> {
     pub(super) fn store(
         &self,
         layout: &Layout,
-        listing: &Listing,
+        remote: &RemoteFile,
         distrust: bool,
         progress: &dyn Fn(u64),
     ) -> Result<()> {
-        let (blob, partial) = (layout.blob(&listing.etag), layout.partial_blob(&listing.etag));
+        let (blob, partial) = (layout.blob(&remote.etag), layout.partial_blob(&remote.etag));
         create_parent(&blob)?;
-        let _lock = self.lock(&layout.lock(&listing.etag), &partial, progress)?;
+        let _lock = self.lock(&layout.lock(&remote.etag), &partial, progress)?;
         // Only a hash can clear a blob that has already failed to load.
-        if (!distrust || listing.sha256.is_some()) && check(&blob, listing).is_ok() {
+        if (!distrust || remote.sha256.is_some()) && check(&blob, remote).is_ok() {
             return Ok(());
         }
         let mut attempt = 1;
         loop {
-            let outcome = self.append(&partial, listing.size, progress).and_then(|()| {
-                check(&partial, listing).map_err(|reason| {
+            let outcome = self.append(&partial, remote.size, progress).and_then(|()| {
+                check(&partial, remote).map_err(|reason| {
                     let _ = fs::remove_file(&partial);
                     self.failed(reason)
                 })
@@ -146,11 +148,11 @@ impl<'a> Download<'a> {
             .open(partial)
             .map_err(&io_error)?;
         let mut done = file.seek(io::SeekFrom::End(0)).map_err(&io_error)?;
-        let mut request = self.agent.get(&self.url);
-        if done > 0 && size.is_some_and(|size| done < size) {
-            request = request.header("Range", format!("bytes={done}-"));
-        }
-        let response = self.call(request)?;
+        let resumes = done > 0 && size.is_some_and(|size| done < size);
+        let response = self.call(|| {
+            let request = self.agent.get(&self.url);
+            if resumes { request.header("Range", format!("bytes={done}-")) } else { request }
+        })?;
         if !response.status().is_success() {
             return Err(self.refused(response.status()));
         }
@@ -174,17 +176,31 @@ impl<'a> Download<'a> {
         }
     }
 
-    fn call(&self, mut request: RequestBuilder<WithoutBody>) -> Result<Response<Body>> {
-        if let Some(token) = &self.hub.token {
-            request = request.header("Authorization", format!("Bearer {token}"));
+    /// Waits out a 429 for as long as the hub asks, unless that is longer than its timeout.
+    fn call(&self, request: impl Fn() -> RequestBuilder<WithoutBody>) -> Result<Response<Body>> {
+        let mut retries = 0;
+        loop {
+            let mut request = request();
+            if let Some(token) = &self.hub.token {
+                request = request.header("Authorization", format!("Bearer {token}"));
+            }
+            let response = request.call().map_err(|error| self.failed(error))?;
+            let asked =
+                response.headers().get("retry-after").and_then(|it| it.to_str().ok()?.parse().ok());
+            let pause = Duration::from_secs(asked.unwrap_or(1 << retries));
+            let is_limited = response.status() == StatusCode::TOO_MANY_REQUESTS;
+            if !is_limited || retries == RETRIES_WHEN_LIMITED || pause > self.hub.timeout {
+                return Ok(response);
+            }
+            std::thread::sleep(pause);
+            retries += 1;
         }
-        request.call().map_err(|error| self.failed(error))
     }
 
     fn refused(&self, status: StatusCode) -> Error {
         let hint = match status {
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
-                " (check the model's name; a private or gated model needs HF_TOKEN)"
+                " (check the model's name; a private or gated model needs HF_TOKEN or `hf auth login`)"
             }
             _ => "",
         };
@@ -197,9 +213,9 @@ impl<'a> Download<'a> {
 }
 
 /// Compares a file with what the hub promised, and says how it differs.
-fn check(path: &Path, listing: &Listing) -> Result<(), String> {
+fn check(path: &Path, remote: &RemoteFile) -> Result<(), String> {
     let length = fs::metadata(path).map_err(|error| error.to_string())?.len();
-    match (listing.size, &listing.sha256) {
+    match (remote.size, &remote.sha256) {
         (Some(size), _) if size != length => Err(format!("got {length} bytes instead of {size}")),
         (_, Some(expected)) if sha256(path).map_err(|error| error.to_string())? != *expected => {
             Err(format!("its SHA-256 is not {expected}"))

@@ -34,7 +34,7 @@ impl Layout {
     }
 
     /// The empty file that records that a commit has no such file.
-    pub(super) fn absence(&self, commit: &str, file: &str) -> PathBuf {
+    pub(super) fn no_exist_marker(&self, commit: &str, file: &str) -> PathBuf {
         self.root.join(".no_exist").join(commit).join(file)
     }
 

@@ -52,6 +52,7 @@ impl Hub {
     ///
     /// The cache is the first of `HF_HUB_CACHE`, `HF_HOME`, `XDG_CACHE_HOME` and the home folder.
     /// `HF_ENDPOINT`, `HF_HUB_OFFLINE`, `HF_TOKEN` and `HF_HUB_DOWNLOAD_TIMEOUT` set the rest.
+    /// Without `HF_TOKEN`, the token is the one that `hf auth login` has stored.
     pub fn from_variables(lookup: impl Fn(&str) -> Option<String>) -> Self {
         let get = |name: &str| lookup(name).filter(|value| !value.trim().is_empty());
         let home = PathBuf::from(get("HOME").or_else(|| get("USERPROFILE")).unwrap_or_default());
@@ -60,16 +61,16 @@ impl Hub {
                 path.strip_prefix("~/").map_or_else(|| PathBuf::from(&path), |rest| home.join(rest))
             })
         };
-        let cache_dir = folder("HF_HUB_CACHE").unwrap_or_else(|| {
-            let caches = folder("XDG_CACHE_HOME").unwrap_or_else(|| home.join(".cache"));
-            folder("HF_HOME").unwrap_or_else(|| caches.join("huggingface")).join("hub")
-        });
-        let public = Self::new(cache_dir);
+        let caches = folder("XDG_CACHE_HOME").unwrap_or_else(|| home.join(".cache"));
+        let hub_home = folder("HF_HOME").unwrap_or_else(|| caches.join("huggingface"));
+        let public = Self::new(folder("HF_HUB_CACHE").unwrap_or_else(|| hub_home.join("hub")));
+        let token_file = folder("HF_TOKEN_PATH").unwrap_or_else(|| hub_home.join("token"));
+        let token = get("HF_TOKEN").or_else(|| std::fs::read_to_string(token_file).ok());
         Self {
             offline: get("HF_HUB_OFFLINE").is_some_and(|value| {
                 ["1", "on", "yes", "true"].contains(&value.trim().to_lowercase().as_str())
             }),
-            token: get("HF_TOKEN").map(|token| token.trim().to_owned()),
+            token: token.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty()),
             timeout: get("HF_HUB_DOWNLOAD_TIMEOUT")
                 .and_then(|seconds| seconds.trim().parse::<u32>().ok())
                 .map_or(public.timeout, |seconds| Duration::from_secs(seconds.max(1).into())),

@@ -67,7 +67,11 @@ impl<'a> Repo<'a> {
         if let Some(path) = self.cached(file) {
             return Ok(Some(path));
         }
-        if self.commit.get().is_some_and(|commit| self.layout.absence(commit, file).exists()) {
+        if self
+            .commit
+            .get()
+            .is_some_and(|commit| self.layout.no_exist_marker(commit, file).exists())
+        {
             return Ok(None);
         }
         self.download(file, false)
@@ -107,11 +111,11 @@ impl<'a> Repo<'a> {
         let report =
             |done, total| (self.report)(Some(Progress { file: file.to_owned(), done, total }));
         report(0, 0);
-        let agent = self.agent.get_or_init(|| http::agent(self.hub.timeout));
+        let agent = self.agent.get_or_init(|| http::agent(&self.hub.endpoint, self.hub.timeout));
         let revision = self.commit.get().map_or(self.revision, String::as_str);
         let download =
             Download::new(self.hub, agent, &format!("{}/resolve/{revision}/{file}", self.model));
-        let Some(mut listing) = download.listing()? else {
+        let Some(mut remote) = download.remote_file()? else {
             // A pinned model has the file, so this is a mirror's gap and must not be remembered.
             return match (self.pin, self.commit.get()) {
                 (Some(_), _) => Err(Error::Missing {
@@ -119,7 +123,7 @@ impl<'a> Repo<'a> {
                     file: file.to_owned(),
                 }),
                 (None, Some(commit)) if self.cached("config.json").is_some() => {
-                    layout::replace_file(&self.layout.absence(commit, file), |path| {
+                    layout::replace_file(&self.layout.no_exist_marker(commit, file), |path| {
                         fs::write(path, "")
                     })?;
                     Ok(None)
@@ -127,11 +131,11 @@ impl<'a> Repo<'a> {
                 (None, _) => Ok(None),
             };
         };
-        listing.sha256 = self.pinned_hash(file).or(listing.sha256);
-        let commit = self.settle_commit(listing.commit.as_deref())?;
-        let total = listing.size.unwrap_or(0);
-        download.store(&self.layout, &listing, damaged, &|done| report(done, total))?;
-        self.layout.link(commit, file, &listing.etag)?;
+        remote.sha256 = self.pinned_hash(file).or(remote.sha256);
+        let commit = self.settle_commit(remote.commit.as_deref())?;
+        let total = remote.size.unwrap_or(0);
+        download.store(&self.layout, &remote, damaged, &|done| report(done, total))?;
+        self.layout.link(commit, file, &remote.etag)?;
         Ok(Some(self.layout.snapshot(commit, file)))
     }
 

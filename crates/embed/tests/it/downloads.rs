@@ -266,6 +266,38 @@ fn the_token_is_sent_and_never_shown() {
 }
 
 #[test]
+fn the_token_of_a_login_is_read_unless_the_variable_has_one() {
+    let home = TempDir::new().unwrap();
+    fs::write(home.path().join("token"), "hf_stored\r\n").unwrap();
+    let token = |variable: Option<&str>| {
+        let lookup = |name: &str| match name {
+            "HF_HOME" => Some(home.path().display().to_string()),
+            "HF_TOKEN" => variable.map(str::to_owned),
+            _ => None,
+        };
+        Hub::from_variables(lookup).token.unwrap()
+    };
+    assert_eq!([token(None), token(Some("hf_given"))], ["hf_stored", "hf_given"]);
+}
+
+#[test]
+fn too_many_requests_are_waited_out_unless_the_wait_is_too_long() {
+    for (seconds, succeeds) in [("0", true), ("3600", false)] {
+        let refuses = AtomicBool::new(true);
+        let server = Server::start(move |request| {
+            if request.path.contains("/resolve/") && refuses.fetch_not(Ordering::SeqCst) {
+                Reply::new(429, "").with("Retry-After", seconds)
+            } else {
+                answer(request)
+            }
+        });
+        let cache = TempDir::new().unwrap();
+        let fetched = fetch(MODEL, Hub { endpoint: server.url.clone(), ..Hub::new(cache.path()) });
+        assert_eq!(fetched.is_ok(), succeeds, "{:?}", fetched.err());
+    }
+}
+
+#[test]
 fn a_name_cannot_leave_the_cache() {
     let mock = Mock::sound();
     for name in ["", "a/b/c", "../nowhere", "a/b@../c", "a b/c", "a/b?x", "a/b@"] {

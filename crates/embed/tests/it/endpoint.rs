@@ -109,3 +109,23 @@ fn a_change_of_width_is_refused() {
     let model = connect("small", Endpoint::new(server.url)).unwrap();
     assert_fails(model.embed("abc", Role::Query), "3 dimensions after giving 5");
 }
+
+#[test]
+fn batches_shrink_to_what_the_server_accepts_but_not_for_one_bad_text() {
+    let server = Server::start(|request| match inputs(request) {
+        texts if texts.len() > 10 => Reply::new(413, "batch too large"),
+        texts if texts.contains(&"bad".to_owned()) => Reply::new(400, "filtered"),
+        _ => lengths(request),
+    });
+    let model = connect("small", Endpoint::new(&server.url)).unwrap();
+    assert_fails(model.embed_many(&["a", "bad", "c", "d"], Role::Passage), "filtered");
+    let texts: Vec<String> = (1..=32).map(|length| "x".repeat(length)).collect();
+    for (text, vector) in texts.iter().zip(model.embed_many(&texts, Role::Passage).unwrap()) {
+        assert!((vector[0] / vector[1] - text.len() as f32).abs() < 1e-3);
+    }
+    let before = server.requests("POST", "").len();
+    assert_eq!(model.embed_many(&texts, Role::Passage).unwrap().len(), 32);
+    let sizes: Vec<_> =
+        server.requests("POST", "")[before..].iter().map(|it| inputs(it).len()).collect();
+    assert_eq!(sizes, [8; 4]);
+}

@@ -12,7 +12,7 @@ mod worker;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{NotText, Section, decode, markdown, split_text};
+use crate::{Encoding, NotText, Section, decode, decode_exactly, markdown, split_text};
 pub use worker::{Limits, Worker, serve};
 
 /// A kind of document that can be read.
@@ -68,7 +68,7 @@ pub struct Document {
 pub struct Passage {
     /// The headings above it, outermost first.
     pub heading_path: Vec<String>,
-    /// At most [`SECTION_CHARS`](crate::SECTION_CHARS) characters.
+    /// At most [`SECTION_CHARS`](crate::SECTION_CHARS) characters, after any table's header.
     pub text: String,
     /// In a PDF, the page, counted from 1 as a viewer counts. No passage spans two.
     pub page: Option<u32>,
@@ -79,7 +79,12 @@ pub struct Passage {
 impl From<Section> for Passage {
     fn from(section: Section) -> Self {
         let lines = Some((section.line_start, section.line_end));
-        Self { heading_path: section.heading_path, text: section.text, page: None, lines }
+        Self {
+            text: section.text_with_header(),
+            heading_path: section.heading_path,
+            page: None,
+            lines,
+        }
     }
 }
 
@@ -130,7 +135,7 @@ pub fn read_document(name: &str, bytes: &[u8]) -> Result<Document, Refusal> {
 
 fn read(format: Format, bytes: &[u8]) -> Result<Document, Refusal> {
     let passages = |sections: Vec<Section>| sections.into_iter().map(Passage::from).collect();
-    Ok(match format {
+    let mut document = match format {
         Format::Markdown => {
             let parsed = markdown::parse(&decode(bytes)?);
             let warnings = parsed.warnings.iter().map(ToString::to_string).collect();
@@ -143,5 +148,11 @@ fn read(format: Format, bytes: &[u8]) -> Result<Document, Refusal> {
         Format::Html => html::read(&decode(bytes)?),
         Format::Docx => docx::read(bytes)?,
         Format::Pdf => pdf::read(bytes)?,
-    })
+    };
+    if !matches!(format, Format::Docx | Format::Pdf)
+        && let Err(invalid) = decode_exactly(bytes, Encoding::default())
+    {
+        document.warnings.push(format!("{invalid}, so some letters were replaced"));
+    }
+    Ok(document)
 }

@@ -1,19 +1,23 @@
 //! The YAML or TOML block that may open a Markdown file.
 
 use saphyr_parser::{Event, Parser};
+use serde_json::{Map, Value};
 
-/// The top-level fields of a file's front matter.
+/// No one's front matter is nested deeper.
+const MOST_DEPTH: usize = 16;
+
+/// The fields of a file's front matter.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct FrontMatter {
-    /// Keys and values in order. A list gives one pair an item; deeper values are left out.
-    pub fields: Vec<(String, String)>,
+    /// In order. Every scalar is text as it was written, so `version: 1.10` keeps its zero.
+    pub fields: Map<String, Value>,
 }
 
 impl FrontMatter {
-    /// The first value under `key`.
+    /// The text under `key`, or the first of a list.
     pub fn get(&self, key: &str) -> Option<&str> {
-        let field = self.fields.iter().find(|(name, _)| name.eq_ignore_ascii_case(key));
-        field.map(|(_, value)| value.as_str())
+        let (_, value) = self.fields.iter().find(|(name, _)| name.eq_ignore_ascii_case(key))?;
+        value.get(0).unwrap_or(value).as_str()
     }
 }
 
@@ -69,48 +73,60 @@ pub(super) fn read(text: &str) -> Top {
     unclosed
 }
 
-fn yaml(block: &str) -> Result<Vec<(String, String)>, String> {
-    let mut fields = Vec::new();
-    // One entry for each open collection: whether it is a list.
-    let mut open: Vec<bool> = Vec::new();
-    let mut key: Option<String> = None;
+fn yaml(block: &str) -> Result<Map<String, Value>, String> {
+    // Each open collection, with the key that waits for its value.
+    let mut open: Vec<(Value, Option<String>)> = Vec::new();
     for event in Parser::new_from_str(block) {
-        match (event.map_err(|error| error.info().to_owned())?.0, open.as_slice()) {
-            (Event::Scalar(value, ..), []) if matches!(&*value, "" | "~") => {}
-            (Event::Scalar(..) | Event::SequenceStart(..), []) => {
-                return Err("expected `key: value` lines".to_owned());
+        let value = match event.map_err(|error| error.info().to_owned())?.0 {
+            _ if open.len() > MOST_DEPTH => return Err("it is nested too deeply".to_owned()),
+            Event::MappingStart(..) => {
+                open.push((Map::new().into(), None));
+                continue;
             }
-            (Event::MappingStart(..), _) => open.push(false),
-            (Event::SequenceStart(..), _) => open.push(true),
-            (Event::MappingEnd | Event::SequenceEnd, _) => {
-                open.pop();
-                key = key.filter(|_| open.len() > 1);
+            Event::SequenceStart(..) => {
+                open.push((Value::Array(Vec::new()), None));
+                continue;
             }
-            (Event::Scalar(value, ..), [_]) => match key.take() {
-                Some(key) => fields.push((key, value.to_string())),
-                None => key = Some(value.to_string()),
+            Event::MappingEnd | Event::SequenceEnd => open.pop().unwrap_or_default().0,
+            Event::Scalar(text, ..) => Value::from(&*text),
+            Event::Alias(_) => Value::Null,
+            _ => continue,
+        };
+        match (open.last_mut(), value) {
+            (None, Value::Object(fields)) => return Ok(fields),
+            (None, value) if value == "" || value == "~" => {}
+            (None, _) => return Err("expected `key: value` lines".to_owned()),
+            (Some((Value::Object(fields), key)), value) => match key.take() {
+                Some(key) => insert(fields, key, value),
+                None => *key = Some(value.as_str().map_or_else(|| value.to_string(), Into::into)),
             },
-            (Event::Scalar(value, ..), [_, true]) => {
-                fields.extend(key.clone().map(|key| (key, value.to_string())));
-            }
-            (Event::Alias(_), [_]) => key = None,
-            _ => {}
+            (Some((Value::Array(items), _)), value) => items.push(value),
+            (Some(_), _) => {}
         }
     }
-    Ok(fields)
+    Ok(Map::new())
 }
 
-fn toml(block: &str) -> Result<Vec<(String, String)>, String> {
-    let table = block.parse::<toml::Table>().map_err(|error| error.message().to_owned())?;
-    let mut fields = Vec::new();
-    for (key, value) in &table {
-        for item in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
-            match item {
-                toml::Value::String(text) => fields.push((key.clone(), text.clone())),
-                toml::Value::Array(_) | toml::Value::Table(_) => {}
-                other => fields.push((key.clone(), other.to_string())),
-            }
+/// A key that is repeated gives a list.
+fn insert(fields: &mut Map<String, Value>, key: String, value: Value) {
+    match fields.get_mut(&key) {
+        Some(Value::Array(items)) => items.push(value),
+        Some(first) => *first = vec![first.take(), value].into(),
+        None => drop(fields.insert(key, value)),
+    }
+}
+
+fn toml(block: &str) -> Result<Map<String, Value>, String> {
+    fn fields(table: toml::Table) -> Map<String, Value> {
+        table.into_iter().map(|(key, it)| (key, value(it))).collect()
+    }
+    fn value(toml: toml::Value) -> Value {
+        match toml {
+            toml::Value::String(text) => text.into(),
+            toml::Value::Array(items) => items.into_iter().map(value).collect(),
+            toml::Value::Table(table) => fields(table).into(),
+            other => other.to_string().into(),
         }
     }
-    Ok(fields)
+    block.parse().map(fields).map_err(|error: toml::de::Error| error.message().to_owned())
 }

@@ -1,11 +1,13 @@
 //! Markdown to sections and links.
 
 mod front_matter;
+mod plain;
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 
 use crate::section::{Lines, Section};
 pub use front_matter::{FrontMatter, Warning};
+pub use plain::{PlainLine, plain_lines};
 
 /// File name endings that mean Markdown.
 const EXTENSIONS: [&str; 6] = ["md", "markdown", "mdx", "mdown", "mkd", "mdc"];
@@ -35,6 +37,14 @@ pub struct Document {
     pub links: Vec<Link>,
     /// What was odd. The text is in `sections` all the same.
     pub warnings: Vec<Warning>,
+}
+
+impl Document {
+    /// Whether it is a note that Moorline exported, which says nothing of the project it lies in.
+    pub fn is_note_page(&self) -> bool {
+        let keys = ["id", "kind", "tier", "status", "scope", "provenance"];
+        self.front_matter.as_ref().is_some_and(|it| keys.iter().all(|key| it.get(key).is_some()))
+    }
 }
 
 /// A reference from a document to something else.

@@ -1,53 +1,56 @@
-use moorline_formats::{NotText, decode};
+use moorline_formats::{Encoding, NotText, StreamDecoder, Undecodable, decode, decode_exactly};
 
-const WESTERN: &str = "# Café\n\nDie Größe der Warteschlange für die nächste Woche – “später”.\n";
-const JAPANESE: &str = "設定ファイルを更新する。\nキャッシュは毎日の深夜に削除されます。\n";
-const RUSSIAN: &str = "Кэш очищается каждую ночь после резервного копирования.\n";
+const TEXT: &str = "# Café\n\nКэш очищается.\n設定🙂\n";
 
-fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    text.encode_utf16().flat_map(bytes).collect()
+fn savings() -> Vec<Vec<u8>> {
+    let saved = ["\n", "\r\n", "\r", "\r\r\n"].map(|line_end| TEXT.replace('\n', line_end));
+    let forms = |saved: String| {
+        let marked = format!("\u{FEFF}{saved}");
+        let wide = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect();
+        [saved.into(), wide(u16::to_le_bytes), wide(u16::to_be_bytes), marked.clone().into()]
+    };
+    saved.into_iter().flat_map(forms).collect()
 }
 
 #[test]
-fn every_unicode_form_gives_the_same_text() {
-    for text in [WESTERN, JAPANESE, RUSSIAN, "x = 1\n"] {
-        for line_end in ["\n", "\r\n", "\r", "\r\r\n"] {
-            for mark in ["", "\u{FEFF}"] {
-                let saved = format!("{mark}{}", text.replace('\n', line_end));
-                for bytes in [
-                    saved.as_bytes(),
-                    &utf16(&saved, u16::to_le_bytes),
-                    &utf16(&saved, u16::to_be_bytes),
-                ] {
-                    assert_eq!(decode(bytes).as_deref(), Ok(text), "{bytes:?}");
-                }
-            }
+fn marks_and_line_ends_change_nothing() {
+    for bytes in savings() {
+        assert_eq!(decode(&bytes).as_deref(), Ok(TEXT), "{bytes:?}");
+        assert_eq!(decode_exactly(&bytes, Encoding::default()).as_deref(), Ok(TEXT));
+    }
+}
+
+#[test]
+fn a_stream_may_be_cut_anywhere() {
+    for bytes in savings() {
+        let (mut decoder, mut out) = (StreamDecoder::new(Encoding::default()), Vec::new());
+        for byte in bytes.chunks(1) {
+            decoder.decode(byte, false, &mut out);
         }
-        let wide: Vec<u8> =
-            format!("\u{FEFF}{text}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
-        assert_eq!(decode(&wide).as_deref(), Ok(text));
+        decoder.decode(&[], true, &mut out);
+        assert_eq!((str::from_utf8(&out), decoder.first_invalid()), (Ok(TEXT), None));
     }
 }
 
 #[test]
-fn legacy_encodings_are_recognised() {
-    for (text, encoding) in [
-        (WESTERN, encoding_rs::WINDOWS_1252),
-        (JAPANESE, encoding_rs::SHIFT_JIS),
-        (RUSSIAN, encoding_rs::WINDOWS_1251),
-        ("缓存每天凌晨清理，配置文件需要更新。\n", encoding_rs::GBK),
-        ("# -*- coding: koi8_r -*-\nx = 'я'\n", encoding_rs::KOI8_R),
-        ("café\n", encoding_rs::WINDOWS_1252),
-    ] {
-        assert_eq!(decode(&encoding.encode(text).0).as_deref(), Ok(text));
-    }
-}
-
-#[test]
-fn a_stray_byte_spoils_nothing_else() {
-    let bytes = ["Größe über ".as_bytes(), b"caf\xE9"].concat();
-    assert_eq!(decode(&bytes).as_deref(), Ok("Größe über café"));
+fn invalid_bytes_are_replaced_and_spoil_nothing_else() {
+    let bytes = ["Größe über ".as_bytes(), b"caf\xE9!"].concat();
+    assert_eq!(decode(&bytes).as_deref(), Ok("Größe über caf\u{FFFD}!"));
     assert_eq!(decode(b"one\0two three\n").as_deref(), Ok("one\u{FFFD}two three\n"));
+}
+
+#[test]
+fn an_exact_reading_names_the_first_invalid_line() {
+    let invalid = Undecodable::Invalid { line: 3, encoding: "UTF-8" };
+    assert_eq!(decode_exactly(b"a\r\nb\r\n\xCA\xFD\xF8\n\xFF", Encoding::default()), Err(invalid));
+}
+
+#[test]
+fn a_named_encoding_is_used_unless_a_mark_says_otherwise() {
+    let cyrillic: Encoding = "windows-1251".parse().unwrap();
+    assert_eq!(decode_exactly(b"\xCA\xFD\xF8", cyrillic).as_deref(), Ok("Кэш"));
+    assert_eq!(decode_exactly("\u{FEFF}Кэш".as_bytes(), cyrillic).as_deref(), Ok("Кэш"));
+    assert!("klingon".parse::<Encoding>().is_err());
 }
 
 #[test]

@@ -89,11 +89,17 @@ fn how_a_file_was_saved_changes_nothing() {
     {
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let latin1: Vec<u8> = text.chars().map(|c| c as u8).collect();
-        for bytes in [windows.into_bytes(), utf16, latin1] {
+        for bytes in [windows.into_bytes(), utf16] {
             assert_eq!(read_document(name, &bytes).unwrap(), read(name, text), "{name}");
         }
     }
+}
+
+#[test]
+fn invalid_bytes_are_replaced_with_a_warning() {
+    let document = read_document("a.txt", b"one\ncaf\xE9 two\n").unwrap();
+    assert_eq!(document.passages[0].text, "one\ncaf\u{FFFD} two");
+    assert!(document.warnings[0].starts_with("line 2 is not valid UTF-8"));
 }
 
 fn word_document() -> Vec<u8> {

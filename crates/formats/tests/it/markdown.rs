@@ -106,3 +106,27 @@ fn an_escape_in_the_front_matter_puts_no_nul_in_the_title() {
         assert_eq!(parse(text).title.unwrap(), "a\u{FFFD}b");
     }
 }
+
+#[test]
+fn the_data_of_an_inline_image_is_left_out() {
+    let data = "iVBORw0KGgo+/".repeat(2500);
+    for image in [
+        format!("![Chart](data:image/png;base64,{data})"),
+        format!("<img src=\"data:image/png;base64,{data}\">"),
+    ] {
+        let sections = parse(&format!("# Sales\n\nBefore.\n\n{image}\n\nAfter.\n")).sections;
+        let expected = format!("# Sales\n\nBefore.\n\n{}\n\nAfter.", image.replace(&data, "…"));
+        assert_eq!((sections.len(), &sections[0].text, sections[0].line_end), (1, &expected, 7));
+    }
+}
+
+#[test]
+fn later_rows_of_a_long_table_have_its_header() {
+    let (header, rows) = ("| Port | Use |\n|--:|---|\n", "| 8080 | proxy |\n".repeat(300));
+    let prose = "A word | or two.\n".repeat(200);
+    let sections = parse(&format!("# Ports\n\n{header}{rows}\n{prose}")).sections;
+    let (of_table, of_prose): (Vec<_>, Vec<_>) =
+        sections[1..].iter().partition(|it| it.text.starts_with('|'));
+    assert!(of_table.len() > 2 && of_table.iter().all(|it| it.table_header == header));
+    assert!(!of_prose.is_empty() && of_prose.iter().all(|it| it.table_header.is_empty()));
+}

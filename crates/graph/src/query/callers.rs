@@ -1,8 +1,9 @@
 //! Who calls a function.
 
-use moorline_syntax::{ClaimScope, SymbolKind};
+use moorline_syntax::{ClaimScope, SymbolKind, component_name};
 use moorline_tree::Result;
 
+use super::{Gap, GapReason};
 use crate::{Claim, ClaimId, Edge, Reader, Relation, UnresolvedCall};
 
 /// Everything that may call a function.
@@ -12,8 +13,10 @@ pub struct Callers {
     pub direct: Vec<Edge>,
     /// Calls that are bound to a method that it overrides, or a constructor that it inherits.
     pub via_supertypes: Vec<Edge>,
-    /// The first calls of its name that could not be resolved.
+    /// The likeliest places that may call it.
     pub possible: Vec<UnresolvedCall>,
+    /// Where else a caller may be.
+    pub gaps: Vec<Gap>,
 }
 
 impl Reader<'_> {
@@ -34,10 +37,10 @@ impl Reader<'_> {
             inherited = self.ancestors(claim.id, Relation::Overrides)?;
         }
         // A property runs whenever it is read or assigned.
-        let relations: &[Relation] = if claim.kind == Some(SymbolKind::Property) {
-            &[Relation::Calls, Relation::Reads, Relation::Writes]
-        } else {
-            &[Relation::Calls]
+        let relations: &[Relation] = match claim.kind {
+            Some(SymbolKind::Property) => &[Relation::Calls, Relation::Reads, Relation::Writes],
+            Some(SymbolKind::Function) => &[Relation::Calls, Relation::Injects],
+            _ => &[Relation::Calls],
         };
         let calls_to = |ids: &[ClaimId]| -> Result<Vec<Edge>> {
             Ok(ids
@@ -46,8 +49,18 @@ impl Reader<'_> {
                 .collect::<Result<Vec<_>>>()?
                 .concat())
         };
-        let possible = self.unresolved_named(&self.called_as(claim)?, possible_limit)?;
-        Ok(Callers { direct: calls_to(&targets)?, via_supertypes: calls_to(&inherited)?, possible })
+        let (direct, via_supertypes) = (calls_to(&targets)?, calls_to(&inherited)?);
+        let known: Vec<_> = direct.iter().chain(&via_supertypes).collect();
+        let mut leads = self.leads(claim, &known, possible_limit)?;
+        if possible_limit > 0 && leads.is_empty() {
+            let why = self.implicit_caller(claim, &inherited, known.is_empty())?;
+            leads.gaps.extend(why.map(|why| Gap {
+                at: claim.id.to_string(),
+                reason: GapReason::ImplicitCalls,
+                detail: format!("{} may be called without its name: {why}", claim.qualname),
+            }));
+        }
+        Ok(Callers { direct, via_supertypes, possible: leads.possible, gaps: leads.gaps })
     }
 
     /// What a claim inherits from or overrides, at any distance, nearest first.
@@ -64,6 +77,9 @@ impl Reader<'_> {
 
     /// The name that a call of it bears: a constructor's is its class's.
     pub(crate) fn called_as(&self, claim: &Claim) -> Result<String> {
+        if claim.scope == ClaimScope::File {
+            return Ok(component_name(&claim.path));
+        }
         let class = claim.parent.filter(|_| claim.kind == Some(SymbolKind::Constructor));
         Ok(class
             .map(|id| self.claim(id))

@@ -1,6 +1,6 @@
 //! A bounded walk from one claim, in which every step is checked against the source.
 
-use moorline_syntax::ClaimScope;
+use moorline_syntax::{ClaimScope, Word};
 use moorline_tree::Result;
 use rustc_hash::FxHashSet;
 
@@ -103,6 +103,16 @@ impl Fragment {
     }
 }
 
+/// Whether code that has this relation to a claim of this scope spells the claim's name.
+fn is_by_name(relation: Relation, scope: ClaimScope) -> bool {
+    match relation {
+        Relation::Calls => matches!(scope, ClaimScope::Function | ClaimScope::Class),
+        Relation::Reads | Relation::Writes => scope == ClaimScope::Declaration,
+        Relation::Inherits | Relation::UsesType | Relation::Injects => scope == ClaimScope::Class,
+        _ => false,
+    }
+}
+
 impl Reader<'_> {
     /// Walks breadth first from `entry`. Nothing if the index has no such claim.
     pub fn fragment(&self, entry: ClaimId, walk: &Walk) -> Result<Option<Fragment>> {
@@ -126,10 +136,21 @@ impl Reader<'_> {
             for claim in &visited {
                 fragment.gaps.extend(self.unresolved_gap(claim)?);
             }
-            fragment.gaps.extend(self.possible_callers_gap(&fragment.entry.claim)?);
         }
-        let names: Vec<_> = visited.iter().map(|claim| claim.name.as_str()).collect();
-        fragment.gaps.extend(self.broken_file_gaps(&visited.iter().collect::<Vec<_>>(), &names)?);
+        fragment.gaps.extend(self.broken_gaps(&visited.iter().collect::<Vec<_>>())?);
+        let names: Vec<_> = visited.iter().map(|claim| Word::of(&claim.name)).collect();
+        fragment.gaps.extend(self.unparsed_gaps(&names, &FxHashSet::default())?);
+        // Any other answer is partial already, so it is spared all but the entry's leads.
+        let is_whole = fragment.is_complete();
+        for claim in visited.iter().take(if is_whole { usize::MAX } else { 1 }) {
+            let is_walked = fragment.boundaries.iter().all(|(boundary, _)| boundary.id != claim.id);
+            if is_walked && walk.relations.iter().any(|relation| is_by_name(*relation, claim.scope))
+            {
+                let known = self.incoming(claim.id, &Relation::ALL)?;
+                fragment.gaps.extend(self.lead_gaps(claim, &known.iter().collect::<Vec<_>>())?);
+            }
+        }
+        fragment.gaps = Gap::distinct(fragment.gaps);
         Ok(Some(fragment))
     }
 

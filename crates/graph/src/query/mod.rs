@@ -4,14 +4,16 @@ mod callers;
 mod diff;
 mod fragment;
 mod gaps;
+mod implicit;
+mod leads;
 mod naming;
-mod retrieve;
+mod set_up;
 mod slice;
 
 pub use callers::Callers;
 pub use diff::unified_diff;
 pub use fragment::{Boundaries, Fragment, Hop, Stop, Walk};
 pub use gaps::{Gap, GapReason};
+pub use leads::Leads;
 pub use naming::dotted_name;
-pub use retrieve::{Found, Retrieved};
 pub use slice::{ReadReason, Slice};

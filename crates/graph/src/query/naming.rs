@@ -42,6 +42,7 @@ impl Reader<'_> {
                     && scopes.concat().contains(&claim.scope)
             });
         }
+        prefer(&mut claims, |claim| !claim.key.contains(moorline_syntax::PROTOTYPE));
         let group =
             scopes.iter().find(|group| claims.iter().any(|claim| group.contains(&claim.scope)));
         let classes: Vec<_> =
@@ -76,14 +77,30 @@ pub fn dotted_name(spelling: &str) -> Option<String> {
     let spelling = receiver.as_deref().unwrap_or(spelling);
     let called = spelling.split_once('(').filter(|_| spelling.ends_with(')'));
     let name = called.map_or(spelling, |(name, _)| name).trim_start_matches("crate::");
+    let name = &without_dialect(name, called.is_some());
     // After a dot, `#` starts the name of a private member.
     let parts: Vec<_> =
         name.split(".#").map(|it| it.replace("::", ".").replace('#', ".")).collect();
     let name = parts.join(".#");
     let is_part = |part: &str| {
-        !part.is_empty() && part.chars().all(|it| it.is_alphanumeric() || "_$-#".contains(it))
+        !part.is_empty() && part.chars().all(|it| it.is_alphanumeric() || "_$-#~".contains(it))
     };
-    name.split('.').all(is_part).then_some(name)
+    name.strip_suffix(['?', '!']).unwrap_or(&name).split('.').all(is_part).then_some(name)
+}
+
+/// Elixir's `total/2`, Lua's `Cart:total()`, and PHP's `Shop\Cart::$items` in the common spelling.
+fn without_dialect(name: &str, is_called: bool) -> String {
+    let is_arity = |(_, arity): &(&str, &str)| arity.len() == 1 && arity.parse::<u8>().is_ok();
+    let name = name.rsplit_once('/').filter(is_arity).map_or(name, |(name, _)| name);
+    let name = name.replace("::$", "::");
+    let is_file = crate::Language::of_path(&name).is_some();
+    if !is_file && name.trim_start_matches('\\').starts_with(char::is_uppercase) {
+        name.trim_start_matches('\\').replace("::", ".").replace(['\\', ':'], ".")
+    } else if is_called {
+        name.replace("::", ".").replace(':', ".")
+    } else {
+        name
+    }
 }
 
 fn prefer(claims: &mut Vec<Claim>, is_better: impl Fn(&Claim) -> bool) {
@@ -102,10 +119,10 @@ fn is_named_in_full(claim: &Claim, dotted: &str) -> bool {
     let (folder, stem) =
         (folder.replace('/', "."), file.rsplit_once('.').map_or(file, |(stem, _)| stem));
     let is_packaged = FOLDER_MODULES.contains(&stem)
-        || matches!(
-            crate::Language::of_path(file),
-            Some(crate::Language::Java | crate::Language::Go)
-        );
+        || crate::Language::of_path(file).is_some_and(crate::Language::is_packaged);
+    // By custom a Lua module calls itself `M`.
+    let own = claim.qualname.strip_prefix("M.").or_else(|| claim.qualname.strip_prefix("_M."));
     ends_with_name(&format!("{folder}.{stem}.{}", claim.qualname), dotted)
+        || own.is_some_and(|own| ends_with_name(&format!("{folder}.{stem}.{own}"), dotted))
         || (is_packaged && ends_with_name(&format!("{folder}.{}", claim.qualname), dotted))
 }

@@ -3,7 +3,7 @@
 use moorline_tree::Result;
 
 use super::unified_diff;
-use crate::{Claim, ClaimId, Former, Judged, JudgedEdge, Reader, Relation, Staleness};
+use crate::{Claim, ClaimId, Judged, JudgedEdge, PreviousVersion, Reader, Relation, Staleness};
 
 /// The most edited or new files that are searched for a claim that moved.
 const FILES_SEARCHED: usize = 50;
@@ -19,7 +19,7 @@ pub struct Slice {
     /// The claim; nothing if a refresh has removed it.
     pub current: Option<Judged>,
     /// What `diff` starts from: the claim as indexed if it is stale, else before its last change.
-    pub former: Option<Former>,
+    pub former: Option<PreviousVersion>,
     /// A unified diff. There is none for configuration, or if nothing is known to have changed.
     pub diff: Option<String>,
     /// What to read again, most needed first.
@@ -60,7 +60,7 @@ impl Reader<'_> {
         let current = indexed.clone().map(|claim| self.judge(claim)).transpose()?;
         let former = match (&indexed, &current) {
             (Some(claim), Some(Judged { stale: Some(_), .. })) if !id.is_shared() => {
-                Some(Former::new(claim, self.indexed_text(&claim.path)?.as_deref()))
+                Some(PreviousVersion::new(claim, self.indexed_text(&claim.path)?.as_deref()))
             }
             _ => self.former(id)?,
         };
@@ -123,7 +123,7 @@ impl Reader<'_> {
     }
 
     /// Where the body of a claim that is gone stands now, or else the file that held it.
-    fn whereabouts(&self, former: &Former) -> Result<Option<(Claim, ReadReason)>> {
+    fn whereabouts(&self, former: &PreviousVersion) -> Result<Option<(Claim, ReadReason)>> {
         let backlog = self.backlog()?;
         let mut today: Vec<Claim> = backlog
             .to_read()

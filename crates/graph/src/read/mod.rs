@@ -9,19 +9,18 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use moorline_db::Tx;
 use moorline_resolve::Relation;
+use moorline_sql::Tx;
 use moorline_syntax::Fingerprint;
 use moorline_tree::{OpenIndex, Result, Snapshot};
 use rustc_hash::FxHashMap;
 
 pub use self::freshness::{Judged, JudgedEdge, Staleness};
-pub use self::status::Status;
-pub(crate) use self::today::RecentParses;
+pub use self::status::{Status, Understood};
 use self::today::Today;
 use crate::id::{FileKey, Mention};
 use crate::model::ends_with_name;
-use crate::store::changes::{self, Former};
+use crate::store::changes::{self, PreviousVersion};
 use crate::store::{Catalog, EdgeHead, Edges, Outline, Part, Source, shared};
 use crate::{Claim, ClaimId, Edge, Graph, Refreshed, UnresolvedCall};
 
@@ -119,9 +118,10 @@ impl<'a> Reader<'a> {
         self.declared(Mention::body(body), |_, fingerprints| fingerprints.body == body)
     }
 
-    /// The path of every indexed or skipped file, in order.
+    /// The path of every source file, indexed or skipped, in order.
     pub fn paths(&self) -> Result<Vec<Arc<str>>> {
-        Ok(self.catalog()?.entries.iter().map(|entry| Arc::clone(&entry.summary.path)).collect())
+        let sources = self.catalog()?.entries.iter().filter(|entry| entry.is_source());
+        Ok(sources.map(|entry| Arc::clone(&entry.summary.path)).collect())
     }
 
     /// The edges of these relations that lead to a claim, by path and line, with tests last.
@@ -187,7 +187,7 @@ impl<'a> Reader<'a> {
     }
 
     /// What a claim was before the last refresh that changed or removed it.
-    pub fn former(&self, id: ClaimId) -> Result<Option<Former>> {
+    pub fn former(&self, id: ClaimId) -> Result<Option<PreviousVersion>> {
         Ok(changes::get(self.tx, id)?)
     }
 
@@ -229,12 +229,12 @@ impl<'a> Reader<'a> {
         Ok(edges)
     }
 
-    fn outline(&self, file: FileKey) -> Result<Option<Rc<Outline>>> {
+    pub(crate) fn outline(&self, file: FileKey) -> Result<Option<Rc<Outline>>> {
         self.outlines
             .get(file, || Ok(Part::Outline.with(self.tx, file, Outline::decode)?.map(Rc::new)))
     }
 
-    fn calls_where(
+    pub(crate) fn calls_where(
         &self,
         file: FileKey,
         keep: impl Fn(&UnresolvedCall) -> bool,

@@ -1,18 +1,13 @@
 //! The files as they are now, beside what the index holds of them.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use moorline_syntax::{FileRecord, Language};
-use moorline_tree::{ContentHash, File, Ledger, Plan, Result};
-use parking_lot::Mutex;
+use moorline_tree::{File, Ledger, Plan, Result};
 
 use super::{Judged, Reader, Staleness};
 use crate::id::FileKey;
-use crate::{Claim, SOURCE_BYTES, records};
-
-/// How many edited files a process keeps parsed.
-const RECENT_PARSES: usize = 64;
+use crate::{Claim, Graph, SOURCE_BYTES};
 
 /// A file now, compared with the index.
 #[derive(Clone)]
@@ -23,38 +18,24 @@ pub(super) enum Today {
 }
 
 pub(super) struct Parse {
-    key: ContentHash,
-    pub(super) record: FileRecord,
+    pub(super) record: Arc<FileRecord>,
     text: String,
 }
 
-/// Edited files are judged again and again until the next refresh.
-#[derive(Default)]
-pub(crate) struct RecentParses(Mutex<VecDeque<Arc<Parse>>>);
-
-impl RecentParses {
-    fn parse(&self, file: &File) -> Option<Arc<Parse>> {
+impl Parse {
+    fn of(graph: &Graph, file: &File) -> Option<Arc<Self>> {
         let (version, text) = file.read();
-        let key = records::key(file.path(), Language::of_path(file.path())?, version.hash);
-        if let Some(known) = self.0.lock().iter().find(|parse| parse.key == key) {
-            return Some(Arc::clone(known));
-        }
         let text = text.ok()?;
-        let parse =
-            Arc::new(Parse { key, record: records::extract(file.path(), &text).ok()?, text });
-        let mut recent = self.0.lock();
-        recent.truncate(RECENT_PARSES - 1);
-        recent.push_front(Arc::clone(&parse));
-        Some(parse)
+        Some(Arc::new(Self { record: graph.parse(file.path(), version.hash, &text)?, text }))
     }
 }
 
 impl Reader<'_> {
     /// The whole lines of a claim that [`Reader::judge`] gave, as they are today. Nothing if it is
-    /// gone, and never a configuration value.
+    /// gone, and never a configuration value or the text of a secret file.
     pub fn source(&self, judged: &Judged) -> Result<Option<String>> {
         let Judged { claim, stale } = judged;
-        let is_code = Language::of_path(&claim.path).is_some_and(|language| !language.is_config());
+        let is_code = !Language::of_path(&claim.path).is_some_and(Language::is_config);
         if !is_code || claim.id.is_shared() || !matches!(stale, None | Some(Staleness::Changed)) {
             return Ok(None);
         }
@@ -62,6 +43,7 @@ impl Reader<'_> {
             Today::Same => {
                 self.indexed_text(&claim.path)?.map(|text| claim.lines_in(&text).to_owned())
             }
+            Today::Edited(parse) if crate::holds_secrets(&claim.path, &parse.record) => None,
             Today::Edited(parse) => Some(claim.lines_in(&parse.text).to_owned()),
             Today::Lost(_) => None,
         })
@@ -81,7 +63,7 @@ impl Reader<'_> {
 
     /// The claims that a file on disk makes now, whether or not it is indexed.
     pub(crate) fn claims_today(&self, file: &File) -> Vec<Claim> {
-        let Some(parse) = self.graph.0.recent.parse(file) else { return Vec::new() };
+        let Some(parse) = Parse::of(self.graph, file) else { return Vec::new() };
         let symbols = &parse.record.symbols;
         symbols.iter().map(|symbol| Claim::of(file.path(), symbol, symbols)).collect()
     }
@@ -106,11 +88,7 @@ impl Reader<'_> {
             {
                 return Ok(Today::Same);
             }
-            Ok(self
-                .graph
-                .0
-                .recent
-                .parse(&file)
+            Ok(Parse::of(self.graph, &file)
                 .map_or(Today::Lost(Staleness::Unreadable), Today::Edited))
         })
     }

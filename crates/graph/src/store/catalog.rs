@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use moorline_db::{Result, Tx, params};
 use moorline_resolve::Relation;
+use moorline_sql::{Result, Tx, params};
 use moorline_syntax::{Language, is_test_path};
 use moorline_tree::{ContentHash, Ledger};
 use parking_lot::Mutex;
@@ -14,12 +14,20 @@ use crate::id::{FileKey, Mention, Mentions};
 use moorline_tree::packing::{damaged, pack, unpack};
 
 /// What a file's own text says.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Summary {
     pub(crate) path: Arc<str>,
     /// Its language and the cache key of its record, unless it has none.
     pub(crate) record: Option<(Language, ContentHash)>,
-    pub(crate) has_errors: bool,
+    /// The lines that did not parse.
+    pub(crate) error_lines: Vec<std::ops::Range<u32>>,
+    /// It is source code, parsed or not.
+    pub(crate) is_program: bool,
+    pub(crate) lines: u32,
+    /// If it is not read as code, the words by which it may name some.
+    pub(crate) words: Mentions,
+    /// Not even its words are known.
+    pub(crate) is_unsearched: bool,
     pub(crate) claims: u32,
     pub(crate) declared: Mentions,
 }
@@ -119,6 +127,16 @@ impl Catalog {
 }
 
 impl Entry {
+    /// Whether it is listed for more than its words.
+    pub(crate) fn is_source(&self) -> bool {
+        let path = &self.summary.path;
+        self.summary.record.is_some()
+            || Language::of_path(path).is_some()
+            || moorline_resolve::is_manifest(path)
+            // A folder that cannot be read.
+            || path.ends_with('/')
+    }
+
     pub(crate) fn read(tx: &Tx<'_>, key: FileKey) -> Result<Option<Self>> {
         let sql = "SELECT revision, summary, links FROM graph_files WHERE org = :org AND id = ?1";
         tx.query_one(sql, params![key.0], |row| {

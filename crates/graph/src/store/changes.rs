@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use moorline_db::{Result, Tx, params};
+use moorline_sql::{Result, Tx, params};
 use moorline_syntax::{ClaimScope, Fingerprint};
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ const KEPT_FOR: i64 = 30 * 24 * 3600 * 1_000_000;
 
 /// A claim as it was.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Former {
+pub struct PreviousVersion {
     /// Its file.
     pub path: Arc<str>,
     /// Its name in that file.
@@ -31,7 +31,7 @@ pub struct Former {
     pub source: Option<String>,
 }
 
-impl Former {
+impl PreviousVersion {
     pub(crate) fn new(claim: &Claim, text: Option<&str>) -> Self {
         Self {
             path: Arc::clone(&claim.path),
@@ -45,12 +45,12 @@ impl Former {
     }
 }
 
-pub(crate) fn get(tx: &Tx<'_>, id: ClaimId) -> Result<Option<Former>> {
+pub(crate) fn get(tx: &Tx<'_>, id: ClaimId) -> Result<Option<PreviousVersion>> {
     let sql = "SELECT before FROM graph_changes WHERE org = :org AND id = ?1";
     tx.query_one(sql, params![id.to_string()], |row| unpack(row.get(0)?))
 }
 
-pub(crate) fn put(tx: &Tx<'_>, formers: &[(ClaimId, Former)]) -> Result<()> {
+pub(crate) fn put(tx: &Tx<'_>, formers: &[(ClaimId, PreviousVersion)]) -> Result<()> {
     if formers.is_empty() {
         return Ok(());
     }

@@ -1,7 +1,7 @@
 //! A file's edges, stored so that those not asked for cost next to nothing.
 
-use moorline_db::Result;
 use moorline_resolve::Relation;
+use moorline_sql::Result;
 use moorline_tree::packing::{damaged, decode, encode};
 use serde::{Deserialize, Serialize};
 

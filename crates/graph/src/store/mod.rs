@@ -11,7 +11,7 @@ mod edges;
 mod outline;
 pub(crate) mod shared;
 
-use moorline_db::{Result, Schema, Tx, params};
+use moorline_sql::{Result, Schema, Tx, params};
 use moorline_tree::Ledger;
 use moorline_tree::packing::{decode, seal, unseal};
 use serde::Serialize;
@@ -20,7 +20,7 @@ use serde::de::DeserializeOwned;
 pub(crate) use self::catalog::{Catalog, CatalogCache, Entry, LinkSummary, Summary};
 pub(crate) use self::edges::{EdgeHead, Edges};
 pub(crate) use self::outline::Outline;
-use crate::id::FileKey;
+use crate::id::{FileKey, Mention};
 
 pub(crate) const SCHEMA: Schema = Schema {
     kind: "code graph",
@@ -60,20 +60,29 @@ pub(crate) enum Part {
     Unresolved,
     /// The probes that its edges depend on.
     Consulted,
+    /// Its [`StoredLead`]s, in order of line.
+    Leads,
+    /// If it is not read as code, its words, each with its first line.
+    Words,
+}
+
+/// A place that may use whatever bears `mention`.
+#[derive(Serialize, serde::Deserialize)]
+pub(crate) struct StoredLead {
+    pub(crate) mention: Mention,
+    pub(crate) line: u32,
+    pub(crate) reason: moorline_resolve::Reason,
 }
 
 /// What a file's record can be made from again.
 #[derive(Serialize, serde::Deserialize)]
 pub(crate) enum Source {
     Text(String),
-    /// A configuration file's values may be secret, so its record stands in for its text.
+    /// For configuration, whose values may be secret, and for a file of credentials.
     Record(Vec<u8>),
 }
 
 impl Part {
-    const ALL: [Self; 5] =
-        [Self::Outline, Self::Source, Self::Edges, Self::Unresolved, Self::Consulted];
-
     pub(crate) fn get<T: DeserializeOwned>(self, tx: &Tx<'_>, file: FileKey) -> Result<Option<T>> {
         self.with(tx, file, |bytes| decode(bytes))
     }
@@ -97,7 +106,7 @@ impl Part {
     }
 
     pub(crate) fn delete_all(tx: &Tx<'_>, file: FileKey) -> Result<()> {
-        let [first, .., last] = Self::ALL.map(|part| part.id(file));
+        let [first, last] = [Self::Outline, Self::Words].map(|part| part.id(file));
         tx.execute(
             "DELETE FROM graph_parts WHERE org = :org AND id BETWEEN ?1 AND ?2",
             params![first, last],

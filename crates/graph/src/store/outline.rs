@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use moorline_db::Result;
+use moorline_sql::Result;
 use moorline_syntax::{FileRecord, Fingerprint, Fingerprints, SymbolKind};
 use serde::{Deserialize, Serialize};
 
@@ -104,6 +104,18 @@ impl Outline {
 
     pub(crate) fn claims(&self) -> Result<Vec<Claim>> {
         self.slots.iter().map(|slot| self.read(slot)).collect()
+    }
+
+    /// The innermost claim around a line.
+    pub(crate) fn id_at(&self, line: u32) -> Result<ClaimId> {
+        let mut symbol = self.slots.first().map_or(0, |file| file.symbol);
+        for slot in &self.slots {
+            let (first, last) = self.stored(slot)?.lines;
+            if (first..=last).contains(&line) {
+                symbol = slot.symbol;
+            }
+        }
+        Ok(ClaimId { file: FileKey::of(&self.path), symbol })
     }
 
     fn stored(&self, slot: &Slot) -> Result<Stored<'_>> {

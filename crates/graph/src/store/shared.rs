@@ -1,14 +1,11 @@
 //! Environment variables and topics: claims that exist for as long as some file uses them.
 
-use std::collections::BTreeSet;
-
-use moorline_db::{Error, Result, Row, Tx, params};
-use moorline_index::{Embed, Index};
+use moorline_sql::{Error, Result, Row, Tx, params};
 use moorline_syntax::{ClaimScope, Fingerprints};
 use smol_str::SmolStr;
 
 use crate::id::FileKey;
-use crate::{Claim, ClaimId, documents};
+use crate::{Claim, ClaimId};
 
 /// A file's first use of an environment variable or a topic.
 pub(crate) struct Use {
@@ -17,38 +14,17 @@ pub(crate) struct Use {
     pub(crate) line: u32,
 }
 
-/// Replaces a file's uses, and adds the ids of the old and the new to `touched`.
-pub(crate) fn replace(
-    tx: &Tx<'_>,
-    path: &str,
-    uses: &[Use],
-    touched: &mut BTreeSet<String>,
-) -> Result<()> {
+/// Replaces a file's uses.
+pub(crate) fn replace(tx: &Tx<'_>, path: &str, uses: &[Use]) -> Result<()> {
     let file = FileKey::of(path).0;
-    let sql = "DELETE FROM graph_shared WHERE org = :org AND file = ?1 RETURNING id";
-    touched.extend(tx.query(sql, params![file], |row| row.get::<String>(0))?);
+    tx.execute("DELETE FROM graph_shared WHERE org = :org AND file = ?1", params![file])?;
     for Use { scope, name, line } in uses {
         let id = ClaimId::shared(*scope, name).to_string();
         let sql = "INSERT INTO graph_shared VALUES (:org, ?1, ?2, ?3, ?4, ?5, ?6)
                    ON CONFLICT DO UPDATE SET line = min(line, excluded.line)";
         tx.execute(sql, params![id, file, path, scope.as_str(), name.as_str(), line])?;
-        touched.insert(id);
     }
     Ok(())
-}
-
-/// Makes the `touched` claims searchable if they are still used, and removes the others.
-pub(crate) fn sync_search(tx: &Tx<'_>, search: &Index, touched: BTreeSet<String>) -> Result<()> {
-    let (mut used, mut unused) = (Vec::new(), Vec::new());
-    for id in touched {
-        match claim(tx, &id)? {
-            Some(claim) => used.push(documents::of_shared(&claim)),
-            None => unused.push(id),
-        }
-    }
-    let [code, _] = documents::COLLECTIONS;
-    search.remove(tx, code, &unused)?;
-    search.put(tx, code, &search.prepare(used, Embed::Later, tx.deadline()))
 }
 
 pub(crate) fn claim(tx: &Tx<'_>, id: &str) -> Result<Option<Claim>> {

@@ -1,10 +1,11 @@
 //! The second stage: from references to edges.
 
-use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use moorline_resolve::{FileId, FileList, Project, Resolution, Resolver, SymbolRef, Target};
+use moorline_resolve::{
+    FileId, FileList, Project, Resolution, Resolver, Subject, SymbolRef, Target,
+};
 use moorline_syntax::{ClaimScope, FileRecord};
 use moorline_tree::packing::encode;
 use moorline_tree::{ContentHash, Error, File, Ledger, Progress, Result};
@@ -12,10 +13,10 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::Update;
-use super::disturbances::{self, Disturbance};
-use crate::id::{FileKey, Mention};
+use super::invalidations::{self, Invalidation};
+use crate::id::{FileKey, Mention, Strength};
 use crate::store::shared::{self, Use};
-use crate::store::{Catalog, Edges, Entry, LinkSummary, Part};
+use crate::store::{Catalog, Edges, Entry, LinkSummary, Part, StoredLead};
 use crate::{ClaimId, Edge, SOURCE_BYTES, UnresolvedCall, records};
 
 /// The files of one transaction. Records are let go after each, which bounds the memory used.
@@ -24,7 +25,7 @@ const BATCH_FILES: usize = 500;
 /// A file's edges, ready to be stored.
 struct Linked {
     summary: LinkSummary,
-    parts: [(Part, Vec<u8>); 3],
+    parts: [(Part, Vec<u8>); 4],
     shared: Vec<Use>,
 }
 
@@ -46,9 +47,10 @@ impl Update<'_> {
         if catalog.is_complete() {
             return Ok(0);
         }
-        let list = FileList::new(catalog.entries.iter().map(|entry| &entry.summary.path));
+        let paths = catalog.entries.iter().map(|entry| &entry.summary.path);
+        let list = FileList::new(paths.filter(|path| crate::may_be_source(path)));
         if catalog.is_disturbed {
-            self.open.write(self.deadline, |tx| disturbances::pass_on(tx, &catalog, &list))?;
+            self.open.write(self.deadline, |tx| invalidations::pass_on(tx, &catalog, &list))?;
             catalog = current()?;
         }
         let mut done = 0;
@@ -67,11 +69,11 @@ impl Update<'_> {
         let link = |entry: &Arc<Entry>| {
             self.deadline.check()?;
             // A fault on one odd file leaves a gap there, and not an index that is never complete.
-            let resolution = list.id(&entry.summary.path).and_then(|file| {
-                Some((file, catch_unwind(AssertUnwindSafe(|| resolver.resolve(file))).ok()?))
-            });
+            let file = list.id(&entry.summary.path).unwrap_or(FileId(u32::MAX));
+            let resolution = catch_unwind(AssertUnwindSafe(|| resolver.resolve(file))).ok();
             let has_failed = resolution.is_none();
-            let (file, resolution) = resolution.unwrap_or((FileId(0), Resolution::default()));
+            let by_name = || resolver.record(file).map(Resolution::by_name);
+            let resolution = resolution.or_else(by_name).unwrap_or_default();
             let mut linked = Linked::new(entry.key, file, resolution, &resolver, list)?;
             linked.summary.has_failed = has_failed;
             Ok(linked)
@@ -80,19 +82,17 @@ impl Update<'_> {
         project.failure.lock().take().map_or(Ok(()), Err)?;
 
         self.open.write(self.deadline, |tx| {
-            let mut touched = BTreeSet::new();
             for (entry, linked) in batch.iter().zip(&linked) {
                 for (part, bytes) in &linked.parts {
                     part.put(tx, entry.key, bytes)?;
                 }
                 Entry::put_links(tx, entry.key, &linked.summary)?;
-                shared::replace(tx, &entry.summary.path, &linked.shared, &mut touched)?;
+                shared::replace(tx, &entry.summary.path, &linked.shared)?;
             }
-            shared::sync_search(tx, &self.open.search, touched)?;
             // One that differs from the indexed version may have changed back by the next refresh.
             for (path, hash) in project.manifests.lock().iter() {
                 if Ledger::version(tx, path)?.is_some_and(|indexed| Some(indexed.hash) != *hash) {
-                    Disturbance::Everything.record(tx, path)?;
+                    Invalidation::Everything.record(tx, path)?;
                 }
             }
             Ok(Ledger::advance(tx)?)
@@ -157,6 +157,15 @@ impl Linked {
         });
         let unresolved: Vec<_> = unresolved.collect();
         summary.unresolved = unresolved.iter().filter(|call| call.reason.is_gap()).count() as u32;
+        let leads = resolution.leads.into_iter().filter_map(|lead| {
+            let strength = Strength::of(lead.reason);
+            let mention = match lead.subject {
+                Subject::Symbol(symbol) => Mention::lead_to(id_of(symbol)?, strength),
+                subject => Mention::lead(&subject, strength),
+            };
+            Some(StoredLead { mention, line: lead.line, reason: lead.reason })
+        });
+        let leads: Vec<_> = leads.collect();
         let targets = edges.iter().map(|edge| Mention::target(edge.target, edge.relation));
         let sources = edges
             .iter()
@@ -164,6 +173,7 @@ impl Linked {
             .map(|edge| Mention::source(edge.source));
         summary.mentioned = targets
             .chain(sources)
+            .chain(leads.iter().map(|lead| lead.mention))
             .chain(unresolved.iter().map(|call| Mention::unresolved(&call.name)))
             .collect();
 
@@ -173,6 +183,7 @@ impl Linked {
             (Part::Edges, Edges::encode(&edges)?),
             (Part::Unresolved, encode(&unresolved)?),
             (Part::Consulted, consulted),
+            (Part::Leads, encode(&leads)?),
         ];
         Ok(Self { summary, parts, shared })
     }

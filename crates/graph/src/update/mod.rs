@@ -5,10 +5,10 @@
 //! loses one batch, and the result never depends on the order of past edits.
 
 mod claims;
-mod disturbances;
+mod invalidations;
 mod links;
 
-use moorline_db::Deadline;
+use moorline_sql::Deadline;
 use moorline_tree::{Ledger, OpenIndex, Progress, Result, Snapshot, batches};
 
 use crate::Graph;

@@ -3,7 +3,7 @@ use std::fs;
 use moorline_graph::{
     Boundaries, Fragment, GapReason, Graph, ReadReason, Relation, Slice, Staleness, Stop, Walk,
 };
-use moorline_testbed::Sandbox;
+use moorline_test_support::Sandbox;
 
 use crate::support::{claim, open_at, read, refresh};
 

@@ -1,9 +1,9 @@
 use std::fs;
 
 use fastrand::Rng;
-use moorline_db::Deadline;
 use moorline_graph::{Refreshed, Relation};
-use moorline_testbed::Sandbox;
+use moorline_sql::Deadline;
+use moorline_test_support::{Sandbox, git};
 
 use crate::support::{assert_same, claim, cold, contents, open, open_at, read, refresh};
 
@@ -203,9 +203,8 @@ fn a_second_checkout_parses_only_what_differs_and_needs_no_cache_afterwards() {
 fn a_clone_starts_from_a_copy_of_its_relative_s_index() {
     let project = Sandbox::with(&[]);
     for clone in ["one", "two"] {
-        project.write(&format!("{clone}/.git/HEAD"), "ref: refs/heads/main");
-        project
-            .write(&format!("{clone}/.git/config"), "[remote \"origin\"]\nurl = example.com:shop");
+        git(&project.root, &format!("init -q {clone}"));
+        git(&project.path(clone), "remote add origin example.com:shop");
         project.write(&format!("{clone}/price.py"), PRICE);
         project.write(&format!("{clone}/cart.py"), CART.replace("(1)", &format!("({clone})")));
     }
@@ -226,10 +225,13 @@ fn a_clone_starts_from_a_copy_of_its_relative_s_index() {
 fn odd_files_are_read_or_skipped_by_name() {
     let project =
         Sandbox::with(&[("price.py", PRICE), ("broken.py", "def fine():\n    pass\n\ndef (:\n")]);
-    let utf16: Vec<u8> =
-        CART.replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = format!("\u{feff}{CART}")
+        .replace('\n', "\r\n")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     project.write("cart.py", utf16);
-    project.write("latin.py", b"def caf\xE9():\n    pass\n");
+    project.write("latin.py", ["def café():\n    pass # ".as_bytes(), b"\xE9\n"].concat());
     project.write("binary.py", [0; 100]);
     project.write("deep.py", format!("x = {}{}", "[".repeat(20_000), "]".repeat(20_000)));
     project.write("large.py", "#".repeat(moorline_graph::SOURCE_BYTES as usize + 1));
@@ -253,9 +255,18 @@ fn odd_files_are_read_or_skipped_by_name() {
 }
 
 #[test]
+fn a_signature_shows_no_credential() {
+    let project = Sandbox::with(&[("db.py", "def connect(password='madeup2049'):\n    pass\n")]);
+    let graph = open(&project);
+    refresh(&graph);
+    assert!(claim(&graph, "connect").signature.contains("password='[REDACTED:secret value]'"));
+}
+
+#[test]
 fn configuration_values_are_never_stored() {
     let project = Sandbox::with(&[
         (".env", "TOKEN=walnut-secret\n"),
+        ("secrets.sh", "WORD=walnut-secret\n"),
         ("package.json", r#"{"token": "walnut-secret"}"#),
     ]);
     let graph = open(&project);

@@ -5,6 +5,10 @@
     reason = "a method of Reader<'a> is not general enough"
 )]
 
+mod complete;
+mod exploring;
 mod freshness;
 mod incremental;
+mod ranking;
+mod secret_files;
 mod support;

@@ -3,10 +3,9 @@
 use std::fmt::Write;
 use std::fs;
 
-use moorline_db::Deadline;
 use moorline_graph::{Claim, ClaimScope, Graph, Reader, Refreshed, Result};
-use moorline_index::{Mode, Query};
-use moorline_testbed::Sandbox;
+use moorline_sql::Deadline;
+use moorline_test_support::Sandbox;
 use moorline_tree::Options;
 
 /// The graph as a new process would open it.
@@ -41,13 +40,7 @@ pub(crate) fn claim(graph: &Graph, name: &str) -> Claim {
 
 /// Everything that can be asked of a graph after a refresh, a line for each fact.
 pub(crate) fn contents(graph: &Graph) -> String {
-    let query = Query::new(
-        "py ts environment variable",
-        Mode::Keyword,
-        1,
-        graph.tree().embedder(),
-        &Deadline::none(),
-    );
+    let question = graph.question("py ts environment variable", &Deadline::none()).unwrap();
     let described = graph.read_current(&Deadline::none(), &|_, _| {}, |reader| {
         let mut text = format!("{:?}\n", reader.status()?);
         for path in reader.paths()? {
@@ -56,14 +49,17 @@ pub(crate) fn contents(graph: &Graph) -> String {
                     reader.incident(claim.id, &moorline_graph::Relation::ALL)?,
                     reader.unresolved_from(claim.id)?,
                 );
-                writeln!(text, "{claim:?}\n{calls:?}").unwrap();
+                let leads = reader.leads(&claim, &[], 100)?;
+                writeln!(text, "{claim:?}\n{calls:?}\n{leads:?}").unwrap();
                 for edge in edges {
                     writeln!(text, "{edge:?} to {:?}", reader.claim(edge.target)?.unwrap())
                         .unwrap();
                 }
             }
         }
-        writeln!(text, "{} searchable", reader.retrieve("", &query, 1)?.total).unwrap();
+        for it in reader.retrieve(&question, 500)?.found {
+            writeln!(text, "found {} at {:.3}", it.claim.id, it.score).unwrap();
+        }
         Ok(text)
     });
     described.unwrap()

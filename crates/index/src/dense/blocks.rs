@@ -4,12 +4,12 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use moorline_db::{Result, Tx, params};
-use moorline_search::vector::{Rows, Sketches};
+use moorline_scoring::vector::{Rows, Sketches};
+use moorline_sql::{Result, Tx, params};
 use rustc_hash::FxHashMap;
 
 use super::vectors::{self, Vectors};
-use crate::codec::{Reader, damaged, put_series, seal, token, unseal};
+use crate::codec::{Reader, damaged, put_series, random_id, verify_checksum, with_checksum};
 use crate::collection::Collection;
 use crate::doc_set::{DocId, DocSet, id_list};
 use crate::merge_policy::tail_to_merge;
@@ -28,12 +28,12 @@ pub(crate) enum Sweep {
 
 /// Whole vectors, with the document of each. A document's vectors are neighbours.
 #[derive(Default)]
-pub(super) struct Pile {
+pub(super) struct PackedVectors {
     owners: Vec<DocId>,
     rows: Vec<u8>,
 }
 
-impl Pile {
+impl PackedVectors {
     pub(super) fn of<'a>(documents: impl Iterator<Item = (DocId, &'a Vectors)>) -> Self {
         let mut pile = Self::default();
         for (id, vectors) in documents {
@@ -45,7 +45,7 @@ impl Pile {
 }
 
 /// Stores `pile` as a block, together with the small blocks that are due to be merged.
-pub(super) fn add(tx: &Tx<'_>, collection: &Collection, mut pile: Pile) -> Result<()> {
+pub(super) fn add(tx: &Tx<'_>, collection: &Collection, mut pile: PackedVectors) -> Result<()> {
     if pile.owners.is_empty() {
         return Ok(());
     }
@@ -65,7 +65,7 @@ pub(super) fn add(tx: &Tx<'_>, collection: &Collection, mut pile: Pile) -> Resul
             "DELETE FROM index_blocks WHERE org = :org AND collection = ?1 AND block = ?2 RETURNING data",
             params![collection.id, block],
             |row| {
-                let mut reader = Reader(unseal(row.get(0)?)?);
+                let mut reader = Reader(verify_checksum(row.get(0)?)?);
                 pile.owners.extend(reader.series::<DocId>()?);
                 pile.rows.extend(reader.0);
                 Ok(())
@@ -83,7 +83,7 @@ pub(super) fn add(tx: &Tx<'_>, collection: &Collection, mut pile: Pile) -> Resul
     }
     tx.execute(
         "INSERT INTO index_blocks (org, collection, block, vectors, data) VALUES (:org, ?1, ?2, ?3, ?4)",
-        params![collection.id, token(), pile.owners.len(), seal(&data)],
+        params![collection.id, random_id(), pile.owners.len(), with_checksum(&data)],
     )?;
     Ok(())
 }
@@ -100,7 +100,7 @@ pub(super) enum Content {
 
 impl Block {
     fn decode(data: &[u8], dimensions: usize) -> Result<Self> {
-        let mut reader = Reader(unseal(data)?);
+        let mut reader = Reader(verify_checksum(data)?);
         let owners: Vec<DocId> = reader.series()?;
         let content = if owners.len() >= FULL {
             Sketches::read(reader.0, owners.len(), dimensions).map(Content::Sketched)
@@ -170,7 +170,11 @@ impl Blocks {
         )?;
         for (_, living, _) in haunted {
             let documents = vectors::read(tx, collection, &id_list(living))?;
-            add(tx, collection, Pile::of(documents.iter().map(|(id, vectors)| (*id, vectors))))?;
+            add(
+                tx,
+                collection,
+                PackedVectors::of(documents.iter().map(|(id, vectors)| (*id, vectors))),
+            )?;
         }
         Ok(spared.iter().map(|(.., dead)| dead).sum())
     }

@@ -1,9 +1,9 @@
 //! PostgreSQL's HNSW graphs: which collections have one, and their upkeep.
 
-use moorline_db::{Deadline, Dialect, Org, Result, Tx, params};
+use moorline_sql::{Deadline, Dialect, Org, Result, Tx, params};
 
 use crate::Index;
-use crate::embedding::Recorded;
+use crate::embedding::StoredModel;
 
 /// Up to this many documents, an exact scan is about as quick as a graph.
 pub(super) const EXACT_UP_TO: usize = 5000;
@@ -41,7 +41,7 @@ impl Graph {
 impl Index {
     /// On PostgreSQL, builds the graphs of collections that have grown large and drops those of
     /// collections that are gone or being embedded anew. Writes and searches go on meanwhile.
-    pub fn tend_graphs(&self, org: &Org) -> Result<()> {
+    pub fn build_hnsw(&self, org: &Org) -> Result<()> {
         if self.database.dialect() != Dialect::Postgres {
             return Ok(());
         }
@@ -55,7 +55,7 @@ fn plan_graphs(tx: &Tx<'_>) -> Result<Vec<String>> {
                WHERE i.indrelid = to_regclass('index_chunks') AND starts_with(c.relname, ?1)";
     let built: Vec<(String, bool)> =
         tx.query(sql, params![Graph::prefix(tx.org())], |row| Ok((row.get(0)?, row.get(1)?)))?;
-    let width = Recorded::read(tx)?.map_or(0, |recorded| recorded.dimensions);
+    let width = StoredModel::read(tx)?.map_or(0, |stored| stored.dimensions);
     let sql = "SELECT collection, pending FROM index_collections WHERE org = :org AND documents - pending > ?1";
     let mut large = tx.query(sql, params![EXACT_UP_TO], |row| {
         Ok((Graph::new(tx.org(), row.get(0)?, width), row.get::<u64>(1)?))

@@ -9,8 +9,8 @@ mod nearest;
 pub(crate) mod pgvector;
 mod vectors;
 
-use moorline_db::{Dialect, Result, Tx};
-use moorline_search::vector::Probe;
+use moorline_scoring::vector::Probe;
+use moorline_sql::{Dialect, Result, Tx};
 
 pub(crate) use blocks::{Blocks, Sweep};
 pub(crate) use nearest::Spread;
@@ -64,7 +64,9 @@ impl Index {
 fn pack(tx: &Tx<'_>, collection: &Collection, documents: &[(DocId, &Vectors)]) -> Result<()> {
     match tx.dialect() {
         Dialect::Postgres => pgvector::add(tx, collection, documents),
-        Dialect::Sqlite => blocks::add(tx, collection, blocks::Pile::of(documents.iter().copied())),
+        Dialect::Sqlite => {
+            blocks::add(tx, collection, blocks::PackedVectors::of(documents.iter().copied()))
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! The search for the nearest documents: a scan of the blocks, then an exact look at the best sketches.
 
-use moorline_db::{Result, Tx};
-use moorline_search::Top;
-use moorline_search::vector::Probe;
+use moorline_scoring::Top;
+use moorline_scoring::vector::Probe;
+use moorline_sql::{Result, Tx};
 
 use super::blocks::{Blocks, Content};
 use super::vectors::compare;
@@ -42,11 +42,15 @@ impl Spread {
         (self.sum / self.count.max(1.0)) as f32
     }
 
-    /// How many standard deviations `cosine` is above the mean.
-    pub(crate) fn deviations(&self, cosine: f32) -> f32 {
+    pub(crate) fn deviation(&self) -> f32 {
         let count = self.count.max(1.0);
         let variance = self.squares / count - (self.sum / count).powi(2);
-        (cosine - self.mean()) / variance.max(1e-6).sqrt() as f32
+        variance.max(1e-6).sqrt() as f32
+    }
+
+    /// How many standard deviations `cosine` is above the mean.
+    pub(crate) fn deviations(&self, cosine: f32) -> f32 {
+        (cosine - self.mean()) / self.deviation()
     }
 }
 

@@ -4,8 +4,8 @@
 //! its own, as a partial index, so that no other collection or organisation can crowd out its hits.
 
 use half::f16;
-use moorline_db::{Dialect, Result, Tx, Value, params};
-use moorline_search::vector::{Probe, Rows};
+use moorline_scoring::vector::{Probe, Rows};
+use moorline_sql::{Dialect, Result, Tx, Value, params};
 
 use super::hnsw::{EXACT_UP_TO, Graph};
 use super::{Spread, Vectors};

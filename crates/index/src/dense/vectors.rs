@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use moorline_db::{Result, Row, Tx, Value, params};
-use moorline_search::vector::Probe;
+use moorline_scoring::vector::Probe;
+use moorline_sql::{Result, Row, Tx, Value, params};
 use rustc_hash::FxHashMap;
 
 use crate::collection::Collection;

@@ -1,14 +1,17 @@
 //! Texts to the vectors of their chunks.
 
-use moorline_db::Deadline;
+use std::borrow::Cow;
+
 use moorline_embed::{CORES, Model, Role};
-use moorline_search::vector::{Rows, quantize};
+use moorline_scoring::vector::{Rows, quantize};
+use moorline_secrets::Syntax;
+use moorline_sql::Deadline;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128_with_seed};
 
 use super::Refusal;
-use super::recorded::{likeness, signature};
+use super::stored_model::{signature, signature_cosine};
 use crate::Index;
 use crate::dense::Vectors;
 
@@ -19,7 +22,7 @@ const SAME_BUT_FOR_ROUNDING: f32 = 0.998;
 
 /// The chunks of work that was cut short, by key. Without them, a text that takes longer than
 /// the caller's turns would be begun again for ever.
-pub(crate) type Unfinished = Mutex<FxHashMap<u128, Vec<u8>>>;
+pub(crate) type PartialVectors = Mutex<FxHashMap<u128, Vec<u8>>>;
 
 /// Vectors kept outside an index, so that text which several indexes hold is embedded once.
 /// A key stands for a model and a text. A cache may lose anything.
@@ -32,7 +35,18 @@ pub trait VectorCache: Send + Sync {
 
 pub(crate) enum Failure {
     Model(moorline_embed::Error),
-    Database(moorline_db::Error),
+    Database(moorline_sql::Error),
+}
+
+/// The text with asterisks over its credentials, so that every byte keeps its place. It is searched
+/// whole, since a chunk may begin after the name or the armour that gives a credential away.
+fn without_credentials(text: &str) -> Cow<'_, str> {
+    let mut masked = Cow::Borrowed(text);
+    for secret in moorline_secrets::find(text, Syntax::Prose) {
+        let asterisks = "*".repeat(secret.range.len());
+        masked.to_mut().replace_range(secret.range, &asterisks);
+    }
+    masked
 }
 
 impl Index {
@@ -44,12 +58,15 @@ impl Index {
         texts: &[&str],
         refusal: Refusal,
         deadline: &Deadline,
-        on_step: &mut dyn FnMut() -> moorline_db::Result<()>,
+        on_step: &mut dyn FnMut() -> moorline_sql::Result<()>,
     ) -> Result<Vec<Vectors>, Failure> {
         let (mut places, mut chunks) = (Vec::new(), Vec::new());
+        let as_sent =
+            |text| if self.embedder.is_remote() { without_credentials(text) } else { text.into() };
+        let sent: Vec<Cow<'_, str>> = texts.iter().copied().map(as_sent).collect();
         for (owner, text) in texts.iter().enumerate() {
             for span in model.split(text) {
-                chunks.push(&text[span.clone()]);
+                chunks.push(&sent[owner][span.clone()]);
                 places.push((owner, span));
             }
         }
@@ -109,7 +126,8 @@ impl Index {
             return xxh3_64_with_seed(&signature(model), name);
         };
         let kept = cache.get(&[name.into()]).pop().flatten();
-        let first = kept.filter(|kept| likeness(model.signature(), kept) >= SAME_BUT_FOR_ROUNDING);
+        let first =
+            kept.filter(|kept| signature_cosine(model.signature(), kept) >= SAME_BUT_FOR_ROUNDING);
         let first = first.unwrap_or_else(|| {
             cache.put(&[(name.into(), signature(model))]);
             signature(model)

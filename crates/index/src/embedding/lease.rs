@@ -3,9 +3,9 @@
 
 use std::time::{Duration, Instant};
 
-use moorline_db::{Database, Deadline, Org, Result, Tx, params};
+use moorline_sql::{Database, Deadline, Org, Result, Tx, params};
 
-use crate::codec::token;
+use crate::codec::random_id;
 
 /// How long a killed holder keeps the others waiting.
 const TERM: Duration = Duration::from_secs(12);
@@ -35,7 +35,7 @@ impl<'a> Lease<'a> {
         if database.read(org, deadline, is_held)? {
             return Ok(None);
         }
-        let holder = token();
+        let holder = random_id();
         let taken = database.write(org, deadline, |tx| {
             if is_held(tx)? {
                 return Ok(0);

@@ -3,21 +3,21 @@
 mod chunks;
 mod lease;
 mod queue;
-mod recorded;
 mod refusal;
+mod stored_model;
 
 use std::time::Duration;
 
-use moorline_db::Deadline;
 use moorline_embed::Model;
+use moorline_sql::Deadline;
 
-pub(crate) use chunks::Unfinished;
+pub(crate) use chunks::PartialVectors;
 pub use chunks::VectorCache;
 pub use queue::Drained;
-pub(crate) use recorded::Recorded;
 pub(crate) use refusal::Refusal;
+pub(crate) use stored_model::StoredModel;
 
 /// The model for a caller who can do without it: a server may use half of the time that is left.
-pub(crate) fn hurried(model: &Model, deadline: &Deadline) -> Model {
+pub(crate) fn with_timeout(model: &Model, deadline: &Deadline) -> Model {
     model.within(deadline.remaining().map_or(Duration::MAX, |left| left / 2))
 }

@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use moorline_db::{Deadline, Org, Result, Tx, params};
 use moorline_embed::{Embedder, Model};
+use moorline_sql::{Deadline, Org, Result, Tx, params};
 
 use super::chunks::Failure;
 use super::lease::Lease;
-use super::{Recorded, Refusal};
+use super::{Refusal, StoredModel};
 use crate::Index;
 use crate::collection::Collection;
 use crate::dense::{self, Vectors};
@@ -57,7 +57,7 @@ impl Index {
     ) -> Result<Drained> {
         let mut total = 0;
         loop {
-            match self.work_off(org, deadline, &mut total, progress)? {
+            match self.try_drain(org, deadline, &mut total, progress)? {
                 None => std::thread::sleep(deadline.cap(LEASE_POLL)),
                 Some(outcome) => return Ok(outcome),
             }
@@ -65,7 +65,7 @@ impl Index {
     }
 
     /// Gives `None` if another process or thread is at it.
-    fn work_off(
+    fn try_drain(
         &self,
         org: &Org,
         deadline: &Deadline,
@@ -163,7 +163,7 @@ impl Batch {
         let Some(mut collection) = found.filter(|found| found.id == self.collection.id) else {
             return Ok(());
         };
-        if !Recorded::claim(tx, embedder, dimensions)? {
+        if !StoredModel::claim(tx, embedder, dimensions)? {
             return Ok(());
         }
         let ids = self.documents.iter().map(|(id, _)| *id);

@@ -1,10 +1,10 @@
 //! Chunks that an embedding server will not take.
 
-use moorline_db::{Deadline, Dialect, Org, Result, Tx, params};
 use moorline_embed::Model;
-use moorline_search::vector::quantize;
+use moorline_scoring::vector::quantize;
+use moorline_sql::{Deadline, Dialect, Org, Result, Tx, params};
 
-use super::recorded::TIME_TO_LOAD;
+use super::stored_model::TIME_TO_LOAD;
 use crate::Index;
 use crate::collection::Collection;
 use crate::dense::{self, Vectors};
@@ -33,7 +33,7 @@ impl Index {
         key: u128,
     ) -> moorline_embed::Result<Vec<u8>> {
         for _ in 0..ROUNDS {
-            match insist(|| self.rows(model, &[chunk], &[key])) {
+            match retry(|| self.rows(model, &[chunk], &[key])) {
                 Err(error) if error.may_be_the_texts_fault() => {}
                 rows => return Ok(rows?.concat()),
             }
@@ -88,7 +88,7 @@ impl Index {
 }
 
 /// Asks again while the answer is a refusal.
-pub(super) fn insist<T>(ask: impl Fn() -> moorline_embed::Result<T>) -> moorline_embed::Result<T> {
+pub(super) fn retry<T>(ask: impl Fn() -> moorline_embed::Result<T>) -> moorline_embed::Result<T> {
     for _ in 1..TRIES_IN_A_ROW {
         match ask() {
             Err(error) if error.may_be_the_texts_fault() => {}

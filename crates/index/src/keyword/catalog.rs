@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use moorline_db::{Result, Tx, params};
-use moorline_search::analysis::Term;
+use moorline_scoring::analysis::Term;
+use moorline_sql::{Result, Tx, params};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::header::{Entry, Header};
 use super::postings::{self, Posting, bucket_of};
 use super::segment::Segment;
-use crate::codec::unseal;
+use crate::codec::verify_checksum;
 use crate::collection::Collection;
 use crate::doc_set::{DocId, DocSet};
 
@@ -98,7 +98,7 @@ impl Catalog {
             params![collection.id, wanted.keys().copied().collect::<Vec<i64>>()],
             |row| {
                 let Some((position, terms)) = wanted.get(&row.get(0)?) else { return Ok(()) };
-                postings::lists(unseal(row.get(1)?)?, |term, list| {
+                postings::lists(verify_checksum(row.get(1)?)?, |term, list| {
                     let takers = terms.iter().filter(|(wanted, _)| *wanted == term);
                     found.extend(takers.map(|(_, group)| (*group, term, *position, list.to_vec())));
                     Ok(())
@@ -113,7 +113,7 @@ impl Catalog {
                 postings::decode(encoded, |id| self.live.contains(id), list)?;
             }
             if of_one_group[0].1 != of_one_group[of_one_group.len() - 1].1 {
-                unite(list);
+                merge_postings(list);
             }
         }
         Ok(lists)
@@ -121,7 +121,7 @@ impl Catalog {
 }
 
 /// Makes one list of the lists of several terms.
-fn unite(postings: &mut Vec<Posting>) {
+fn merge_postings(postings: &mut Vec<Posting>) {
     postings.sort_by_key(|posting| posting.id);
     postings.dedup_by(|later, kept| {
         let same = later.id == kept.id;

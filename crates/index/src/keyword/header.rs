@@ -1,8 +1,8 @@
 //! What a segment knows of each of its documents.
 
-use moorline_db::Result;
-use moorline_search::analysis::Term;
-use moorline_search::conversation::Shape;
+use moorline_scoring::analysis::Term;
+use moorline_scoring::conversation::Shape;
+use moorline_sql::Result;
 use rustc_hash::FxHashSet;
 
 use crate::codec::{Reader, damaged, put_series};
@@ -14,12 +14,12 @@ pub(crate) struct Entry {
     /// In words.
     pub(crate) length: u32,
     pub(crate) time: i64,
-    pub(crate) place: Option<Place>,
+    pub(crate) place: Option<TurnPosition>,
 }
 
 /// A [`Turn`](crate::Turn), in numbers.
 #[derive(Clone, Copy)]
-pub(crate) struct Place {
+pub(crate) struct TurnPosition {
     /// Never zero.
     pub(crate) thread: u64,
     pub(crate) order: i64,
@@ -45,7 +45,7 @@ impl Header {
         put_series(&mut bytes, entries.iter().map(|entry| entry.length.into()));
         put_series(&mut bytes, entries.iter().map(|entry| entry.time));
         let placed = if entries.iter().any(|entry| entry.place.is_some()) { entries } else { &[] };
-        let columns: [fn(Place) -> i64; 4] = [
+        let columns: [fn(TurnPosition) -> i64; 4] = [
             |place| place.thread.cast_signed(),
             |place| place.order,
             |place| place.speaker.0.cast_signed(),
@@ -95,12 +95,13 @@ impl Header {
 
     #[inline]
     fn entry(&self, at: usize) -> Entry {
-        let place = self.threads.get(at).filter(|thread| **thread != 0).map(|thread| Place {
-            thread: thread.cast_unsigned(),
-            order: self.orders[at],
-            speaker: Term(self.speakers[at].cast_unsigned()),
-            shape: Shape(self.shapes[at]),
-        });
+        let place =
+            self.threads.get(at).filter(|thread| **thread != 0).map(|thread| TurnPosition {
+                thread: thread.cast_unsigned(),
+                order: self.orders[at],
+                speaker: Term(self.speakers[at].cast_unsigned()),
+                shape: Shape(self.shapes[at]),
+            });
         Entry { id: self.ids[at], length: self.lengths[at], time: self.times[at], place }
     }
 }

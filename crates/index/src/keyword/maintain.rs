@@ -1,6 +1,6 @@
 //! Appending, burying and merging.
 
-use moorline_db::{Result, Tx};
+use moorline_sql::{Result, Tx};
 
 use super::header::Entry;
 use super::postings::{self, Posting, Writer};
@@ -44,7 +44,11 @@ pub(crate) fn append(
 }
 
 /// Marks documents as removed, and rewrites a segment that is half dead.
-pub(crate) fn bury(tx: &Tx<'_>, collection: &Collection, mut ids: Vec<DocId>) -> Result<()> {
+pub(crate) fn mark_deleted(
+    tx: &Tx<'_>,
+    collection: &Collection,
+    mut ids: Vec<DocId>,
+) -> Result<()> {
     ids.sort_unstable();
     for mut segment in Segment::list(tx, collection)?.into_iter().rev() {
         let mut dead = ids.split_off(ids.partition_point(|&id| id < segment.first_document));

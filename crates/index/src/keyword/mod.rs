@@ -8,7 +8,7 @@ mod score;
 mod segment;
 
 pub(crate) use catalog::Catalog;
-pub(crate) use header::{Entry, Place};
-pub(crate) use maintain::{append, bury, purge};
+pub(crate) use header::{Entry, TurnPosition};
+pub(crate) use maintain::{append, mark_deleted, purge};
 pub(crate) use postings::Posting;
 pub(crate) use score::{Matches, Statistics};

@@ -1,8 +1,8 @@
 //! The bytes of postings. A bucket holds the lists of all terms whose hashes begin alike, so that a
 //! short document is one row and a look-up in a large segment reads about a page.
 
-use moorline_db::Result;
-use moorline_search::analysis::Term;
+use moorline_scoring::analysis::Term;
+use moorline_sql::Result;
 
 use crate::codec::{Reader, put_varint};
 use crate::doc_set::DocId;

@@ -1,8 +1,8 @@
 //! BM25 over the postings of a query's terms.
 
-use moorline_search::Top;
-use moorline_search::analysis::{Kind, QueryTerms};
-use moorline_search::bm25::Bm25;
+use moorline_scoring::Top;
+use moorline_scoring::analysis::{Kind, QueryTerms};
+use moorline_scoring::bm25::Bm25;
 
 use super::Posting;
 use crate::doc_set::{DocId, DocSet};
@@ -15,6 +15,8 @@ pub(crate) struct Statistics {
     bm25: Bm25,
     /// Each term's weight times its rarity.
     pub(crate) worth: Vec<f32>,
+    /// How long a document is on average.
+    pub(crate) mean_words: f32,
     /// About the worth of a term that one document holds.
     pub(crate) rarest: f32,
     /// Whether each term makes a match, unlike a prefix.
@@ -35,7 +37,13 @@ impl Statistics {
             if is_read(term.kind) { term.weight * bm25.idf(holders) } else { 0.0 }
         });
         let matching = terms.as_slice().iter().map(|term| term.kind != Kind::Prefix).collect();
-        Self { worth: worth.collect(), rarest: (documents.max(1) as f32).ln_1p(), matching, bm25 }
+        Self {
+            worth: worth.collect(),
+            mean_words: words as f32 / documents.max(1) as f32,
+            rarest: (documents.max(1) as f32).ln_1p(),
+            matching,
+            bm25,
+        }
     }
 }
 

@@ -1,10 +1,10 @@
 //! The rows of one segment.
 
-use moorline_db::{Result, Tx, Value, params};
+use moorline_sql::{Result, Tx, Value, params};
 
 use super::header::{Entry, Header};
 use super::postings::{MAX_BUCKET_BITS, Writer};
-use crate::codec::{Reader, damaged, put_series, seal, token, unseal};
+use crate::codec::{Reader, damaged, put_series, random_id, verify_checksum, with_checksum};
 use crate::collection::Collection;
 use crate::doc_set::DocId;
 
@@ -53,9 +53,9 @@ impl Segment {
         postings: &Writer,
     ) -> Result<()> {
         let Some(first) = entries.first() else { return Ok(()) };
-        let (id, header) = (token() & !HEADER, Header::encode(entries));
+        let (id, header) = (random_id() & !HEADER, Header::encode(entries));
         let parts = postings.buckets().chain([(HEADER, &*header)]);
-        let parts: Vec<_> = parts.map(|(part, data)| (id + part, seal(data))).collect();
+        let parts: Vec<_> = parts.map(|(part, data)| (id + part, with_checksum(data))).collect();
         let rows = parts
             .iter()
             .map(|(part, data)| [Value::Int(collection.id), Value::Int(*part), Value::Blob(data)]);
@@ -95,7 +95,7 @@ impl Segment {
         let header = tx.query_one(
             "SELECT data FROM index_postings WHERE org = :org AND collection = ?1 AND part = ?2",
             params![collection.id, self.id + HEADER],
-            |row| Header::decode(unseal(row.get(0)?)?),
+            |row| Header::decode(verify_checksum(row.get(0)?)?),
         )?;
         header.ok_or_else(damaged)
     }
@@ -105,7 +105,7 @@ impl Segment {
         let sizes = tx.query(
             &format!("SELECT data {PARTS} <= ?3"),
             params![collection.id, self.id, self.id + HEADER],
-            |row| Ok(unseal(row.get(0)?)?.len() as u64),
+            |row| Ok(verify_checksum(row.get(0)?)?.len() as u64),
         )?;
         Ok(sizes.into_iter().sum())
     }
@@ -118,7 +118,7 @@ impl Segment {
             &format!("SELECT data {PARTS} < ?3"),
             params![collection.id, self.id, last],
             |row| {
-                buckets.extend_from_slice(unseal(row.get(0)?)?);
+                buckets.extend_from_slice(verify_checksum(row.get(0)?)?);
                 Ok(())
             },
         )?;

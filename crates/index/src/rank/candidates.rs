@@ -1,16 +1,16 @@
 //! Gathers the best of each lane, and scores each of them in the other lane too.
 
-use moorline_db::{Result, Tx};
-use moorline_search::analysis::{Kind, Term};
-use moorline_search::vector::Probe;
+use moorline_scoring::analysis::{Kind, Term};
+use moorline_scoring::vector::Probe;
+use moorline_sql::{Result, Tx};
 
-use super::meaning::Meaning;
+use super::query_vector::QueryVector;
 use super::scope::Scope;
 use super::threads::{Surroundings, Threads};
-use super::{Mode, Query, Source};
+use super::{Mode, Query, Source, TermStatistics};
 use crate::dense::{self, Closest, Spread};
 use crate::doc_set::{DocId, DocSet, id_list};
-use crate::embedding::Recorded;
+use crate::embedding::StoredModel;
 use crate::keyword::{Matches, Statistics};
 
 /// How many documents each lane puts forward, at least.
@@ -29,10 +29,12 @@ pub(super) struct Searched<'a> {
 
 #[derive(Default)]
 pub(super) struct Candidate {
-    /// Its collection's position in [`Field::searched`].
+    /// Its collection's position in [`Candidates::searched`].
     pub(super) searched: usize,
     pub(super) id: DocId,
     pub(super) time: i64,
+    /// See [`Filter::is_dated`](super::Filter::is_dated).
+    pub(super) is_dated: bool,
     /// BM25, as a share of what an average document with every term would score.
     pub(super) keyword: Option<f32>,
     /// BM25, in words that only one document holds.
@@ -51,13 +53,14 @@ pub(super) struct Candidate {
     pub(super) score: f32,
 }
 
-/// Everything that is in the running.
+/// The candidates of every source.
 #[derive(Default)]
-pub(super) struct Field<'a> {
+pub(super) struct Candidates<'a> {
     pub(super) searched: Vec<Searched<'a>>,
-    pub(super) candidates: Vec<Candidate>,
+    pub(super) all: Vec<Candidate>,
     pub(super) spread: Spread,
     pub(super) degraded: Vec<String>,
+    pub(super) statistics: Vec<TermStatistics>,
 }
 
 /// The lanes that can run on one source.
@@ -68,16 +71,16 @@ struct Lanes<'a> {
     statistics: Statistics,
 }
 
-impl<'a> Field<'a> {
+impl<'a> Candidates<'a> {
     pub(super) fn gather(query: &Query, sources: &[Source<'a>]) -> Result<Self> {
-        let mut field = Self::default();
-        if let Some(Err(reason)) = &query.meaning {
-            field.degrade(format!("searched by keyword only: {reason}"));
+        let mut candidates = Self::default();
+        if let Some(Err(reason)) = &query.vector {
+            candidates.degrade(format!("searched by keyword only: {reason}"));
         }
         let mut pending = 0;
         for (position, source) in sources.iter().enumerate() {
             let scopes = Scope::open(source.index, source.tx, &source.collections, &source.filter)?;
-            let probe = field.usable_probe(query, source.tx)?;
+            let probe = candidates.usable_probe(query, source.tx)?;
             let unembedded: u64 = scopes.iter().map(|scope| scope.collection.pending).sum();
             pending += probe.map_or(0, |_| unembedded);
             let by_keyword = query.mode != Mode::Semantic || probe.is_none() || unembedded > 0;
@@ -85,16 +88,18 @@ impl<'a> Field<'a> {
             let lanes = Lanes { query, source, probe, statistics };
             for (scope, matches) in scopes.into_iter().zip(&matches) {
                 source.tx.deadline().check()?;
-                field.add(&lanes, &scope, matches)?;
-                field.searched.push(Searched { source: position, tx: source.tx, scope });
+                candidates.add(&lanes, &scope, matches)?;
+                candidates.searched.push(Searched { source: position, tx: source.tx, scope });
             }
+            let Statistics { worth, mean_words, .. } = lanes.statistics;
+            candidates.statistics.push(TermStatistics { worth, mean_words });
         }
         if pending > 0 {
-            field.degrade(format!(
+            candidates.degrade(format!(
                 "vectors pending for {pending} of the entries, which are found by keyword only"
             ));
         }
-        Ok(field)
+        Ok(candidates)
     }
 
     fn degrade(&mut self, reason: String) {
@@ -104,9 +109,9 @@ impl<'a> Field<'a> {
     }
 
     fn usable_probe<'q>(&mut self, query: &'q Query, tx: &Tx<'_>) -> Result<Option<&'q Probe>> {
-        let Some(Ok(Meaning { probe, .. })) = &query.meaning else { return Ok(None) };
-        let objection = Recorded::read(tx)?.and_then(|it| it.objection(&query.embedder));
-        let Some(reason) = objection else { return Ok(Some(probe)) };
+        let Some(Ok(QueryVector { probe, .. })) = &query.vector else { return Ok(None) };
+        let conflict_with = StoredModel::read(tx)?.and_then(|it| it.conflict_with(&query.embedder));
+        let Some(reason) = conflict_with else { return Ok(Some(probe)) };
         self.degrade(format!("searched by keyword only: {reason}"));
         Ok(None)
     }
@@ -135,6 +140,7 @@ impl<'a> Field<'a> {
                 searched: self.searched.len(),
                 id: entry.id,
                 time: entry.time,
+                is_dated: lanes.source.filter.is_dated,
                 closest: closest.remove(&entry.id),
                 surroundings: threads.surroundings(&entry, matches, &lanes.statistics),
                 ..Candidate::default()
@@ -143,7 +149,7 @@ impl<'a> Field<'a> {
             candidate.keyword_lane = candidate.keyword;
             candidate.dense_lane = candidate.cosine();
             if candidate.keyword.is_some() || candidate.closest.is_some() {
-                self.candidates.push(candidate);
+                self.all.push(candidate);
             }
         }
         Ok(())
@@ -183,7 +189,7 @@ impl Lanes<'_> {
         let (Source { index, tx, .. }, depth) = (self.source, self.query.limit.max(DEPTH));
         let by_words = |among| matches.best(&self.statistics, among, depth);
         let (holders, dated) =
-            (self.identifier_holders(scope, matches), self.turns_of_named_dates(scope));
+            (self.identifier_holders(scope, matches), self.of_named_dates(scope));
         let mut lists = vec![by_words(&scope.allowed)];
         lists.extend(holders.iter().chain(&dated).map(by_words));
         if let Some(probe) = self.probe {
@@ -203,15 +209,15 @@ impl Lanes<'_> {
         scope.allowed.among(postings.map(|posting| posting.id))
     }
 
-    fn turns_of_named_dates(&self, scope: &Scope) -> Option<DocSet> {
+    fn of_named_dates(&self, scope: &Scope) -> Option<DocSet> {
         let cues = &self.query.cues;
         if cues.dates.is_empty() {
             return None;
         }
-        let dated = scope
-            .catalog
-            .entries()
-            .filter(|entry| entry.place.is_some() && cues.nearness(entry.time) > 0.0);
+        let dated = scope.catalog.entries().filter(|entry| {
+            (self.source.filter.is_dated || entry.place.is_some())
+                && cues.nearness(entry.time) > 0.0
+        });
         scope.allowed.among(dated.map(|entry| entry.id))
     }
 }

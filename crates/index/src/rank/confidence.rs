@@ -1,6 +1,6 @@
 //! Whether the best hits are likely to answer the query at all.
 
-use super::candidates::{Candidate, Field};
+use super::candidates::{Candidate, Candidates};
 use super::weights::descending;
 use super::{Mode, Query};
 
@@ -17,11 +17,11 @@ const WORDS_LEAD: f32 = 0.9;
 const COVERAGE_ALONE: f32 = 6.0;
 const BASE_ALONE: f32 = -3.0;
 
-/// A paraphrase shares no word with its answer, and is believed if it leads the field by this much.
+/// A paraphrase shares no word with its answer, and is believed if it leads the rest by this much.
 const PARAPHRASE_LEAD: f32 = 0.22;
 const PARAPHRASE_CLOSENESS: f32 = 0.28;
-/// How close an also-ran usually is, for a collection too small to have a tenth.
-const ALSO_RAN: f32 = 0.08;
+/// How close the tenth hit usually is, for a collection too small to have a tenth.
+const USUAL_TENTH: f32 = 0.08;
 
 /// How far to trust a ranking.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,25 +46,25 @@ impl Confidence {
 }
 
 /// Judges candidates that are sorted best first.
-pub(super) fn judge(query: &Query, field: &Field<'_>) -> Confidence {
+pub(super) fn judge(query: &Query, candidates: &Candidates<'_>) -> Confidence {
     let most = |of: fn(&Candidate) -> Option<f32>| {
-        field.candidates.iter().take(LEADERS).filter_map(of).reduce(f32::max)
+        candidates.all.iter().take(LEADERS).filter_map(of).reduce(f32::max)
     };
     if most(|it| Some(it.exact)) > Some(0.5) {
         return Confidence::High;
     }
     let coverage = most(|it| Some(it.coverage)).unwrap_or(0.0);
-    let Some((Ok(meaning), nearest)) = query.meaning.as_ref().zip(most(Candidate::cosine)) else {
+    let Some((Ok(vector), nearest)) = query.vector.as_ref().zip(most(Candidate::cosine)) else {
         return state(BASE_ALONE + COVERAGE_ALONE * coverage);
     };
-    let closeness = meaning.closeness(nearest);
+    let closeness = vector.closeness(nearest);
     let tenth =
-        descending(field, Candidate::cosine).get(9).map(|&cosine| meaning.closeness(cosine));
-    let lead = closeness - tenth.unwrap_or(ALSO_RAN);
+        descending(candidates, Candidate::cosine).get(9).map(|&cosine| vector.closeness(cosine));
+    let lead = closeness - tenth.unwrap_or(USUAL_TENTH);
     // Words that were not looked for are not missed.
     let coverage =
         if query.mode == Mode::Semantic { coverage.max(0.75 * closeness) } else { coverage };
-    let words = descending(field, |it| Some(it.rare_words));
+    let words = descending(candidates, |it| Some(it.rare_words));
     let words_lead = (words[0] - words.get(9).unwrap_or(&0.0)).ln_1p();
     let judged = state(
         BASE + CLOSENESS * closeness + COVERAGE * coverage + LEAD * lead + WORDS_LEAD * words_lead,

@@ -1,15 +1,18 @@
 //! Judges a turn in each lane by its conversation too: its neighbours, its thread, who spoke and when.
+//! Of these, a note has only its date.
 
-use moorline_search::conversation::brevity;
+use moorline_scoring::conversation::{NAMED_DATE, brevity};
 use rustc_hash::FxHashMap;
 
 use super::Query;
-use super::candidates::{Candidate, Field};
+use super::candidates::{Candidate, Candidates};
 use crate::doc_set::DocId;
 
 // Log odds, like the priors that they are added to.
 /// For the best keyword score; others get their share of it.
 const WORDS: f32 = 8.0;
+/// The same in the lane of meaning for a brief turn, whose vector says little by itself.
+const WORDS_OF_BRIEF: f32 = 2.0;
 /// The rest are for each standard deviation of a cosine: of the turn itself, …
 const MEANING: f32 = 1.0;
 /// … of a brief question just before it, which it answers, …
@@ -23,9 +26,21 @@ const THREAD: f32 = 1.0;
 /// For holding the whole query itself, so that a quotation finds its turn and not a neighbour.
 const QUOTED: f32 = 6.0;
 
-/// Replaces the lane values of the candidates that are turns.
-pub(super) fn apply(query: &Query, field: &mut Field<'_>) {
-    let Field { candidates, spread, .. } = field;
+/// Raises the dated documents of a named date by as much as a turn would be raised.
+fn favour_dates(query: &Query, Candidates { all, spread, .. }: &mut Candidates<'_>) {
+    let best = all.iter().filter_map(|it| it.keyword).fold(0.0, f32::max);
+    for candidate in all.iter_mut().filter(|it| it.is_dated) {
+        let odds = NAMED_DATE * query.cues.nearness(candidate.time);
+        candidate.keyword_lane = candidate.keyword_lane.map(|it| it + best * odds / WORDS);
+        candidate.dense_lane =
+            candidate.dense_lane.map(|it| it + spread.deviation() * odds / MEANING);
+    }
+}
+
+/// Replaces the lane values of the candidates that are turns, or are dated.
+pub(super) fn apply(query: &Query, candidates: &mut Candidates<'_>) {
+    favour_dates(query, candidates);
+    let Candidates { all: candidates, spread, .. } = candidates;
     let turns = || candidates.iter().filter_map(|it| Some((it, it.surroundings.as_ref()?)));
     let meaning = |it: &Candidate| it.cosine().map(|cosine| spread.deviations(cosine));
     let meanings: FxHashMap<(usize, DocId), f32> =
@@ -44,7 +59,7 @@ pub(super) fn apply(query: &Query, field: &mut Field<'_>) {
 
     for candidate in candidates.iter_mut() {
         let Some(around) = &candidate.surroundings else { continue };
-        let mut lent = 0.0;
+        let mut lent = WORDS_OF_BRIEF * brevity(around.facts.length) * around.window / best_window;
         for (distance, turn) in around.neighbours {
             let Some(turn) = turn else { continue };
             let weight = match distance {

@@ -1,7 +1,7 @@
 //! How many documents a query's words touch, for saying how many a limit left out.
 
-use moorline_db::Result;
-use moorline_search::analysis::{Kind, Term};
+use moorline_scoring::analysis::{Kind, Term};
+use moorline_sql::Result;
 
 use super::scope::Scope;
 use super::{Query, Source};

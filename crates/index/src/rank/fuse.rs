@@ -1,14 +1,14 @@
 //! Turns the lanes' ranks into one score.
 
-use moorline_search::fusion::{ranks, reciprocal};
+use moorline_scoring::fusion::{ranks, reciprocal};
 
-use super::candidates::{Candidate, Field};
+use super::candidates::{Candidate, Candidates};
 use super::weights::keyword_weight;
 
 /// Scores the candidates, and sorts them best first.
-pub(super) fn fuse(field: &mut Field<'_>) {
-    let keyword_weight = keyword_weight(field);
-    let Field { searched, candidates, .. } = field;
+pub(super) fn fuse(candidates: &mut Candidates<'_>) {
+    let keyword_weight = keyword_weight(candidates);
+    let Candidates { searched, all: candidates, .. } = candidates;
     let dense_lane: Vec<_> = candidates.iter().map(|it| it.dense_lane).collect();
     for (candidate, rank) in candidates.iter_mut().zip(ranks(&dense_lane)) {
         candidate.dense_rank = rank;

@@ -1,10 +1,10 @@
 //! Reads the winners' keys and passages.
 
-use moorline_db::{Result, params};
-use moorline_search::best_window;
+use moorline_scoring::{best_window, table_row};
+use moorline_sql::{Result, params};
 
 use super::Query;
-use super::candidates::{Candidate, Field};
+use super::candidates::{Candidate, Candidates};
 use crate::doc_set::{DocId, id_list};
 
 /// A text up to this long is its own passage.
@@ -34,15 +34,15 @@ pub struct Hit {
 }
 
 /// The hits for the first of the sorted candidates. Ties go to the newer document, then by key.
-pub(super) fn read(query: &Query, field: &Field<'_>) -> Result<Vec<Hit>> {
-    let Some(last) = field.candidates.iter().take(query.limit).next_back() else {
+pub(super) fn read(query: &Query, candidates: &Candidates<'_>) -> Result<Vec<Hit>> {
+    let Some(last) = candidates.all.iter().take(query.limit).next_back() else {
         return Ok(Vec::new());
     };
     let contenders =
-        field.candidates.partition_point(|it| (it.score, it.time) >= (last.score, last.time));
+        candidates.all.partition_point(|it| (it.score, it.time) >= (last.score, last.time));
     let mut hits = Vec::new();
-    for (position, searched) in field.searched.iter().enumerate() {
-        let own = field.candidates[..contenders].iter().filter(|it| it.searched == position);
+    for (position, searched) in candidates.searched.iter().enumerate() {
+        let own = candidates.all[..contenders].iter().filter(|it| it.searched == position);
         let collection = &searched.scope.collection;
         searched.tx.for_each(
             "SELECT document, key, text_start, body FROM index_documents \
@@ -58,7 +58,7 @@ pub(super) fn read(query: &Query, field: &Field<'_>) -> Result<Vec<Hit>> {
                     collection: collection.name.clone(),
                     key: row.get(1)?,
                     score: candidate.score,
-                    passage: passage(query, candidate, body, text_start).to_owned(),
+                    passage: passage(query, candidate, body, text_start),
                     keyword_rank: candidate.keyword_rank,
                     dense_rank: candidate.dense_rank,
                     similarity: candidate.cosine(),
@@ -78,9 +78,12 @@ pub(super) fn read(query: &Query, field: &Field<'_>) -> Result<Vec<Hit>> {
 }
 
 /// Where the words are, if most of the query's are there; else the chunk closest in meaning.
-fn passage<'a>(query: &Query, candidate: &Candidate, body: &'a str, text_start: usize) -> &'a str {
+fn passage(query: &Query, candidate: &Candidate, body: &str, text_start: usize) -> String {
     let text = body.get(text_start..).unwrap_or(body);
-    let Some((opening, _)) = text.char_indices().nth(PASSAGE_CHARS) else { return text };
+    let Some((opening, _)) = text.char_indices().nth(PASSAGE_CHARS) else { return text.to_owned() };
+    if let Some(row) = table_row(text, &query.terms).filter(|row| row.len() <= PASSAGE_CHARS) {
+        return row;
+    }
     let by_words = || text.get(best_window(text, &query.terms, PASSAGE_CHARS)?);
     let by_meaning = || {
         let span = &candidate.closest.as_ref()?.span;
@@ -89,5 +92,5 @@ fn passage<'a>(query: &Query, candidate: &Candidate, body: &'a str, text_start: 
     let words_decide = candidate.exact > 0.0 || candidate.coverage > 0.5;
     let best =
         if words_decide { by_words().or_else(by_meaning) } else { by_meaning().or_else(by_words) };
-    best.unwrap_or(&text[..opening]).trim()
+    best.unwrap_or(&text[..opening]).trim().to_owned()
 }

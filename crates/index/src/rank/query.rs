@@ -2,13 +2,13 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use moorline_db::Deadline;
 use moorline_embed::Embedder;
-use moorline_search::analysis::QueryTerms;
-use moorline_search::conversation::Cues;
+use moorline_scoring::analysis::QueryTerms;
+use moorline_scoring::conversation::Cues;
+use moorline_sql::Deadline;
 
-use super::meaning::Meaning;
-use crate::embedding::hurried;
+use super::query_vector::QueryVector;
+use crate::embedding::with_timeout;
 
 /// How long a query waits for a model that is on disk.
 pub(super) const MODEL_PATIENCE: Duration = Duration::from_secs(2);
@@ -34,7 +34,7 @@ pub struct Query {
     pub(super) limit: usize,
     pub(super) embedder: Embedder,
     /// The query's vector, or why it has none. Absent in keyword mode.
-    pub(super) meaning: Option<Result<Meaning, String>>,
+    pub(super) vector: Option<Result<QueryVector, String>>,
 }
 
 impl Query {
@@ -46,10 +46,22 @@ impl Query {
         embedder: &Embedder,
         deadline: &Deadline,
     ) -> Self {
+        Self::impatient(text, mode, limit, (embedder, MODEL_PATIENCE), deadline)
+    }
+
+    /// The same, waiting for the model only as long as is given with it.
+    pub fn impatient(
+        text: &str,
+        mode: Mode,
+        limit: usize,
+        (embedder, patience): (&Embedder, Duration),
+        deadline: &Deadline,
+    ) -> Self {
         let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64;
-        let meaning = (mode != Mode::Keyword).then(|| {
-            let model = embedder.model(MODEL_PATIENCE).map_err(|reason| reason.to_string())?;
-            Meaning::of(text, &hurried(&model, deadline)).map_err(|error| error.to_string())
+        let vector = (mode != Mode::Keyword).then(|| {
+            let model = embedder.model(patience).map_err(|reason| reason.to_string())?;
+            QueryVector::of(text, &with_timeout(&model, deadline))
+                .map_err(|error| error.to_string())
         });
         Self {
             cues: Cues::new(text, now),
@@ -57,13 +69,18 @@ impl Query {
             mode,
             limit,
             embedder: embedder.clone(),
-            meaning,
+            vector,
         }
+    }
+
+    /// The same query, matching `terms` in place of the words of its text.
+    pub fn with_terms(self, terms: QueryTerms) -> Self {
+        Self { terms, ..self }
     }
 
     /// Whether the model has given it a vector.
     pub fn has_meaning(&self) -> bool {
-        matches!(self.meaning, Some(Ok(_)))
+        matches!(self.vector, Some(Ok(_)))
     }
 
     /// The same query for another number of hits, without embedding it again.

@@ -1,7 +1,7 @@
 //! An optional second look at the best hits, by a model that reads each beside the query.
 
 use moorline_embed::Reranker;
-use moorline_search::fusion::{ranks, reciprocal};
+use moorline_scoring::fusion::{ranks, reciprocal};
 
 use super::Hit;
 use super::query::MODEL_PATIENCE;

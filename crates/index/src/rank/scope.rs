@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use moorline_db::{Result, Tx, params};
-use moorline_search::analysis::Term;
+use moorline_scoring::analysis::Term;
+use moorline_sql::{Result, Tx, params};
 
 use crate::Index;
 use crate::collection::Collection;
@@ -21,6 +21,10 @@ pub struct Filter {
     pub until: Option<i64>,
     /// The only keys allowed.
     pub keys: Option<Vec<String>>,
+    /// Keys that are not allowed.
+    pub except: Vec<String>,
+    /// Whether a document's time is when it was said, as a turn's is, so that a date in the query favours it.
+    pub is_dated: bool,
 }
 
 /// A collection, and those of its documents that pass a filter.
@@ -68,13 +72,21 @@ impl Scope {
             self.allowed.keep_only(&within.map(|entry| entry.id).collect());
         }
         if let Some(keys) = &filter.keys {
-            let named = tx.query(
-                "SELECT document FROM index_documents WHERE org = :org AND collection = ?1 AND key = ANY(?2)",
-                params![self.collection.id, keys],
-                |row| row.get(0),
-            )?;
-            self.allowed.keep_only(&named.into_iter().collect());
+            self.allowed.keep_only(&self.named(tx, keys)?);
+        }
+        if !filter.except.is_empty() {
+            let barred = self.named(tx, &filter.except)?;
+            self.allowed = self.allowed.iter().filter(|id| !barred.contains(*id)).collect();
         }
         Ok(())
+    }
+
+    fn named(&self, tx: &Tx<'_>, keys: &[String]) -> Result<DocSet> {
+        let named = tx.query(
+            "SELECT document FROM index_documents WHERE org = :org AND collection = ?1 AND key = ANY(?2)",
+            params![self.collection.id, keys],
+            |row| row.get(0),
+        )?;
+        Ok(named.into_iter().collect())
     }
 }

@@ -1,10 +1,10 @@
 //! The documents nearest to another.
 
-use moorline_db::{Result, Tx, params};
-use moorline_search::vector::{Probe, Rows};
+use moorline_scoring::vector::{Probe, Rows};
+use moorline_sql::{Result, Tx, params};
 
-use super::meaning::Meaning;
 use super::query::MODEL_PATIENCE;
+use super::query_vector::QueryVector;
 use super::scope::{Filter, Scope};
 use crate::dense::Spread;
 use crate::{Index, Prepared};
@@ -35,25 +35,25 @@ impl Index {
     ) -> Result<Vec<Similar>> {
         let Some(own) = like.documents.first() else { return Ok(Vec::new()) };
         let Some(vectors) = &own.vectors else { return Ok(Vec::new()) };
-        let Some((model, width)) = self.recorded_model(tx, MODEL_PATIENCE)? else {
+        let Some((model, width)) = self.stored_model(tx, MODEL_PATIENCE)? else {
             return Ok(Vec::new());
         };
         let scopes = Scope::open(self, tx, collections, filter)?;
         let probe = Rows::new(&vectors.rows, width).vectors().next().map(Probe::new);
-        let Some(Ok(meaning)) = probe.map(|probe| Meaning::new(probe, &model)) else {
+        let Some(Ok(vector)) = probe.map(|probe| QueryVector::new(probe, &model)) else {
             return Ok(Vec::new());
         };
         let (depth, mut spread, mut similar) =
             (count.saturating_add(1), Spread::default(), Vec::new());
         for Scope { collection, allowed, .. } in &scopes {
             for (id, cosine) in
-                self.nearest(tx, collection, &meaning.probe, allowed, depth, &mut spread)?
+                self.nearest(tx, collection, &vector.probe, allowed, depth, &mut spread)?
             {
                 let sql = "SELECT key FROM index_documents \
                     WHERE org = :org AND collection = ?1 AND document = ?2";
                 let key = tx.query_one(sql, params![collection.id, id], |row| row.get(0))?;
                 let Some(key) = key.filter(|key: &String| *key != own.key) else { continue };
-                let similarity = meaning.closeness(cosine).clamp(0.0, 1.0);
+                let similarity = vector.closeness(cosine).clamp(0.0, 1.0);
                 similar.push(Similar { collection: collection.name.clone(), key, similarity });
             }
         }

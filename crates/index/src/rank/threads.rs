@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use moorline_search::conversation::{TurnFacts, brevity};
+use moorline_scoring::conversation::{TurnFacts, brevity};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::doc_set::DocId;
 use crate::keyword::{Catalog, Entry, Matches, Statistics};
 
 /// How much of a word counts for a brief turn when it stands in the turns before and after it.
-const LENDING: [(isize, f32); 5] = [(-2, 0.6), (-1, 0.8), (0, 1.0), (1, 0.6), (2, 0.5)];
+const NEIGHBOUR_WEIGHTS: [(isize, f32); 5] = [(-2, 0.6), (-1, 0.8), (0, 1.0), (1, 0.6), (2, 0.5)];
 
 /// Whole conversations, each in order.
 pub(super) struct Threads {
@@ -48,7 +48,7 @@ impl Threads {
         let thread =
             self.spans.get(&order(entry).0).map_or(&[][..], |span| &self.turns[span.clone()]);
         let at = thread.partition_point(|turn| order(turn) < order(entry));
-        LENDING.map(|(distance, _)| {
+        NEIGHBOUR_WEIGHTS.map(|(distance, _)| {
             (distance, at.checked_add_signed(distance).and_then(|at| thread.get(at)).copied())
         })
     }
@@ -61,14 +61,13 @@ impl Threads {
     ) -> Option<Surroundings> {
         let (place, neighbours) = (entry.place?, self.around(entry));
         let mut best = vec![0.0_f32; statistics.worth.len()];
-        for ((distance, turn), (_, share)) in neighbours.iter().zip(LENDING) {
+        for ((distance, turn), (_, share)) in neighbours.iter().zip(NEIGHBOUR_WEIGHTS) {
             let Some(turn) = turn else { continue };
             let share = if *distance == 0 { share } else { share * brevity(turn.length) };
             for (term, score) in matches.held(statistics, turn.id) {
                 best[term] = best[term].max(share * score);
             }
         }
-        let opens = neighbours.iter().all(|(distance, turn)| *distance >= 0 || turn.is_none());
         Some(Surroundings {
             thread: place.thread,
             facts: TurnFacts {
@@ -76,7 +75,6 @@ impl Threads {
                 time: entry.time,
                 length: entry.length,
                 shape: place.shape,
-                opens,
             },
             window: best.iter().sum(),
             neighbours,

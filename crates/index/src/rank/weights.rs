@@ -5,7 +5,7 @@
 //! are log odds, rounded from one fit to prose, code, chat and other languages, in large and small
 //! collections.
 
-use super::candidates::{Candidate, Field};
+use super::candidates::{Candidate, Candidates};
 
 const FOR_WORDS: f32 = 0.2;
 const WORDS_OVER_SECOND: f32 = 0.8;
@@ -15,12 +15,12 @@ const MEANING_OVER_TENTH: f32 = 2.2;
 const MEANING_OVER_MEAN: f32 = 2.0;
 
 /// The keyword lane's share of the vote, from 0 to 1.
-pub(super) fn keyword_weight(field: &Field<'_>) -> f32 {
-    let words = descending(field, |it| it.keyword.map(|_| it.rare_words));
-    let cosines = descending(field, Candidate::cosine);
+pub(super) fn keyword_weight(candidates: &Candidates<'_>) -> f32 {
+    let words = descending(candidates, |it| it.keyword.map(|_| it.rare_words));
+    let cosines = descending(candidates, Candidate::cosine);
     let Some(nearest) = cosines.first() else { return 1.0 };
     let Some(best) = words.first() else { return 0.0 };
-    let mean = field.spread.mean();
+    let mean = candidates.spread.mean();
     let words_over = |place: usize| (best - words.get(place).unwrap_or(&0.0)).ln_1p();
     let meaning_over =
         |cosine: Option<&f32>| (nearest - cosine.unwrap_or(&mean)) / (1.0 - mean).max(1e-3);
@@ -32,8 +32,11 @@ pub(super) fn keyword_weight(field: &Field<'_>) -> f32 {
 }
 
 /// One lane's scores, best first.
-pub(super) fn descending(field: &Field<'_>, score: impl Fn(&Candidate) -> Option<f32>) -> Vec<f32> {
-    let mut scores: Vec<f32> = field.candidates.iter().filter_map(score).collect();
+pub(super) fn descending(
+    candidates: &Candidates<'_>,
+    score: impl Fn(&Candidate) -> Option<f32>,
+) -> Vec<f32> {
+    let mut scores: Vec<f32> = candidates.all.iter().filter_map(score).collect();
     scores.sort_unstable_by(|a, b| b.total_cmp(a));
     scores
 }

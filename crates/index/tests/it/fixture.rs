@@ -1,10 +1,10 @@
 use std::sync::LazyLock;
 
-use moorline_db::{Database, Deadline, Durability, Org, Result, Schema, Tx};
 use moorline_embed::{Config, Embedder, Hub, MINILM};
 use moorline_index::{
     Document, Drained, Embed, Filter, Index, Mode, Prepared, Query, Ranking, SCHEMA, Source, search,
 };
+use moorline_sql::{Deadline, Org, Result, Schema, Tx};
 use tempfile::TempDir;
 
 const TABLES: Schema = Schema { kind: "test index", application_id: 7, migrations: &[&[SCHEMA]] };
@@ -59,16 +59,8 @@ impl Process {
     }
 
     fn open(folder: std::sync::Arc<TempDir>, embedder: Embedder) -> Self {
-        let database = Database::open_sqlite(
-            &folder.path().join("index.db"),
-            &TABLES,
-            Durability::Rebuildable,
-        );
-        Self {
-            index: Index::new(database.expect("a database"), embedder),
-            org: Org::local(),
-            folder,
-        }
+        let database = moorline_test_support::database_at(&folder.path().join("index.db"), &TABLES);
+        Self { index: Index::new(database, embedder), org: Org::local(), folder }
     }
 
     pub(crate) fn read<T>(&self, work: impl FnOnce(&Index, &Tx<'_>) -> Result<T>) -> T {

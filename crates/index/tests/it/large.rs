@@ -1,4 +1,5 @@
 use moorline_index::{Document, Embed, Filter};
+use moorline_test_support::runs_on_postgres;
 
 use crate::fixture::{Process, document, model};
 
@@ -37,7 +38,9 @@ fn sketched_blocks_are_searched_filtered_and_swept() {
             })
         })
     };
-    assert_eq!(stored(), [5000]);
+    // PostgreSQL keeps vectors in a column of its own, not in blocks.
+    let blocks = |vectors: u64| Vec::from_iter((!runs_on_postgres()).then_some(vectors));
+    assert_eq!(stored(), blocks(5000));
     assert_eq!(nearest("10", &Filter::default())[0], "11");
     assert_eq!(nearest("10", &Filter { since: Some(4997), ..Filter::default() }).len(), 3);
 
@@ -48,6 +51,6 @@ fn sketched_blocks_are_searched_filtered_and_swept() {
     remove(11..12);
     assert_ne!(nearest("10", &Filter::default())[0], "11");
     remove(2000..5000);
-    assert_eq!(stored(), [1999]);
+    assert_eq!(stored(), blocks(1999));
     assert_eq!(nearest("20", &Filter::default())[0], "21");
 }

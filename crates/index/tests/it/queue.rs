@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use moorline_db::Deadline;
 use moorline_embed::{GRANITE, MINILM};
 use moorline_index::{Drained, Embed, Index, Mode, VectorCache};
+use moorline_sql::Deadline;
 
 use crate::fixture::{Process, document, keys, loaded, model, no_model};
 

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
-use moorline_db::{Deadline, Error, Org, Value};
 use moorline_index::{Embed, Filter, Index, Mode, Ranking, Source, search};
-use moorline_search::analysis::QueryTerms;
+use moorline_scoring::analysis::QueryTerms;
+use moorline_sql::{Deadline, Error, Org, Value};
 
 use crate::fixture::{Process, document, keys, model, no_model};
 
@@ -109,7 +109,11 @@ fn a_purge_leaves_no_term_or_vector() {
         })
     };
     process.write(|index, tx| index.remove(tx, "main", &["secret".to_owned()]));
-    assert_eq!(traces(), [true, true]);
+    assert_eq!(
+        traces(),
+        [true, !moorline_test_support::runs_on_postgres()],
+        "only SQLite has blocks"
+    );
     assert!(!keys(&process.find("zanzibar", Mode::Hybrid)).contains(&"secret"));
     process.write(|index, tx| index.purge(tx, "main"));
     assert_eq!(traces(), [false, false]);
@@ -136,7 +140,7 @@ fn one_changed_bit_in_postings_or_blocks_is_an_error_and_never_a_miss() {
                 let collections = vec!["main".to_owned()];
                 Ok(search(&query, &[Source { index, tx, collections, filter: Filter::default() }]))
             });
-            assert!(matches!(outcome, Err(moorline_db::Error::BadValue(_))));
+            assert!(matches!(outcome, Err(moorline_sql::Error::BadValue(_))));
             assert_eq!(reader.read(Index::check_integrity).len(), 1);
             swap(&changed, &whole);
             assert_eq!(reader.read(Index::check_integrity), [""; 0]);

@@ -9,13 +9,13 @@ use moorline_index::Embed;
 use moorline_store::{Tx, marks};
 
 use super::{Said, Transcript};
-use crate::{Code, Error, Memory, Result};
+use crate::{Chat, Code, Error, Result};
 
 /// Small enough that what one step has not yet committed is little to lose at a deadline.
 const TURNS_PER_STEP: usize = 250;
 const BYTES_PER_STEP: u64 = 4 << 20;
 
-impl Memory {
+impl Chat<'_> {
     /// Stores the turns that a Claude Code transcript has gained, for about `budget`, and says
     /// whether it reached the end. Turns have ids, so reading a part twice stores nothing twice.
     pub fn capture_transcript(&self, path: &Path, budget: Duration) -> Result<bool> {
@@ -37,19 +37,23 @@ impl Memory {
         let mut ended = start == length;
         while !ended && started.elapsed() < budget {
             let (mut turns, step_start) = (Vec::new(), transcript.bytes_read());
+            // A step ends only where a later reading can resume, and further on than this one began.
             while !ended
-                && turns.len() < TURNS_PER_STEP
-                && transcript.bytes_read() - step_start < BYTES_PER_STEP
+                && (transcript.resumes_at().is_none_or(|at| at == 0)
+                    || turns.len() < TURNS_PER_STEP
+                        && transcript.bytes_read() - step_start < BYTES_PER_STEP)
             {
                 match transcript.next().transpose().map_err(unreadable)? {
                     Some(Said::Turn(turn, _)) => turns.push(*turn),
-                    Some(Said::Nothing | Said::Unreadable(_) | Said::TooLong) => {}
+                    Some(
+                        Said::Nothing | Said::NotTheUsers | Said::Unreadable(_) | Said::TooLong,
+                    ) => {}
                     Some(Said::Unfinished) | None => ended = true,
                 }
             }
             // Turns that were read twice would come back after their erasure, so the offset is
             // stored with them, and a slower capture does not move it back.
-            let end = start + transcript.bytes_read();
+            let end = start + transcript.resumes_at().unwrap_or(step_start);
             let advance = |tx: &Tx<'_>| {
                 let now = offset(tx)?;
                 if now == reached || now < Some(end) {

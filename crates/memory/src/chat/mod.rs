@@ -6,15 +6,17 @@ mod transcript;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use moorline_index::{Document, Embed, Filter, Query, Ranking, Source};
+use moorline_index::{Document, Embed, Filter, Prepared, Query, Ranking, Source};
+use moorline_secrets::Redactor;
 pub use moorline_store::chat::{Conversation, Role, Turn};
+use moorline_store::journal::{self, Keeper, Key};
+use moorline_store::masking::Mask;
 use moorline_store::{Time, Tx, chat};
-pub use transcript::{Said, Transcript};
+pub use transcript::{Said, Transcript, user_text};
 
 use crate::namespaces::Metadata;
 use crate::paging::Page;
-use crate::redaction::Redactor;
-use crate::{Code, Error, Memory, Result, quote};
+use crate::{Chat, Code, Error, Memory, Result, quote};
 
 /// The members of a turn's metadata that a search can ask for.
 const LABELS: [&str; 4] = ["host_agent", "provider", "model_id", "agent_id"];
@@ -68,7 +70,7 @@ pub fn new_turn(id: String, conversation_id: String, role: Role, content: String
     }
 }
 
-impl Memory {
+impl Chat<'_> {
     /// Stores turns in the caller's project, all or none.
     pub fn write_turns(&self, turns: Vec<Turn>, embed: Embed) -> Result<Written> {
         self.write_turns_to(&self.home_project_id()?, turns, embed)
@@ -91,20 +93,23 @@ impl Memory {
         turns.retain(|turn| seen.insert(turn.id.clone()));
         for turn in &mut turns {
             project.clone_into(&mut turn.project);
-            redactor.mask(&mut turn.content);
-            turn.metadata.values_mut().for_each(|value| redactor.mask_json(value));
+            turn.mask(&mut redactor);
         }
         let ids: Vec<String> = turns.iter().map(|turn| turn.id.clone()).collect();
         let known = |tx: &Tx<'_>| Ok(HashSet::<String>::from_iter(chat::known(tx, project, &ids)?));
         loop {
             let old = self.read(known)?;
-            let new = turns.iter().filter(|turn| !old.contains(&turn.id));
-            let prepared = self.prepare(new.map(document).collect(), embed);
+            let new: Vec<&Turn> = turns.iter().filter(|turn| !old.contains(&turn.id)).collect();
+            let prepared = self.prepare(new.iter().copied().map(document).collect(), embed);
             let stored = self.write(|tx| {
                 let undisturbed = known(tx)? == old;
                 if undisturbed {
-                    chat::add(tx, &turns.iter().collect::<Vec<_>>())?;
-                    self.store.index.put(tx, &collection(project), &prepared)?;
+                    // Writing a repeat too makes its answer wait for the disk.
+                    chat::add(
+                        tx,
+                        &turns.iter().filter(|it| old.contains(&it.id)).collect::<Vec<_>>(),
+                    )?;
+                    self.add(tx, project, &new, &prepared)?;
                     also(tx)?;
                 }
                 Ok(undisturbed)
@@ -116,13 +121,26 @@ impl Memory {
         }
     }
 
+    pub(crate) fn add(
+        &self,
+        tx: &Tx<'_>,
+        project: &str,
+        turns: &[&Turn],
+        prepared: &Prepared,
+    ) -> Result<()> {
+        chat::add(tx, turns)?;
+        let keys = turns.iter().map(|it| Key::Turn(it.id.clone()));
+        journal::written(tx, project, keys, Keeper::Writer(self.author.as_deref()))?;
+        Ok(self.store.index.put(tx, &collection(project), prepared)?)
+    }
+
     /// Ranks the project's turns. [`Self::turns`] reads the winners.
     pub fn rank_turns(&self, query: &Query, wanted: &ChatFilter) -> Result<Ranking> {
         let collections = self.project_ids()?.iter().map(|project| collection(project)).collect();
         let all =
             facets(wanted.conversation_id.as_deref(), &wanted.labels).map(|it| vec![it]).collect();
         let (since, until) = (wanted.since.map(|it| it.0), wanted.until.map(|it| it.0));
-        let filter = Filter { all, since, until, keys: None };
+        let filter = Filter { all, since, until, ..Filter::default() };
         self.read(|tx| {
             Ok(moorline_index::search(
                 query,
@@ -184,12 +202,15 @@ impl Memory {
         })
     }
 
-    /// Erases a conversation. Gives its number of turns, and a warning if a file still has
-    /// the bytes.
+    /// Erases a conversation, and the episodes of the session of that id. Gives the number of turns
+    /// and episodes, and a warning if a file still has the bytes.
     pub fn delete_conversation(&self, id: &str) -> Result<(u64, Option<String>)> {
         let (projects, always) = (self.project_ids()?, ChatFilter::default().period());
+        let with_episodes = self.episodes().visible_projects()?;
         self.erase(|tx| {
-            self.erase_turns(tx, &chat::in_period(tx, &projects, Some(id), always, usize::MAX)?)
+            let turns = chat::in_period(tx, &projects, Some(id), always, usize::MAX)?;
+            let episodes = moorline_store::episodes::of_session(tx, &with_episodes, id)?;
+            Ok(self.erase_turns(tx, &turns)? + self.episodes().erase_episodes(tx, &episodes)?)
         })
     }
 
@@ -203,12 +224,28 @@ impl Memory {
             self.store.index.remove(tx, &collection(project), ids)?;
             self.store.index.purge(tx, &collection(project))?;
             chat::delete(tx, project, ids)?;
+            journal::erased(tx, project, ids.iter().cloned().map(Key::Turn))?;
         }
         Ok(doomed.len() as u64)
     }
 }
 
-fn collection(project: &str) -> String {
+/// Replaces all that the index holds of these turns.
+pub(crate) fn index_anew(memory: &Memory, tx: &Tx<'_>, turns: &[Turn]) -> Result<()> {
+    let mut by_collection: BTreeMap<String, Vec<Document>> = BTreeMap::new();
+    for turn in turns {
+        by_collection.entry(collection(&turn.project)).or_default().push(document(turn));
+    }
+    for (collection, documents) in by_collection {
+        let keys: Vec<String> = documents.iter().map(|it| it.key.clone()).collect();
+        memory.store.index.remove(tx, &collection, &keys)?;
+        memory.store.index.purge(tx, &collection)?;
+        memory.store.index.put(tx, &collection, &memory.prepare(documents, Embed::Later))?;
+    }
+    Ok(())
+}
+
+pub(crate) fn collection(project: &str) -> String {
     format!("chat/{project}")
 }
 
@@ -224,7 +261,7 @@ fn facets<'a>(
         .map(|(name, value)| format!("{name}:{value}"))
 }
 
-fn document(turn: &Turn) -> Document {
+pub(crate) fn document(turn: &Turn) -> Document {
     let speaker = turn.speaker.clone().unwrap_or_else(|| turn.role.to_string());
     Document {
         key: turn.id.clone(),

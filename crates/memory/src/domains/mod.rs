@@ -9,7 +9,7 @@ pub use moorline_store::partners::Domain;
 pub use naming::{is_spelling_of, label, qualified};
 use view::View;
 
-use crate::{Memory, Result};
+use crate::{Domains, Result};
 
 const SUMMARY_CHARS: usize = 400;
 
@@ -50,9 +50,9 @@ pub struct Match {
     pub score: f32,
 }
 
-impl Memory {
+impl Domains<'_> {
     /// The best matches, and why they may be less than complete.
-    pub fn search_domains(
+    pub fn search(
         &self,
         selection: &Selection,
         text: &str,

@@ -3,7 +3,7 @@
 use moorline_store::{entries, projects};
 
 use super::Domain;
-use crate::{Code, Error, Memory, Result, quote};
+use crate::{Code, Domains, Error, Result, quote};
 
 /// Whether `spelling`, with or without `project:` or `namespace:`, can mean this domain.
 pub fn is_spelling_of(domain: &Domain, spelling: &str) -> bool {
@@ -26,9 +26,9 @@ pub fn label(domain: &Domain, all: &[Domain]) -> String {
     if is_ambiguous { qualified(domain) } else { name.clone() }
 }
 
-impl Memory {
+impl Domains<'_> {
     /// Every project and namespace of the organisation.
-    pub fn domains(&self) -> Result<Vec<Domain>> {
+    pub fn all(&self) -> Result<Vec<Domain>> {
         self.read(|tx| {
             let projects = projects::all(tx)?.into_iter().map(|it| Domain::Project(it.name));
             let namespaces = entries::namespaces(tx)?.into_iter().map(|it| Domain::Namespace(it.0));
@@ -37,13 +37,13 @@ impl Memory {
     }
 
     /// The one domain that a person means. With its kind before it, it need not exist yet.
-    pub fn resolve_domain(&self, spelling: &str) -> Result<Domain> {
+    pub fn resolve(&self, spelling: &str) -> Result<Domain> {
         match spelling.split_once(':').filter(|(_, name)| !name.is_empty()) {
             Some(("project", name)) => return Ok(Domain::Project(name.to_owned())),
             Some(("namespace", name)) => return Ok(Domain::Namespace(name.to_owned())),
             _ => {}
         }
-        let all = self.domains()?;
+        let all = self.all()?;
         let hint = format!("Write project:{spelling} or namespace:{spelling}.");
         match &all.iter().filter(|it| is_spelling_of(it, spelling)).collect::<Vec<_>>()[..] {
             [one] => Ok((*one).clone()),

@@ -26,7 +26,9 @@ impl<'a> View<'a> {
         let mut projects = Vec::new();
         for domain in &selection.domains {
             if let Domain::Project(name) = domain {
-                projects.extend(projects::named(tx, name)?);
+                let id = projects::named(tx, name)?.map(|it| it.id).unwrap_or_default();
+                let lineage = projects::lineage(tx, &id)?.into_iter();
+                projects.extend(lineage.map(|it| projects::Project { name: name.clone(), ..it }));
             }
         }
         Ok(Self { tx, selection, projects })
@@ -79,7 +81,8 @@ impl<'a> View<'a> {
 
     pub(super) fn each(&self, mut visit: impl FnMut(Excerpt)) -> Result<()> {
         let projects = self.projects.iter().map(|project| project.id.clone()).collect();
-        let reach = notes::Reach { projects, global: self.selection.global };
+        let reach =
+            notes::Reach { projects, global: self.selection.global, ..notes::Reach::default() };
         let mut listing = notes::Listing::default();
         loop {
             let page = notes::list(self.tx, &reach, &listing, PAGE)?;
@@ -122,7 +125,7 @@ impl<'a> View<'a> {
     }
 
     fn entry(&self, namespace: &str, entry: Entry) -> Option<Excerpt> {
-        let Entry { id, text, metadata, updated_at } = entry;
+        let Entry { id, text, metadata, updated_at, .. } = entry;
         let has = |tag: &String| match metadata.get(TAGS) {
             Some(Value::Array(tags)) => tags.iter().any(|it| it == tag),
             one => one.is_some_and(|it| it == tag),

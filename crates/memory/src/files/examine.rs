@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use moorline_formats::document::{Document, Format, Refusal};
 use moorline_formats::gzip;
+use moorline_secrets::Redactor;
 use moorline_store::Deadline;
 use moorline_tree::{File, MARKDOWN_BYTES, Skip, Version};
 
@@ -29,7 +30,12 @@ pub(super) enum Examined {
 }
 
 impl Found {
-    pub(super) fn examine(&self, ingest: &Ingest<'_>, deadline: &Deadline) -> Examined {
+    pub(super) fn examine(
+        &self,
+        ingest: &Ingest<'_>,
+        deadline: &Deadline,
+        redact: bool,
+    ) -> Examined {
         let is_text = matches!(
             format_of(&self.path),
             Some(Format::Markdown | Format::Text | Format::RestructuredText)
@@ -51,7 +57,7 @@ impl Found {
         };
         let name = gzip::unpacked_name(&self.path);
         match ingest.worker.read(name, &bytes, &|| deadline.check().is_err()) {
-            Ok(document) => Examined::Read(version, storable(document)),
+            Ok(document) => Examined::Read(version, storable(document, redact)),
             Err(why @ (Refusal::NoWorker(_) | Refusal::Cancelled)) => {
                 Examined::Passed(why.to_string())
             }
@@ -60,12 +66,14 @@ impl Found {
     }
 }
 
-/// Replaces U+0000, which an escape in the file can bring back after decoding.
-fn storable(mut document: Document) -> Document {
-    let passages = document.passages.iter_mut();
+/// Masks credentials, and replaces U+0000, which an escape in the file can bring back after decoding.
+fn storable(mut document: Document, redact: bool) -> Document {
+    let (passages, mut redactor) = (document.passages.iter_mut(), Redactor::new(redact));
     let texts = passages.flat_map(|it| std::iter::once(&mut it.text).chain(&mut it.heading_path));
-    for text in texts.chain(&mut document.title).filter(|text| text.contains('\0')) {
+    for text in texts.chain(&mut document.title) {
         *text = text.replace('\0', "\u{fffd}");
+        redactor.mask(text);
     }
+    document.warnings.extend(redactor.warning());
     document
 }

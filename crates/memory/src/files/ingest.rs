@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::examine::{Examined, Found};
 use super::walk::{Filter, format_of, walk};
 use super::{IngestedFile, OnDisk, Passage, on_disk};
-use crate::{Error, Memory, Result};
+use crate::{Error, Files, Result};
 
 const FILES_PER_STEP: usize = 500;
 const TEXT_BYTES_PER_STEP: usize = 4 << 20;
@@ -82,14 +82,14 @@ struct Step {
     text_bytes: usize,
 }
 
-impl Memory {
+impl Files<'_> {
     /// Brings a corpus up to date with a folder. Each step is committed, so a call that runs out
     /// of time can simply be made again.
     pub fn ingest(&self, ingest: &Ingest<'_>, progress: &dyn Fn(u64, u64)) -> Result<IngestReport> {
         let (root, filter) = (ingest.check()?, Filter::of(ingest)?);
         let mut report =
             IngestReport { root: root.to_string_lossy().into_owned(), ..IngestReport::default() };
-        let held = self.read(|tx| Ok(files::in_corpus(tx, ingest.corpus)?))?;
+        let held: Vec<IngestedFile> = self.read(|tx| Ok(files::in_corpus(tx, ingest.corpus)?))?;
         let mut held: HashMap<String, IngestedFile> =
             held.into_iter().map(|file| (file.path.clone(), file)).collect();
 
@@ -127,8 +127,10 @@ impl Memory {
         let mut stored = Instant::now();
         progress(done, total);
         for group in files.chunks(rayon::current_num_threads()) {
-            let examined: Vec<Examined> =
-                group.par_iter().map(|found| found.examine(ingest, &self.deadline)).collect();
+            let examined: Vec<Examined> = group
+                .par_iter()
+                .map(|found| found.examine(ingest, &self.deadline, self.redact))
+                .collect();
             self.deadline.check()?;
             for (found, examined) in group.iter().zip(examined) {
                 step.add(ingest.corpus, found, examined, report);
@@ -151,7 +153,7 @@ impl Memory {
             self.write(|tx| {
                 for file in &step.restamped {
                     // Another ingestion may have read newer bytes meanwhile.
-                    let now = files::get(tx, &file.id)?;
+                    let now: Option<IngestedFile> = files::get(tx, &file.id)?;
                     if now.is_some_and(|now| now.version.hash == file.version.hash) {
                         files::put(tx, file)?;
                     }
@@ -159,7 +161,7 @@ impl Memory {
                 Ok(())
             })?;
         }
-        if step.read.is_empty() { Ok(()) } else { self.put_files(corpus, step.read, |_, _| Ok(())) }
+        if step.read.is_empty() { Ok(()) } else { self.put(corpus, step.read, |_, _| Ok(())) }
     }
 }
 

@@ -11,13 +11,18 @@ use std::path::Path;
 
 pub use ingest::{Ingest, IngestReport};
 use moorline_formats::document::Format;
+pub use moorline_formats::document::Passage;
 use moorline_index::{Document, Embed, Filter, Query, Ranking, Source};
-pub use moorline_store::files::{CorpusSize, IngestedFile, Passage};
+pub use moorline_store::files::CorpusSize;
 use moorline_store::{Tx, files};
+use moorline_tree::Version;
 pub use review::{OnDisk, Review, on_disk};
 
 use self::walk::format_of;
-use crate::{Code, Error, Memory, Result, quote};
+use crate::{Code, Error, Files, Result, quote};
+
+/// A file as it was when it was last read.
+pub type IngestedFile = files::IngestedFile<Version>;
 
 /// A passage and the file that it is from.
 #[derive(Debug)]
@@ -75,10 +80,10 @@ fn documents<'a>(
     })
 }
 
-impl Memory {
+impl Files<'_> {
     /// Stores files of one corpus with their passages, replacing what they held, all or none.
     /// `sift` may take some out, once it sees the store under the lock.
-    pub fn put_files(
+    pub fn put(
         &self,
         corpus: &str,
         mut read: Vec<(IngestedFile, Vec<Passage>)>,
@@ -152,9 +157,10 @@ impl Memory {
     /// Up to `limit` passages from the one that `id` names, or from the start of the file that it names.
     pub fn leaves(&self, id: &str, limit: usize) -> Result<Vec<Leaf>> {
         let (file_id, first) = (split_id(id).0, split_id(id).1.unwrap_or(0));
-        let (file, passages) = self.read(|tx| {
+        let (file, mut passages) = self.read(|tx| {
             Ok((files::get(tx, file_id)?, files::passages(tx, file_id, first, limit)?))
         })?;
+        self.mask(&mut passages);
         let file = file.filter(|_| !passages.is_empty()).ok_or_else(|| {
             Error::new(
                 Code::NotFound,
@@ -164,6 +170,14 @@ impl Memory {
         })?;
         let leaf = |(passage, position)| Leaf { file: file.clone(), position, passage };
         Ok(passages.into_iter().zip(first..).map(leaf).collect())
+    }
+
+    /// Masks passages on their way out, since release 0.1.0 stored them as they were.
+    pub fn mask(&self, passages: &mut [Passage]) {
+        let mut redactor = moorline_secrets::Redactor::new(self.redact);
+        for passage in passages {
+            redactor.mask(&mut passage.text);
+        }
     }
 
     /// Every corpus, by name.
@@ -176,7 +190,7 @@ impl Memory {
     pub fn delete_corpus(&self, corpus: &str) -> Result<(usize, Option<String>)> {
         self.erase(|tx| {
             let ids: Vec<String> =
-                files::in_corpus(tx, corpus)?.into_iter().map(|file| file.id).collect();
+                files::in_corpus::<Version>(tx, corpus)?.into_iter().map(|file| file.id).collect();
             self.store.index.drop_collection(tx, &collection(corpus))?;
             Ok(files::delete(tx, &ids)?.len())
         })

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::IngestedFile;
 use super::walk::{MOST_BYTES, walk};
-use crate::{Memory, Result};
+use crate::{Files, Result};
 
 /// How a file on disk compares with what was ingested.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -50,17 +50,12 @@ pub struct Review {
     pub new: BTreeSet<String>,
 }
 
-impl Memory {
+impl Files<'_> {
     /// Compares the files of some corpora that lie under `within` with the disk. Changes nothing.
-    pub fn review_files(
-        &self,
-        corpora: &[String],
-        within: &Path,
-        data_dir: &Path,
-    ) -> Result<Review> {
+    pub fn review(&self, corpora: &[String], within: &Path, data_dir: &Path) -> Result<Review> {
         let mut review = Review::default();
         for corpus in corpora {
-            let mut held = self.read(|tx| Ok(files::in_corpus(tx, corpus)?))?;
+            let mut held: Vec<IngestedFile> = self.read(|tx| Ok(files::in_corpus(tx, corpus)?))?;
             held.retain(|file| Path::new(&file.path).starts_with(within));
             review.checked += held.len();
             for file in &held {

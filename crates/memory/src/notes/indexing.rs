@@ -3,12 +3,12 @@
 //! An active note is a document in its project's collection, or in the global one. A version that
 //! is no longer believed moves to one collection of the past, which only `as_of` reads.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use moorline_index::{Document, Embed, Prepared};
 use moorline_store::Tx;
 
-use super::{Note, Reach, Scope, Status};
+use super::{Note, NoteWithHistory, Reach, Scope, Status};
 use crate::{Memory, Result};
 
 pub(crate) const GLOBAL: &str = "notes/global";
@@ -49,7 +49,7 @@ pub(super) fn note_id<'k>(collection: &str, key: &'k str) -> &'k str {
     key.rsplit_once('@').filter(|_| collection == PAST).map_or(key, |(id, _)| id)
 }
 
-fn document(note: &Note, key: String) -> Document {
+pub(super) fn document(note: &Note, key: String) -> Document {
     let text = &note.text;
     let mut facets =
         vec![facet("project", &note.project), facet("kind", text.kind), facet("tier", text.tier)];
@@ -99,6 +99,34 @@ impl IndexChanges {
                 .or_default()
                 .push(document(after, after.id.clone()));
         }
+    }
+
+    /// Notes that `before` has moved to another project, with every version.
+    pub(crate) fn record_move(&mut self, before: &Note, after: &NoteWithHistory) {
+        if before.status == Status::Active && before.scope == Scope::Project {
+            self.removals.entry(collection(before)).or_default().push(before.id.clone());
+        }
+        self.record_states(None, &after.history, &after.note);
+    }
+
+    /// Notes that `indexed` has become `present`, by way of `past`, some of which were believed.
+    pub(crate) fn record_states(&mut self, indexed: Option<&Note>, past: &[Note], present: &Note) {
+        let is_active = |note: &&Note| note.status == Status::Active;
+        let mut versions: HashSet<u32> =
+            indexed.into_iter().chain([present]).filter(is_active).map(|it| it.version).collect();
+        for state in past.iter().filter(is_active) {
+            if versions.insert(state.version) {
+                self.record_past(state);
+            }
+        }
+        self.record(indexed, present);
+    }
+
+    /// Notes that a note leaves the index, with all its versions.
+    pub(crate) fn record_removal(&mut self, note: &Note) {
+        self.removals.entry(collection(note)).or_default().push(note.id.clone());
+        let versions = (1..=note.version).map(|version| past_key(&note.id, version));
+        self.removals.entry(PAST.to_owned()).or_default().extend(versions);
     }
 
     /// Notes a version that was once active.

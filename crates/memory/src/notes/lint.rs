@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use moorline_index::Filter;
+use moorline_index::{Filter, Source};
 use moorline_store::{Time, dump, notes};
 
 use super::{Listing, Note, ReadScope, Status, Tier, indexing};
 use crate::links::Link;
-use crate::{Memory, Result};
+use crate::{Notes, Result};
 
 /// Work in progress that is this old has probably ended.
 const EPISODE_DAYS: i64 = 14;
@@ -36,13 +36,13 @@ pub struct Doubts {
     pub broken_links: Vec<(Link, String)>,
 }
 
-impl Memory {
+impl Notes<'_> {
     /// Looks over every active note once.
-    pub fn doubt_notes(&self) -> Result<Doubts> {
+    pub fn doubts(&self) -> Result<Doubts> {
         let (mut doubts, now) = (Doubts::default(), Time::now());
         let mut first_to_say: HashMap<blake3::Hash, Label> = HashMap::new();
         let active = Listing { statuses: vec![Status::Active], ..Listing::default() };
-        self.scan_notes(ReadScope::Hybrid, active, usize::MAX, |_, note| {
+        self.scan(ReadScope::Hybrid, active, usize::MAX, |_, note| {
             let days = now.0.saturating_sub(note.updated_at.0) / DAY_MICROS;
             if note.text.tier == Tier::Episodic {
                 if days >= EPISODE_DAYS && !note.pinned {
@@ -65,23 +65,36 @@ impl Memory {
         // One session's handoff is much like the next one's, and that is no fault.
         let lasting = [Tier::Durable, Tier::Reference].map(|tier| indexing::facet("tier", tier));
         let filter = Filter { all: vec![lasting.into()], ..Filter::default() };
-        self.read(|tx| {
-            for pair in
-                self.store.index.twins(tx, &indexing::collections(&reach), &filter, TWINS)?
-            {
+        let twins = |Source { index, tx, collections, filter }: Source<'_>| {
+            let mut twins = Vec::new();
+            for pair in index.near_duplicates(tx, &collections, &filter, TWINS)? {
                 if let [one, other] = &notes::get_many(tx, &pair.keys)?[..]
                     && !pair.keys.iter().all(|id| repeated.contains(id))
                 {
-                    doubts.twins.push(([label(one), label(other)], pair.similarity));
+                    twins.push(([label(one), label(other)], pair.similarity));
                 }
             }
+            Ok::<_, moorline_sql::Error>(twins)
+        };
+        if let Some(copy) = self.files_in(&reach) {
+            doubts
+                .twins
+                .extend(copy.read(&self.deadline, |it| Ok(twins(it.source(filter.clone()))?))?);
+        }
+        self.read(|tx| {
+            let (index, collections) = (&self.store.index, indexing::collections(&reach));
+            let filter = Filter { except: reach.hidden.clone(), ..filter };
+            doubts.twins.extend(twins(Source { index, tx, collections, filter })?);
             let mut page = dump::links(tx, None, PAGE)?;
             while let Some(last) = page.last().cloned() {
                 page.retain(|(project, _)| project.is_empty() || reach.projects.contains(project));
                 let ids: Vec<String> =
                     page.iter().flat_map(|(_, link)| note_ends(link)).map(Into::into).collect();
-                let known: HashSet<String> =
-                    notes::get_many(tx, &ids)?.into_iter().map(|it| it.id).collect();
+                let known: HashSet<String> = notes::get_many(tx, &ids)?
+                    .into_iter()
+                    .map(|it| it.id)
+                    .chain(reach.hidden.clone())
+                    .collect();
                 for (_, link) in page {
                     if let Some(id) = note_ends(&link).find(|id| !known.contains(*id)) {
                         doubts.broken_links.push((link.clone(), format!("note://{id}")));

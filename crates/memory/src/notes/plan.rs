@@ -10,7 +10,7 @@ use moorline_index::Embed;
 use moorline_store::{Deadline, Tx};
 
 use super::indexing::{IndexChanges, PreparedChanges};
-use crate::{Code, Error, Memory, Result, quote};
+use crate::{Code, Error, Notes, Result, quote};
 
 /// How long a change that cannot be worked out under the lock may keep losing to others.
 const RACE_PATIENCE: Duration = Duration::from_secs(20);
@@ -25,9 +25,9 @@ pub(super) trait Plan {
     fn store(&self, tx: &Tx<'_>) -> Result<()>;
 }
 
-impl Memory {
+impl Notes<'_> {
     /// Stores `plan`, or if that is outdated, the one that `plan_again` gives, which must be quick.
-    pub(super) fn carry_out<P: Plan>(
+    pub(super) fn commit_plan<P: Plan>(
         &self,
         mut plan: P,
         embed: Embed,

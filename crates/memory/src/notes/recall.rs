@@ -2,9 +2,10 @@
 
 use moorline_store::{Time, Tx, notes};
 
-use super::{Kind, Listing, Note, ReadScope, Status, Tier, bare_id, no_such_note};
+use super::shared::{WorkingCopy, everything};
+use super::{Kind, Listing, Note, Reach, ReadScope, Status, Tier, bare_id, no_such_note};
 use crate::paging::{self, Page};
-use crate::{Memory, Result};
+use crate::{Notes, Result};
 
 /// Rows read at a time when a filter may discard most of them.
 const SCAN_STEP: usize = 500;
@@ -37,18 +38,30 @@ impl NoteFilter {
     }
 }
 
-impl Memory {
+impl Notes<'_> {
     pub(crate) fn load(tx: &Tx<'_>, id: &str) -> Result<Note> {
         notes::get(tx, bare_id(id))?.ok_or_else(|| no_such_note(id))
     }
 
-    /// A note of any status.
-    pub fn note(&self, id: &str) -> Result<Note> {
+    /// A note of any status, as it stands.
+    pub fn get(&self, id: &str) -> Result<Note> {
+        if let Some(copy) = self.file_of(id)? {
+            return self.get_shared(copy, id);
+        }
+        self.refuse_lost_file(id)?;
         self.read(|tx| Self::load(tx, id))
     }
 
+    /// The same in its earlier form, if this checkout lacks the code of a correction.
+    pub fn get_as_shown(&self, id: &str) -> Result<Note> {
+        self.with_earlier_form(self.get(id)?)
+    }
+
     /// Every state that a note has had, oldest first.
-    pub fn note_history(&self, id: &str) -> Result<Vec<Note>> {
+    pub fn history(&self, id: &str) -> Result<Vec<Note>> {
+        if let Some(copy) = self.file_of(id)? {
+            return self.shared_history(copy, id);
+        }
         self.read(|tx| {
             let present = Self::load(tx, id)?;
             let mut states = notes::history(tx, &present.id)?;
@@ -58,13 +71,17 @@ impl Memory {
     }
 
     /// The number of active notes.
-    pub fn count_notes(&self, scope: ReadScope) -> Result<u64> {
+    pub fn count(&self, scope: ReadScope) -> Result<u64> {
         let reach = self.reach(scope)?;
-        self.read(|tx| Ok(notes::count_active(tx, &reach)?))
+        let count = |copy: &WorkingCopy| {
+            copy.read(&self.deadline, |it| Ok(notes::count_active(it.tx, &everything())?))
+        };
+        let shared = self.files_in(&reach).map(count).transpose()?.unwrap_or(0);
+        Ok(shared + self.read(|tx| Ok(notes::count_active(tx, &reach)?))?)
     }
 
     /// Notes with one of `statuses`, most recently updated first.
-    pub fn list_notes(
+    pub fn list(
         &self,
         scope: ReadScope,
         statuses: &[Status],
@@ -79,12 +96,17 @@ impl Memory {
                 kinds: filter.kinds.clone(),
                 tiers: filter.tiers.clone(),
                 since: filter.since,
+                with_corrected: statuses.is_empty() || statuses.contains(&Status::Active),
                 ..Listing::default()
             },
         };
         listing.after = cursor.map(read_position).transpose()?;
-        self.scan_notes(scope, listing, limit, |tx, note| {
+        let reach = self.reach_as_of(self.reach_with_neighbours(scope)?, filter.as_of)?;
+        self.scan_within(&reach, listing, limit, |tx, note| {
             let state = match filter.as_of {
+                Some(instant) if note.here.file.is_some() => {
+                    Some(note).filter(|it| it.change.at <= instant)
+                }
                 Some(instant) => notes::state_at(tx, &note.id, instant)?,
                 None => Some(note),
             };
@@ -94,24 +116,70 @@ impl Memory {
     }
 
     /// Goes through a listing until `pick` has accepted a page of its notes.
-    pub(crate) fn scan_notes<T>(
+    pub(crate) fn scan<T>(
         &self,
         scope: ReadScope,
+        listing: Listing,
+        limit: usize,
+        pick: impl FnMut(&Tx<'_>, Note) -> Result<Option<T>>,
+    ) -> Result<Page<T>> {
+        self.scan_within(&self.reach_with_neighbours(scope)?, listing, limit, pick)
+    }
+
+    /// The same without shared notes.
+    pub(crate) fn scan_store<T>(
+        &self,
+        scope: ReadScope,
+        listing: Listing,
+        limit: usize,
+        pick: impl FnMut(&Tx<'_>, Note) -> Result<Option<T>>,
+    ) -> Result<Page<T>> {
+        let reach = Reach { has_files: false, ..self.reach_with_neighbours(scope)? };
+        self.scan_within(&reach, listing, limit, pick)
+    }
+
+    /// Up to `limit` notes of the store and the files, most recently updated first.
+    pub(super) fn listed(
+        &self,
+        tx: &Tx<'_>,
+        reach: &Reach,
+        listing: &Listing,
+        limit: usize,
+    ) -> Result<Vec<Note>> {
+        let mut notes = notes::list(tx, reach, listing, limit)?;
+        if let Some(copy) = self.files_in(reach) {
+            notes.extend(copy.list(listing, limit, &self.deadline)?);
+            notes.sort_by(|one, other| {
+                (other.position(), &other.id).cmp(&(one.position(), &one.id))
+            });
+            notes.truncate(limit);
+        }
+        Ok(notes)
+    }
+
+    fn scan_within<T>(
+        &self,
+        reach: &Reach,
         mut listing: Listing,
         limit: usize,
         mut pick: impl FnMut(&Tx<'_>, Note) -> Result<Option<T>>,
     ) -> Result<Page<T>> {
-        let reach = self.reach(scope)?;
         let mut picked = Vec::new();
         let mut step = limit.saturating_add(1).min(SCAN_STEP);
         self.read(|tx| {
             loop {
-                let batch = notes::list(tx, &reach, &listing, step)?;
+                let batch = self.listed(tx, reach, &listing, step)?;
                 let exhausted = batch.len() < step;
                 for note in batch {
                     let position = format!("{} {}", note.position().0, note.id);
                     listing.after = Some((note.position(), note.id.clone()));
-                    picked.extend(pick(tx, note)?.map(|item| (position, item)));
+                    let note = if listing.with_corrected {
+                        self.as_listed_here(note)?
+                    } else {
+                        Some(note)
+                    };
+                    let item = note.map(|note| pick(tx, note)).transpose()?.flatten();
+                    picked.extend(item.map(|item| (position, item)));
                     if picked.len() > limit {
                         return Ok(());
                     }

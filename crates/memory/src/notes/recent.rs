@@ -2,43 +2,86 @@
 
 use std::collections::HashSet;
 
-use moorline_store::notes;
+use moorline_store::Tx;
 
-use super::{Kind, Listing, Note, Reach, ReadScope, Status, Tier};
-use crate::{Memory, Place, Result};
+use super::{Kind, Listing, Note, Reach, ReadScope, Scope, Status, Tier};
+use crate::{Notes, Place, Result};
 
 /// Handoffs older than this many others are history, not a task to resume.
 const HANDOFFS_CONSIDERED: usize = 200;
 const MOST_PINNED: usize = 100;
 
-impl Memory {
-    /// The latest `limit` active notes, led by this worktree's handoff and every pinned note.
-    pub fn recent_notes(
+impl Notes<'_> {
+    /// The latest `limit` active notes, led by this worktree's handoff, every pinned note and the
+    /// global preferences. With no `scope`, the others are the project's.
+    pub fn recent(
         &self,
-        scope: ReadScope,
+        scope: Option<ReadScope>,
         tiers: &[Tier],
         limit: usize,
     ) -> Result<Vec<Note>> {
-        let reach = self.reach(scope)?;
+        let reach = self.reach(scope.unwrap_or_default())?;
+        let with_neighbours = self.reach_with_neighbours(scope.unwrap_or_default())?;
         // A pin means every session, so a pinned global note shows in any scope.
         let with_global = Reach { global: true, ..reach.clone() };
-        let latest =
-            Listing { statuses: vec![Status::Active], tiers: tiers.to_vec(), ..Listing::default() };
+        let latest = Listing {
+            statuses: vec![Status::Active],
+            tiers: tiers.to_vec(),
+            with_corrected: true,
+            ..Listing::default()
+        };
         let handoffs = Listing { kinds: vec![Kind::Handoff], ..latest.clone() };
         let pinned = Listing { pinned_only: true, ..latest.clone() };
+        let preferences = Listing { kinds: vec![Kind::Preference], ..latest.clone() };
+        let everywhere = Reach { global: scope != Some(ReadScope::Project), ..Reach::default() };
         self.read(|tx| {
-            let handoff =
-                self.own_handoff(notes::list(tx, &reach, &handoffs, HANDOFFS_CONSIDERED)?);
+            let list = |reach: &Reach, listing: &Listing, limit: usize| {
+                self.active(tx, reach, listing, limit)
+            };
+            let handoff = self.own_handoff(list(&reach, &handoffs, HANDOFFS_CONSIDERED)?);
             let mut seen = HashSet::new();
             let mut items: Vec<Note> = (handoff.into_iter())
-                .chain(notes::list(tx, &with_global, &pinned, MOST_PINNED)?)
+                .chain(list(&with_global, &pinned, MOST_PINNED)?)
                 .filter(|note| seen.insert(note.id.clone()))
                 .collect();
+            // However old, they hold in every session, but leave half of the room to the news.
+            let room = limit.saturating_sub(items.len()) / 2;
+            let preferences = list(&everywhere, &preferences, limit)?.into_iter();
+            items.extend(preferences.filter(|note| seen.insert(note.id.clone())).take(room));
             let room = limit.saturating_sub(items.len());
-            let others = notes::list(tx, &reach, &latest, limit)?.into_iter();
+            let others = list(&with_neighbours, &latest, limit)?.into_iter();
+            // A handoff is of work in its own project.
+            let others = others.filter(|it| {
+                it.text.kind != Kind::Handoff
+                    || it.scope == Scope::Global
+                    || it.here.file.is_some()
+                    || reach.projects.contains(&it.project)
+            });
             items.extend(others.filter(|note| !seen.contains(&note.id)).take(room));
             Ok(items)
         })
+    }
+
+    /// Up to `limit` notes of a listing that are active here.
+    fn active(
+        &self,
+        tx: &Tx<'_>,
+        reach: &Reach,
+        listing: &Listing,
+        limit: usize,
+    ) -> Result<Vec<Note>> {
+        let (mut found, mut listing) = (Vec::new(), listing.clone());
+        while found.len() < limit {
+            let batch = self.listed(tx, reach, &listing, limit)?;
+            let is_last = batch.len() < limit;
+            listing.after = batch.last().map(|it| (it.position(), it.id.clone()));
+            found.extend(self.active_here(batch)?);
+            if is_last {
+                break;
+            }
+        }
+        found.truncate(limit);
+        Ok(found)
     }
 
     /// Whether a handoff was left in another worktree and on another branch than the caller's.
@@ -72,7 +115,7 @@ impl Memory {
             Place::Checkout(checkout) => {
                 (checkout.branch(), Some(checkout.root().to_string_lossy().into_owned()))
             }
-            Place::Named(_) | Place::Nowhere => (None, None),
+            Place::Named(_) | Place::Member(_) | Place::Nowhere => (None, None),
         }
     }
 }

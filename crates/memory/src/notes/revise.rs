@@ -1,15 +1,15 @@
 //! Changing a note. No change overwrites: the state before it goes into the note's history.
 
 use moorline_index::Embed;
+use moorline_secrets::Redactor;
 use moorline_store::notes::{self, Change, mirror};
 use moorline_store::{Time, Tx};
 
 use super::indexing::IndexChanges;
 use super::plan::{Plan, until_undisturbed};
-use super::{Anchor, Event, Kind, Note, Reach, ReadScope, Scope, Status, Tier, bare_id};
-use crate::clock::list_first;
-use crate::redaction::Redactor;
-use crate::{Code, Error, Memory, Result, quote};
+use super::team::Routed;
+use super::{Event, Kind, Note, Scope, Status, Tier, bare_id};
+use crate::{Code, Error, Notes, Result, quote};
 
 /// New values for parts of a note.
 #[derive(Debug, Clone, Default)]
@@ -20,7 +20,7 @@ pub struct Edit {
     pub kind: Option<Kind>,
     pub tier: Option<Tier>,
     pub tags: Option<Vec<String>>,
-    pub anchors: Option<Vec<Anchor>>,
+    pub metadata: Option<crate::namespaces::Metadata>,
     /// Refuse the edit unless the note is at this version.
     pub if_version: Option<u32>,
 }
@@ -34,6 +34,13 @@ pub struct Revised {
     pub changed: bool,
     /// What the writer should know.
     pub warnings: Vec<String>,
+}
+
+impl Revised {
+    pub(super) fn warned(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
+        self.warnings.extend(warnings);
+        self
+    }
 }
 
 /// One state of a note and the next, or the same again if nothing changes.
@@ -68,7 +75,7 @@ impl Plan for Transition {
     }
 
     fn is_current(&self, tx: &Tx<'_>) -> Result<bool> {
-        Ok(Memory::load(tx, &self.before.id)?.revision == self.before.revision)
+        Ok(Notes::load(tx, &self.before.id)?.revision == self.before.revision)
     }
 
     fn store(&self, tx: &Tx<'_>) -> Result<()> {
@@ -76,10 +83,7 @@ impl Plan for Transition {
         if !self.is_change() {
             return Ok(());
         }
-        if mirror::tie(tx, &before.id)?.is_some() {
-            let message = format!("note {} has just been shared with a team", quote(&before.id));
-            return Err(Error::new(Code::Conflict, message).with_hint("Send the change again."));
-        }
+        mirror::mark_changed(tx, std::slice::from_ref(&before.id))?;
         // Two notes retired in favour of each other would both leave the search.
         if after.superseded_by != before.superseded_by
             && let Some(successor) = &after.superseded_by
@@ -91,7 +95,7 @@ impl Plan for Transition {
     }
 }
 
-impl Memory {
+impl Notes<'_> {
     /// Applies `change` to a note's latest state, so that no writer loses another's work. `change`
     /// names what it did. It may run again under the store's lock, so it must be quick.
     pub fn revise(
@@ -108,33 +112,33 @@ impl Memory {
         embed: Embed,
         mut change: impl FnMut(&mut Note) -> Result<Event>,
     ) -> Result<Revised> {
-        let reach = self.reach(ReadScope::Hybrid)?;
-        let mut plan = |tx: &Tx<'_>| self.transition(tx, &reach, Self::load(tx, id)?, &mut change);
+        if let Some(copy) = self.file_of(id)? {
+            return self.revise_file(copy, id, change);
+        }
+        self.refuse_lost_file(id)?;
+        let mut plan = |tx: &Tx<'_>| self.transition(Self::load(tx, id)?, &mut change);
         until_undisturbed(id, || {
             let transition = self.read(&mut plan)?;
             if !transition.is_change() {
                 return Ok(Some(transition.outcome()));
             }
-            if self.is_teams(&transition.before)? {
-                let stored = self.revise_for_team(transition)?;
-                return Ok(stored.map(|note| Revised {
-                    note,
-                    changed: true,
-                    warnings: Vec::new(),
-                }));
-            }
-            Ok(Some(self.carry_out(transition, embed, &mut plan)?.0.outcome()))
+            Ok(match self.revise_for_team(transition)? {
+                Routed::Here(it) => Some(self.commit_plan(*it, embed, &mut plan)?.0.outcome()),
+                Routed::Done(it) => {
+                    Some(Revised { note: *it, changed: true, warnings: Vec::new() })
+                }
+                Routed::Overtaken => None,
+            })
         })
     }
 
-    /// The state that `change` leads to, numbered, dated and listed first within `reach`.
+    /// The state that `change` leads to, numbered and dated.
     pub(super) fn transition(
         &self,
-        tx: &Tx<'_>,
-        reach: &Reach,
         before: Note,
         change: impl FnOnce(&mut Note) -> Result<Event>,
     ) -> Result<Transition> {
+        self.seen.iter().try_for_each(|seen| seen.require(&before))?;
         let mut after = before.clone();
         let event = change(&mut after)?;
         // A confirmation is worth recording even if the code is as it was.
@@ -143,29 +147,28 @@ impl Memory {
         }
         after.change = Change { event, at: before.change.at.next(), by: self.author.clone() };
         after.revision += 1;
-        let is_new_version = after.text != before.text && event != Event::Confirmed;
+        let is_new_version = after.text != before.text && !event.keeps_version();
         if is_new_version {
             after.version += 1;
         }
         if is_new_version || after.status != before.status {
             after.updated_at = after.change.at;
-            list_first(tx, reach, &mut after)?;
         }
         Ok(Transition { before, after })
     }
 
     /// Makes a new version under the same id.
-    pub fn update_note(&self, id: &str, edit: &Edit) -> Result<Revised> {
+    pub fn update(&self, id: &str, edit: &Edit) -> Result<Revised> {
         let mut warning = None;
         let revised = self.revise(id, |note| {
             warning = self.apply_edit(edit, note)?;
             Ok(Event::Updated)
         })?;
-        Ok(Revised { warnings: warning.into_iter().collect(), ..revised })
+        Ok(revised.warned(warning))
     }
 
-    /// Gives the warning if it has masked credentials.
-    pub(super) fn apply_edit(&self, edit: &Edit, note: &mut Note) -> Result<Option<String>> {
+    /// Edits a note in memory. Gives the warning if it has masked credentials.
+    pub fn apply_edit(&self, edit: &Edit, note: &mut Note) -> Result<Option<String>> {
         require_active(note)?;
         if let Some(expected) = edit.if_version.filter(|expected| *expected != note.version) {
             let message =
@@ -185,18 +188,18 @@ impl Memory {
         text.title = edit.title.unwrap_or_else(|| text.title.clone());
         text.content = edit.content.unwrap_or_else(|| text.content.clone());
         text.tags = edit.tags.unwrap_or_else(|| text.tags.clone());
-        text.anchors = edit.anchors.unwrap_or_else(|| text.anchors.clone());
+        text.metadata = edit.metadata.unwrap_or_else(|| text.metadata.clone());
         self.mask(text)
     }
 
     /// Retires a note, in favour of another or of none.
-    pub fn deprecate_note(
+    pub fn deprecate(
         &self,
         id: &str,
         replacement: Option<&str>,
         mut reason: Option<String>,
     ) -> Result<Revised> {
-        let replacement = replacement.map(|id| self.note(id)).transpose()?;
+        let replacement = replacement.map(|id| self.get(id)).transpose()?;
         if let Some(replacement) = &replacement {
             if replacement.id == bare_id(id) {
                 return Err(Error::invalid(
@@ -210,12 +213,34 @@ impl Memory {
             redactor.mask(reason);
         }
         let successor = replacement.as_ref().map(|note| note.id.as_str());
-        let revised = self.revise(id, |note| retire(note, successor, reason.clone()))?;
-        Ok(Revised { warnings: redactor.warning().into_iter().collect(), ..revised })
+        Ok(self.retire_here(id, successor, reason.as_deref())?.warned(redactor.warning()))
+    }
+
+    /// Retires a note, except where it is retired for a change of code that has not arrived.
+    pub(super) fn retire_here(
+        &self,
+        id: &str,
+        successor: Option<&str>,
+        reason: Option<&str>,
+    ) -> Result<Revised> {
+        let seen = self.get(id)?;
+        let forms = self.forms_after_correction(&seen)?;
+        // It was retired elsewhere, and lived on here in an earlier form.
+        let was_shown = forms.len() < seen.earlier_forms.len();
+        self.revise(id, |note| {
+            note.earlier_forms.clone_from(&forms);
+            if was_shown {
+                note.status = Status::Active;
+            }
+            retire(note, successor, reason.map(str::to_owned))
+        })
     }
 
     /// Makes a note global. Its own project still finds it.
-    pub fn promote_note(&self, id: &str) -> Result<Revised> {
+    pub fn promote(&self, id: &str) -> Result<Revised> {
+        if let Some(copy) = self.file_of(id)? {
+            return self.promote_file(copy, id);
+        }
         self.revise(id, |note| {
             require_active(note)?;
             note.scope = Scope::Global;
@@ -224,7 +249,7 @@ impl Memory {
     }
 
     /// Pins a note to the start of every session, or unpins it.
-    pub fn pin_note(&self, id: &str, pinned: bool) -> Result<Revised> {
+    pub fn pin(&self, id: &str, pinned: bool) -> Result<Revised> {
         self.revise(id, |note| {
             if pinned {
                 require_active(note)?;
@@ -235,19 +260,22 @@ impl Memory {
     }
 
     /// Makes a note active again, with the text of an earlier version if one is named.
-    pub fn restore_note(&self, id: &str, version: Option<u32>) -> Result<Revised> {
+    pub fn restore(&self, id: &str, version: Option<u32>) -> Result<Revised> {
         let earlier = version.map(|version| self.note_version(id, version)).transpose()?;
         self.revise(id, |note| {
             if let Some(earlier) = &earlier {
                 note.text = earlier.text.clone();
+                note.earlier_forms.clear();
             }
             (note.status, note.superseded_by, note.reason) = (Status::Active, None, None);
+            let present = super::earlier_forms::digest(note);
+            note.earlier_forms.retain(|it| it.digest != present);
             Ok(Event::Restored)
         })
     }
 
     fn note_version(&self, id: &str, version: u32) -> Result<Note> {
-        let mut states = self.note_history(id)?;
+        let mut states = self.history(id)?;
         let latest = states.last().map_or(1, |note| note.version);
         states.retain(|note| note.version == version);
         states.pop().ok_or_else(|| {

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::process::ExitCode;
 
 use clap::Args;
+use moorline_tools::results::{Row, ToolList};
 use moorline_tools::{Error, Reply};
 use serde_json::{Value, json};
 
@@ -64,41 +65,38 @@ pub(super) struct Tools {
 
 impl Tools {
     pub(super) fn run(self, session: &Session) -> Result<()> {
-        let result =
-            session.run("m3_index", json!({ "tool": self.tool, "domain": self.domain }))?;
-        session.show(&result, |result| match self.tool {
-            Some(_) => describe(&result["tools"][0]),
-            None => tabulate(list(&result["tools"])),
-        })
+        let render = |ToolList { tools, .. }: &ToolList| match self.tool {
+            Some(_) => tools.iter().map(describe).collect(),
+            None => tabulate(tools),
+        };
+        let arguments = json!({ "tool": self.tool, "domain": self.domain });
+        session.present("m3_index", arguments, render).map(drop)
     }
 }
 
-fn tabulate(tools: &[Value]) -> String {
+fn tabulate(tools: &[Row]) -> String {
     let mut text = String::new();
-    for domain in tools.chunk_by(|one, next| one["domain"] == next["domain"]) {
-        let _ = writeln!(text, "{}", bold(&line(&domain[0]["domain"])));
+    for domain in tools.chunk_by(|one, next| one.domain == next.domain) {
+        let _ = writeln!(text, "{}", bold(&domain[0].domain));
         for tool in domain {
-            let _ = writeln!(text, "  {:28}{}", line(&tool["name"]), line(&tool["summary"]));
+            let _ = writeln!(text, "  {:28}{}", tool.name, tool.summary);
         }
     }
     text
 }
 
-fn describe(tool: &Value) -> String {
-    let mut text = format!("{}\n{}\n\n", bold(&line(&tool["name"])), line(&tool["description"]));
-    for argument in list(&tool["args"]) {
-        let name = line(&argument["name"]);
-        let schema = &tool["input_schema"]["properties"][&name];
+fn describe(tool: &Row) -> String {
+    let description = tool.description.as_deref().unwrap_or_default();
+    let mut text = format!("{}\n{description}\n\n", bold(&tool.name));
+    let input_schema = json!(tool.input_schema);
+    for argument in &tool.args {
+        let schema = &input_schema["properties"][&argument.name];
         let words: Vec<_> =
             list(&schema["enum"]).iter().chain(list(&schema["items"]["enum"])).map(line).collect();
-        let kind = if words.is_empty() { line(&argument["type"]) } else { words.join("|") };
-        let name = if argument["required"] == true { format!("{name}*") } else { name };
-        let _ = writeln!(
-            text,
-            "  {name:22}{} {}",
-            line(&schema["description"]),
-            dim(&format!("({kind})"))
-        );
+        let kind = if words.is_empty() { argument.type_name.clone() } else { words.join("|") };
+        let name = format!("{}{}", argument.name, if argument.required { "*" } else { "" });
+        let (description, kind) = (line(&schema["description"]), dim(&format!("({kind})")));
+        let _ = writeln!(text, "  {name:22}{description} {kind}");
     }
     text
 }

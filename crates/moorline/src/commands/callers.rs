@@ -5,11 +5,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use serde_json::{Value, json};
+use moorline_tools::results::{
+    Answer, Basis, Caller, Evidence, GapView, Hint, ListedClaim, Lists, Unclear,
+};
+use serde_json::json;
 
 use crate::failure::Result;
 use crate::session::Session;
-use crate::terminal::{bold, counted, dim, line, list};
+use crate::terminal::{bold, counted, dim, one_line};
 
 #[derive(Args)]
 pub(super) struct Callers {
@@ -34,71 +37,64 @@ impl Callers {
             moorline_tree::canonical(&path).unwrap_or(path).to_string_lossy().into_owned()
         });
         let arguments = json!({ "qualname": self.name, "path": path, "limit": self.limit, "cursor": self.cursor });
-        let result = session.run("tmf_callers", arguments)?;
-        let is_found = result["status"] == "ok";
-        session.show(&result, if is_found { render_callers } else { render_candidates })?;
-        Ok(if is_found { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        let answer = session.present("tmf_callers", arguments, render)?;
+        Ok(ExitCode::from(u8::from(matches!(answer, Answer::Unclear { .. }))))
     }
 }
 
-fn render_callers(result: &Value) -> String {
-    let total = counted(result["total"].as_u64().unwrap_or(0), "caller");
-    let mut text = format!("{}: {total}", place(&result["node"]));
-    for (key, heading) in [
-        ("callers", ""),
-        ("via_supertypes", "\nThrough a supertype:"),
-        ("possible", "\nPossibly (unresolved calls of that name):"),
+fn render(answer: &Answer<Lists>) -> String {
+    let (node, lists, total, next_cursor, gaps) = match answer {
+        Answer::Found { node, lists, total, next_cursor, gaps, .. } => {
+            (node, lists, *total, next_cursor, gaps)
+        }
+        Answer::Unclear { status, candidates, .. } => {
+            return render_candidates(*status, candidates);
+        }
+    };
+    let mut lines = vec![format!("{}: {}", place(node), counted(total as u64, "caller"))];
+    for (heading, callers) in [
+        (None, &lists.callers),
+        (Some("Through a supertype:"), &lists.via_supertypes),
+        (Some("Possibly:"), &lists.possible),
     ] {
-        if !list(&result[key]).is_empty() {
-            text.push_str(heading);
-        }
-        for caller in list(&result[key]) {
-            let lines: Vec<_> = list(&caller["lines"]).iter().map(line).collect();
-            let doubt = if caller["evidence"] == "inferred" {
-                "inferred".to_owned()
-            } else {
-                line(&caller["expr"])
-            };
-            let row = format!(
-                "{}:{}  {}",
-                line(&caller["caller_path"]),
-                lines.join(","),
-                line(&caller["caller_qualname"])
-            );
-            let _ = write!(
-                text,
-                "\n  {row}{}",
-                if doubt.is_empty() { doubt } else { dim(&format!("  ({doubt})")) }
-            );
-        }
+        lines.extend(heading.filter(|_| !callers.is_empty()).map(str::to_owned));
+        lines.extend(callers.iter().map(render_caller));
     }
-    if result["truncated"] == true {
-        text.push_str("\n  and more");
-    }
-    if let Some(cursor) = result["next_cursor"].as_str() {
-        let _ = write!(text, "\nFor the next callers, add --cursor {cursor}.");
-    }
-    text.extend(result["hint"].as_str().map(|hint| format!("\n{hint}")));
-    for gap in list(&result["gaps"]) {
-        let _ = write!(text, "\n{} has syntax errors, and may hide a caller.", line(&gap["at"]));
-    }
-    text
+    lines.extend(lists.truncated.then(|| "  and more".to_owned()));
+    lines.extend(next_cursor.iter().map(|it| format!("For the next callers, add --cursor {it}.")));
+    lines.extend(lists.hint.clone());
+    lines.extend(gaps.iter().map(|GapView { at, detail, .. }| {
+        let file = if at.starts_with("claim_") { String::new() } else { format!("{at}: ") };
+        one_line(&format!("May be missing: {file}{detail}"))
+    }));
+    lines.join("\n")
 }
 
-fn render_candidates(result: &Value) -> String {
-    let candidates = list(&result["candidates"]);
-    let mut text = match (result["status"] == "ambiguous", candidates.is_empty()) {
-        (true, _) => "That name is ambiguous. Give more of it, --path, or one of these ids:",
-        (false, false) => "No function or class has that name there. These come close:",
-        (false, true) => "No function or class has that name.",
+fn render_caller(Caller { path, qualname, lines, basis, .. }: &Caller) -> String {
+    let lines: Vec<_> = lines.iter().map(u32::to_string).collect();
+    let doubt = match basis {
+        Basis::Bound { evidence, .. } => (*evidence == Evidence::Inferred).then_some("inferred"),
+        Basis::Unresolved { expr, .. } => Some(expr.as_str()).filter(|it| !it.is_empty()),
+    };
+    let doubt = doubt.map(|it| dim(&format!("  ({})", one_line(it)))).unwrap_or_default();
+    one_line(&format!("  {path}:{}  {qualname}", lines.join(","))) + &doubt
+}
+
+fn render_candidates(why: Unclear, candidates: &[ListedClaim]) -> String {
+    let mut text = match (why, candidates) {
+        (Unclear::Ambiguous, _) => {
+            "That name is ambiguous. Give more of it, --path, or one of these ids:"
+        }
+        (Unclear::NotFound, []) => "No function or class has that name.",
+        (Unclear::NotFound, _) => "No function or class has that name there. These come close:",
     }
     .to_owned();
-    for candidate in candidates {
-        let _ = write!(text, "\n  {}  {}", place(candidate), dim(&line(&candidate["claim_id"])));
+    for ListedClaim { hint, .. } in candidates {
+        let _ = write!(text, "\n  {}  {}", place(hint), dim(&hint.claim_id));
     }
     text
 }
 
-fn place(hint: &Value) -> String {
-    format!("{} ({}:{})", bold(&line(&hint["qualname"])), line(&hint["path"]), hint["line_start"])
+fn place(hint: &Hint) -> String {
+    format!("{} ({}:{})", bold(&one_line(&hint.qualname)), one_line(&hint.path), hint.line_start)
 }

@@ -60,7 +60,7 @@ impl Config {
         settings::store(&home, &key, &words)?;
         if key == settings::ALLOW_DESTRUCTIVE.name {
             let open = Settings::load(&home)?.flag(&settings::ALLOW_DESTRUCTIVE);
-            flags.session(Lifetime::OneCommand)?.service.publish_gate(open)?;
+            Session::start_and_warn(flags, Lifetime::OneCommand)?.service.publish_gate(open)?;
         }
         let now = Settings::load(&home)?.all().into_iter().find(|(name, ..)| *name == key);
         let result = json!({ "status": "ok", "key": key, "value": now.map(|(.., value)| value) });
@@ -75,7 +75,7 @@ fn in_force(home: &Path, flags: &Flags) -> Result<Settings> {
     let mut settings = Settings::load(home)?;
     if matches!(settings.main_store(), StoreLocation::Postgres(_)) {
         let ask = |session: Session| Ok(session.service.gate_is_open(&Deadline::none())?);
-        match flags.session(Lifetime::OneCommand).and_then(ask) {
+        match Session::start_and_warn(flags, Lifetime::OneCommand).and_then(ask) {
             Ok(is_open) => settings.override_flag(&settings::ALLOW_DESTRUCTIVE, is_open),
             Err(_) => terminal::tell(
                 "warning",

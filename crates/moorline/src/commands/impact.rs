@@ -3,12 +3,16 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use moorline_pages::Finding;
+use moorline_tools::results::{
+    ChangeView, ClaimScope, GapView, Hint, Item, MentionView, ReachedView, Report,
+};
 use moorline_tree::canonical;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::failure::Result;
 use crate::session::Session;
-use crate::terminal::{bold, counted, dim, line, list, paint_diff, plain};
+use crate::terminal::{bold, counted, dim, markdown, one_line, paint_diff, plain};
 
 /// The rows of each section. More would not be read, and a pull request's comment has a limit.
 const MOST_ROWS: usize = 40;
@@ -49,124 +53,127 @@ impl Impact {
         let paths: Vec<String> =
             self.paths.into_iter().map(|it| absolute(it).to_string_lossy().into()).collect();
         let arguments = json!({ "base": self.base, "paths": paths, "depth": self.depth, "max_chars": 4_000_000 });
-        session.show(&session.run("change_impact", arguments)?, |result| self.format.report(result))
+        session.present("change_impact", arguments, |report| self.format.report(report)).map(drop)
     }
 }
 
-type Row = fn(Format, &Value) -> String;
-
-const SECTIONS: [(&str, &str, Row); 6] = [
-    ("changed", "Changed", Format::change),
-    ("callers", "Callers", Format::user),
-    ("tests", "Tests that reach it", Format::user),
-    ("notes", "Notes", Format::note),
-    ("docs", "Documents that mention it", Format::document),
-    ("gaps", "May be missing", Format::gap),
-];
-
 impl Format {
-    fn report(self, result: &Value) -> String {
-        let total = |key: &str| result["totals"][key].as_u64().unwrap_or(0);
-        let base = self.code(&line(&result["base"]));
-        if total("changed") == 0 {
+    fn report(self, report: &Report) -> String {
+        let (base, totals) = (self.code(&report.base), &report.totals);
+        let gaps = self.section("May be missing", &report.gaps, totals.gaps, Self::gap);
+        let broken = self.section("No longer true", &report.broken, totals.broken, Self::finding);
+        if totals.changed == 0 {
             return format!(
-                "Nothing has changed since {base}, apart from formatting and comments."
+                "Nothing has changed since {base}, apart from formatting and comments.{broken}{gaps}"
             );
         }
-        let counts =
-            [("changed", "change"), ("callers", "caller"), ("tests", "test"), ("notes", "note")];
-        let counts = counts.map(|(key, noun)| counted(total(key), noun)).join(", ");
-        let mut lines = vec![match self {
-            Self::Text => format!("Since {base}: {counts}"),
-            Self::Markdown => format!("## Impact since {base}\n\n{counts}."),
-        }];
-        for (key, heading, row) in SECTIONS.into_iter().filter(|(key, ..)| total(key) > 0) {
-            let (heading, bullet) = match self {
-                Self::Text => (format!("\n{}", bold(heading)), "  "),
-                Self::Markdown => (format!("\n### {heading}\n"), "- "),
-            };
-            let rows = list(&result[key]).iter().take(MOST_ROWS);
-            let more = total(key).saturating_sub(rows.len() as u64);
-            lines.push(heading);
-            lines.extend(rows.map(|it| format!("{bullet}{}", row(self, it))));
-            lines.extend(
-                (more > 0).then(|| format!("{bullet}… and {more} more, which --json lists")),
-            );
-        }
-        lines.join("\n")
+        let counts = [
+            (totals.changed, "change"),
+            (totals.callers, "caller"),
+            (totals.tests, "test"),
+            (totals.notes, "note"),
+        ];
+        let counts = counts.map(|(total, noun)| counted(total as u64, noun)).join(", ");
+        [
+            match self {
+                Self::Text => format!("Since {base}: {counts}"),
+                Self::Markdown => format!("## Impact since {base}\n\n{counts}."),
+            },
+            broken,
+            self.section("Changed", &report.changed, totals.changed, Self::change),
+            self.section("Callers", &report.callers, totals.callers, Self::user),
+            self.section("Tests that reach it", &report.tests, totals.tests, Self::user),
+            self.section("Notes", &report.notes, totals.notes, Self::note),
+            self.section("Documents that mention it", &report.docs, totals.docs, Self::document),
+            gaps,
+        ]
+        .concat()
     }
 
-    fn change(self, change: &Value) -> String {
-        let mut row = format!(
-            "{} {}",
-            self.label(&line(&change["change"])),
-            self.symbol(change, &change["line_start"])
-        );
-        for (key, word) in
-            [("was", "was"), ("signature", "now")].into_iter().filter(|_| change["was"].is_string())
-        {
+    fn section<T>(
+        self,
+        heading: &str,
+        items: &[T],
+        total: usize,
+        row: fn(Self, &T) -> String,
+    ) -> String {
+        if total == 0 {
+            return String::new();
+        }
+        let (heading, bullet) = match self {
+            Self::Text => (format!("\n\n{}", bold(heading)), "\n  "),
+            Self::Markdown => (format!("\n\n### {heading}\n"), "\n- "),
+        };
+        let mut rows = vec![heading];
+        rows.extend(items.iter().take(MOST_ROWS).map(|item| row(self, item)));
+        let more = total.saturating_sub(rows.len() - 1);
+        rows.extend((more > 0).then(|| format!("… and {more} more, which --json lists")));
+        rows.join(bullet)
+    }
+
+    fn finding(self, finding: &Finding) -> String {
+        let place = self.code(&format!("{}:{}", finding.path, finding.line));
+        let message = self.prose(&finding.message.replace('`', ""));
+        format!("{} {place}: {message}", self.label(finding.label()))
+    }
+
+    fn change(self, ChangeView { change, hint, was, signature }: &ChangeView) -> String {
+        let symbol = match hint.scope {
+            ClaimScope::File => self.code(&hint.qualname),
+            _ => self.symbol(hint, hint.line_start),
+        };
+        let mut row = format!("{} {symbol}", self.label(change.as_str()));
+        if let Some(was) = was {
+            row.extend([self.below(), "was ", &self.code(was)]);
             row.extend(
-                change[key]
-                    .is_string()
-                    .then(|| format!("{}{word} {}", self.below(), self.code(&line(&change[key])))),
+                signature.iter().map(|now| format!("{}now {}", self.below(), self.code(now))),
             );
         }
         row
     }
 
-    fn user(self, user: &Value) -> String {
+    fn user(self, user: &ReachedView) -> String {
         let (relation, target) =
-            (line(&user["relation"]).replace('_', " "), self.code(&line(&user["target"])));
-        let symbol = self.symbol(user, &user["lines"][0]);
-        if user["broken"] == true {
+            (user.relation.as_str().replace('_', " "), self.code(&user.target));
+        let symbol = self.symbol(&user.hint, *user.lines.first().unwrap_or(&user.hint.line_start));
+        if user.broken {
             return format!("{} {symbol} {relation} {target}, which is gone", self.label("broken"));
         }
-        let label = if user["depth"] == 1 { "direct" } else { "indirect" };
+        let label = if user.depth == 1 { "direct" } else { "indirect" };
         format!("{} {symbol} {relation} {target}", self.label(label))
     }
 
-    fn note(self, note: &Value) -> String {
-        let freshness = &note["freshness"];
-        let (title, id) = (self.prose(&line(&note["title"])), self.aside(&line(&note["item_id"])));
-        let mut row = format!("{} {title} {id}", self.label(&line(&freshness["state"])));
-        for anchor in list(&freshness["anchors"]) {
-            let callees = list(&anchor["callees_changed"]).iter().map(|it| self.code(&line(it)));
-            let callees = callees.collect::<Vec<_>>().join(", ");
-            let remark = if callees.is_empty() {
-                String::new()
-            } else {
-                format!(" calls {callees}, which changed")
-            };
-            row.extend([self.below(), &self.code(&line(&anchor["ref"])), &remark]);
-            row.extend(anchor["diff"].as_str().map(|diff| self.diff(diff)));
+    fn note(self, note: &Item) -> String {
+        let state = self.label(note.freshness().map_or("", |it| it.label()));
+        let mut row = format!("{state} {} {}", self.prose(&note.title), self.aside(&note.item_id));
+        for conflict in note.freshness().iter().flat_map(|it| &it.conflicts) {
+            row.extend([self.below(), &self.prose(&conflict.to_string())]);
+        }
+        for anchor in note.freshness().iter().flat_map(|it| &it.anchors) {
+            let callees = self.codes(&anchor.callees_changed);
+            row.extend([self.below(), &self.code(&anchor.reference)]);
+            row.extend((!callees.is_empty()).then(|| format!(" calls {callees}, which changed")));
+            row.extend(anchor.diff.iter().map(|diff| self.diff(diff)));
         }
         row
     }
 
-    fn document(self, section: &Value) -> String {
-        let names: Vec<_> =
-            list(&section["mentions"]).iter().map(|it| self.code(&line(it))).collect();
-        let place =
-            self.code(&format!("{}:{}", line(&section["source_path"]), section["line_start"]));
-        let heading =
-            list(&section["heading_path"]).last().map(|it| format!(" ({})", self.prose(&line(it))));
-        format!("{place}{}: {}", heading.unwrap_or_default(), names.join(", "))
+    fn document(self, section: &MentionView) -> String {
+        let place = self.code(&format!("{}:{}", section.source_path, section.line_start));
+        let heading = section.heading_path.last().map(|it| format!(" ({})", self.prose(it)));
+        format!("{place}{}: {}", heading.unwrap_or_default(), self.codes(&section.mentions))
     }
 
-    fn gap(self, gap: &Value) -> String {
-        format!(
-            "{}: {}",
-            self.code(&line(&gap["at"])),
-            self.prose(&line(&gap["detail"]).replace('`', ""))
-        )
+    fn gap(self, gap: &GapView) -> String {
+        format!("{}: {}", self.code(&gap.at), self.prose(&gap.detail.replace('`', "")))
     }
 
-    fn symbol(self, hint: &Value, line_number: &Value) -> String {
-        let name = self.code(&line(&hint["qualname"]));
-        if hint["scope"] == "file" && hint["change"].is_string() {
-            return name;
-        }
-        format!("{name} {}", self.aside(&format!("{}:{line_number}", line(&hint["path"]))))
+    fn symbol(self, hint: &Hint, line: u32) -> String {
+        format!("{} {}", self.code(&hint.qualname), self.aside(&format!("{}:{line}", hint.path)))
+    }
+
+    fn codes(self, names: &[String]) -> String {
+        names.iter().map(|it| self.code(it)).collect::<Vec<_>>().join(", ")
     }
 
     fn label(self, word: &str) -> String {
@@ -186,43 +193,27 @@ impl Format {
 
     fn aside(self, text: &str) -> String {
         match self {
-            Self::Text => dim(&format!("({text})")),
+            Self::Text => dim(&format!("({})", one_line(text))),
             Self::Markdown => format!("({})", self.code(text)),
         }
     }
 
     fn code(self, text: &str) -> String {
-        match self {
-            Self::Text => text.to_owned(),
-            Self::Markdown if text.contains('`') => format!("{0} {text} {0}", fence(text, 1)),
-            Self::Markdown => format!("`{text}`"),
-        }
+        if self == Self::Text { one_line(text) } else { markdown::code(text) }
     }
 
-    /// Users' words stay words: no link, tag or mention comes of them.
     fn prose(self, text: &str) -> String {
-        let escape = |letter: char| match letter {
-            '@' => "@\u{2060}".to_owned(),
-            _ if "\\`*_[]<>&|~#!".contains(letter) => format!("\\{letter}"),
-            _ => letter.to_string(),
-        };
-        if self == Self::Text { text.to_owned() } else { text.chars().map(escape).collect() }
+        if self == Self::Text { one_line(text) } else { markdown::prose(text) }
     }
 
     fn diff(self, diff: &str) -> String {
         match self {
             Self::Text => paint_diff(diff).iter().flat_map(|it| [self.below(), it]).collect(),
             Self::Markdown => {
-                let fence = fence(diff, 3);
+                let fence = markdown::fence(diff, 3);
                 format!("\n{fence}diff\n{}\n{fence}", plain(diff.trim_end()))
                     .replace('\n', "\n    ")
             }
         }
     }
-}
-
-/// More backticks than `text` has in a row.
-fn fence(text: &str, least: usize) -> String {
-    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(least.max(longest + 1))
 }

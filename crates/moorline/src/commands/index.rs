@@ -4,11 +4,13 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::{Value, json};
+use moorline_tools::results::{Counts, Indexed, Skipped};
+use serde::Serialize;
+use serde_json::json;
 
 use crate::failure::Result;
-use crate::session::Session;
-use crate::terminal::{counted, line, list};
+use crate::session::{Session, typed};
+use crate::terminal::{counted, one_line};
 
 #[derive(Args)]
 pub(super) struct Index {
@@ -20,6 +22,20 @@ pub(super) struct Index {
     /// Return once keywords work, and leave the vectors to the next server or `index`
     #[arg(long)]
     no_embed: bool,
+    /// Embed every commit too; a search of history embeds only the newest 2,000
+    #[arg(long, conflicts_with = "no_embed")]
+    history: bool,
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    #[serde(flatten)]
+    documents: Indexed,
+    code: Counts,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    commits: Option<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    degraded: Vec<String>,
 }
 
 impl Index {
@@ -29,8 +45,14 @@ impl Index {
         let paths: Vec<_> =
             self.paths.iter().map(|path| absolute(path).to_string_lossy().into_owned()).collect();
         let mode = if self.full { "full" } else { "incremental" };
-        let mut result = session.run("index_paths", json!({ "paths": paths, "mode": mode }))?;
-        result["code"] = session.run("tmf_warm", json!({ "mode": mode }))?;
+        let mut outcome = Outcome {
+            documents: typed(
+                &session.run("index_paths", json!({ "paths": paths, "mode": mode }))?,
+            )?,
+            code: typed(&session.run("tmf_warm", json!({ "mode": mode }))?)?,
+            commits: None,
+            degraded: Vec::new(),
+        };
 
         let call = session.call();
         if !self.no_embed {
@@ -40,56 +62,59 @@ impl Index {
                         call.requeue_refused()?;
                     }
                     if !call.catch_up()? {
-                        result["degraded"] = call.memory()?.why_unembedded().into();
+                        outcome.degraded = call.memory()?.why_unembedded();
                     }
                 }
-                Err(error) => result["degraded"] = json!([format!("by keyword only: {error}")]),
+                Err(error) => outcome.degraded.push(format!("by keyword only: {error}")),
             }
         }
-        result["pending_embeddings"] = call.pending_embeddings()?.into();
-        result["code"]["pending_embeddings"] =
-            call.pending_embeddings()?.saturating_sub(call.pending_texts()?).into();
+        if self.history {
+            let (workspace, progress) =
+                (call.require_workspace()?, call.reporter("Indexing history"));
+            let indexed = workspace.history.index_all(&call.deadline, &progress);
+            let (commits, stalled) = indexed.map_err(moorline_tools::history_failure)?;
+            outcome.commits = Some(commits);
+            outcome.degraded.extend(stalled);
+        }
+        let pending = call.pending_embeddings()?;
+        outcome.documents.pending_embeddings = pending;
+        outcome.code.pending_embeddings = pending.saturating_sub(call.pending_texts()?);
         drop(call);
-        session.show(&result, render)
+        session.show(&json!(outcome), |_| render(&outcome))
     }
 }
 
-fn render(result: &Value) -> String {
-    let code = &result["code"];
+fn render(Outcome { documents, code, commits, .. }: &Outcome) -> String {
+    let (changed, deleted) = code.work.as_ref().map_or((0, 0), |it| (it.changed, it.deleted));
     let mut text = format!(
         "Markdown: {} with {}{}\nCode: {} with {}{}",
-        count(&result["indexed_files"], "file"),
-        count(&result["block_count"], "section"),
-        work_done(result),
-        count(&code["files"], "file"),
-        count(&code["claims"], "claim"),
-        work_done(code),
+        counted(documents.indexed_files, "file"),
+        counted(documents.block_count, "section"),
+        work_done(
+            [documents.changed_files, documents.deleted_files, documents.skipped_files],
+            &documents.problems.skipped
+        ),
+        counted(code.files, "file"),
+        counted(code.claims, "claim"),
+        work_done([changed, deleted, code.skipped_files as u64], &code.skipped),
     );
-    for path in list(&code["syntax_errors"]) {
-        let _ = write!(text, "\n  syntax errors in {}", line(path));
+    for path in &code.syntax_errors {
+        let _ = write!(text, "\n  syntax errors in {}", one_line(path));
     }
-    if result["pending_embeddings"] != 0 {
+    text.extend(commits.map(|it| format!("\nHistory: {}", counted(it, "commit"))));
+    if let pending @ 1.. = documents.pending_embeddings {
         let _ = write!(
             text,
-            "\n{} texts are found by keyword only, until their vectors follow.",
-            result["pending_embeddings"]
+            "\n{pending} texts are found by keyword only, until their vectors follow."
         );
     }
     text
 }
 
-fn count(number: &Value, noun: &str) -> String {
-    counted(number.as_u64().unwrap_or(0), noun)
-}
-
-fn work_done(counts: &Value) -> String {
-    let mut text = format!(
-        " ({} changed, {} deleted, {} skipped)",
-        counts["changed_files"], counts["deleted_files"], counts["skipped_files"]
-    );
-    for skipped in list(&counts["skipped"]) {
-        let _ =
-            write!(text, "\n  skipped {}: {}", line(&skipped["path"]), line(&skipped["reason"]));
+fn work_done([changed, deleted, skipped]: [u64; 3], named: &[Skipped]) -> String {
+    let mut text = format!(" ({changed} changed, {deleted} deleted, {skipped} skipped)");
+    for Skipped { path, reason } in named {
+        let _ = write!(text, "\n  skipped {}: {}", one_line(path), one_line(reason));
     }
     text
 }

@@ -8,11 +8,13 @@ use clap::Args;
 use clap::builder::PossibleValuesParser;
 use moorline_memory::notes::{Kind, ReadScope, Scope, Tier, title_for};
 use moorline_memory::when::When;
-use serde_json::{Value, json};
+use moorline_moored::{Agenda, Obstacle, State, Unmoored};
+use moorline_tools::results::{Hydrated, RecentNotes, Results, Stored, Storing};
+use serde_json::json;
 
 use crate::failure::{Failure, Result};
 use crate::session::Session;
-use crate::terminal::{self, line, list, render_item, render_list};
+use crate::terminal::{self, one_line, render_item, render_list};
 
 #[derive(Args)]
 pub(super) struct Search {
@@ -25,8 +27,8 @@ pub(super) struct Search {
     /// Whose notes: hybrid is the project's and the global ones
     #[arg(long, default_value = "project", value_parser = words(ReadScope::ALL, ReadScope::as_str), ignore_case = true)]
     scope: String,
-    /// Only this source
-    #[arg(long, value_parser = ["notes", "markdown", "all"], ignore_case = true)]
+    /// Only this source; all leaves out history, the commits of this branch
+    #[arg(long, value_parser = ["notes", "markdown", "history", "all"], ignore_case = true)]
     source: Option<String>,
     /// Only this tier [default: all but episodic, which hides handoffs]
     #[arg(long, value_parser = words(Tier::ALL, Tier::as_str), ignore_case = true, value_delimiter = ',')]
@@ -62,14 +64,19 @@ impl Search {
             "tags": self.tag, "since": self.since, "until": self.until, "as_of": self.as_of,
             "explain": self.explain, "rerank": self.rerank, "summary_chars": summary_chars(session),
         });
-        session.show(&session.run("semantic_search", arguments)?, |result| {
-            let mut text = render_list(&result["items"], "Nothing found.");
-            if result["confidence_state"] == "low" && result["result_count"] != 0 {
-                text.push_str("\nLow confidence: perhaps nothing stored answers this.");
-            }
-            text
-        })
+        session.present("semantic_search", arguments, render_found).map(drop)
     }
+}
+
+fn render_found(results: &Results) -> String {
+    let mut text = render_list(&results.items, "Nothing found.");
+    if results.is_doubtful() {
+        text.push_str("\nLow confidence: perhaps nothing stored answers this.");
+    }
+    if results.hint.is_some() {
+        text.push_str("\nGlobal notes match too: add --scope hybrid.");
+    }
+    text
 }
 
 #[derive(Args)]
@@ -89,7 +96,7 @@ pub(super) struct Remember {
     /// A label to filter by
     #[arg(short, long, alias = "tags", value_delimiter = ',')]
     tag: Vec<String>,
-    /// Code that the note is about: a path, `path::Name`, `path:10-20` or a unique name [default: the names in backticks]
+    /// Code that the note is about: a path, `path::Name`, `path:10-20` or a unique name [default: what the text names]
     #[arg(short, long, alias = "anchors")]
     anchor: Vec<String>,
     /// A path or URL that the note rests on
@@ -101,6 +108,9 @@ pub(super) struct Remember {
     /// A note that this one replaces
     #[arg(long, value_name = "ID")]
     supersedes: Vec<String>,
+    /// Keep it as a file of the repository [default: as `moorline share --always` has set]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    shared: Option<bool>,
 }
 
 impl Remember {
@@ -127,14 +137,14 @@ impl Remember {
         let arguments = json!({
             "content": content, "title": title, "kind": self.kind, "tags": self.tag,
             "source_refs": self.source_refs, "scope": self.scope, "supersedes": self.supersedes,
-            "provenance": "human-explicit", "anchors": anchors,
+            "provenance": "human-explicit", "anchors": anchors, "shared": self.shared,
         });
-        session.show(&session.run("remember_note", arguments)?, render_stored)
+        session.present("remember_note", arguments, render_stored).map(drop)
     }
 }
 
 /// The tools' paths start at the project's root, and a person's at the current folder if they can.
-fn from_here(anchor: String, session: &Session) -> String {
+pub(super) fn from_here(anchor: String, session: &Session) -> String {
     let path = anchor.split(':').next().unwrap_or_default();
     let is_relative = path.contains(['/', '.']) && Path::new(path).is_relative();
     let root = session.service.options.checkout.as_ref().map(moorline_tree::Checkout::root);
@@ -147,17 +157,28 @@ fn from_here(anchor: String, session: &Session) -> String {
     }
 }
 
-fn render_stored(result: &Value) -> String {
-    let item = &result["item"];
-    let verb = if result["action"] == "unchanged" { "Already saved as" } else { "Saved" };
-    let mut text = format!("{verb} {}: {}", line(&item["item_id"]), line(&item["title"]));
-    for anchor in list(&item["freshness"]["anchors"]) {
-        let state = (anchor["state"] != "fresh").then(|| format!(" ({})", line(&anchor["state"])));
-        let _ = write!(text, "\n  moored to {}{}", line(&anchor["ref"]), state.unwrap_or_default());
+fn render_stored(stored: &Stored) -> String {
+    let item = &stored.item;
+    let verb = if stored.action == Storing::Unchanged { "Already saved as" } else { "Saved" };
+    let mut text = one_line(&format!("{verb} {}: {}", item.item_id, item.title));
+    text.extend(
+        item.note.iter().flat_map(|it| &it.origin).map(|file| format!("\n  in {}", one_line(file))),
+    );
+    for anchor in item.freshness().iter().flat_map(|it| &it.anchors) {
+        let state = (anchor.state != State::Fresh).then(|| format!(" ({})", anchor.state.as_str()));
+        let place = one_line(&anchor.reference);
+        let _ = write!(text, "\n  moored to {place}{}", state.unwrap_or_default());
     }
-    for other in list(&result["similar_notes"]) {
-        let _ =
-            write!(text, "\n  similar to {}: {}", line(&other["item_id"]), line(&other["title"]));
+    for Unmoored { name, reason, candidates, .. } in &stored.unmoored {
+        let why = if *reason == Obstacle::Ambiguous { "ambiguous" } else { "unknown" };
+        let options: Vec<_> = candidates.iter().map(|it| format!("--anchor {it}")).collect();
+        let options = (!options.is_empty()).then(|| format!("; perhaps {}", options.join(" or ")));
+        let row = one_line(&format!("{name} ({why}){}", options.unwrap_or_default()));
+        let _ = write!(text, "\n  not moored to {row}");
+    }
+    for other in &stored.similar_notes {
+        let other = one_line(&format!("{}: {}", other.item_id, other.title));
+        let _ = write!(text, "\n  similar to {other}");
     }
     text
 }
@@ -167,9 +188,9 @@ pub(super) struct Recent {
     /// How many notes, up to 50
     #[arg(short = 'n', long, default_value_t = 10)]
     limit: u32,
-    /// Whose notes: hybrid is the project's and the global ones
-    #[arg(long, default_value = "project", value_parser = words(ReadScope::ALL, ReadScope::as_str), ignore_case = true)]
-    scope: String,
+    /// Whose notes: hybrid is the project's and the global ones [default: project, and global preferences]
+    #[arg(long, value_parser = words(ReadScope::ALL, ReadScope::as_str), ignore_case = true)]
+    scope: Option<String>,
     /// Only notes of this tier
     #[arg(long, value_parser = words(Tier::ALL, Tier::as_str), ignore_case = true, value_delimiter = ',')]
     tier: Vec<String>,
@@ -185,25 +206,18 @@ impl Recent {
             "limit": self.limit, "scope": self.scope, "tier_filter": unless_empty(self.tier), "paths": paths,
             "summary_chars": summary_chars(session),
         });
-        session.show(&session.run("recent_context", arguments)?, |result| {
-            let notes =
-                render_list(&result["items"], "No notes yet. Save one with `moorline remember`.");
-            format!("{}\n{}", notes.trim_end(), render_agenda(result))
-        })
+        session.present("recent_context", arguments, render_recent).map(drop)
     }
 }
 
-fn render_agenda(result: &Value) -> String {
-    let mut text = String::new();
-    for handoff in list(&result["unread_handoffs"]) {
-        let [to, title, id] = ["to_agent", "title", "memory_id"].map(|key| line(&handoff[key]));
-        let _ = write!(text, "\nUnread by {to}: {title} ({id})");
-    }
-    for task in list(&result["open_tasks"]) {
-        let [state, title, id] = ["state", "title", "id"].map(|key| line(&task[key]));
-        let _ = write!(text, "\nTask, {state}: {title} ({id})");
-    }
-    text
+fn render_recent(RecentNotes { items, agenda, .. }: &RecentNotes) -> String {
+    let notes = render_list(items, "No notes yet. Save one with `moorline remember`.");
+    let Agenda { unread_handoffs, open_tasks, .. } = agenda;
+    let handoffs = (unread_handoffs.iter())
+        .map(|it| format!("Unread by {}: {} ({})", it.to_agent, it.title, it.memory_id));
+    let tasks = open_tasks.iter().map(|it| format!("Task, {}: {} ({})", it.state, it.title, it.id));
+    let waiting: Vec<String> = handoffs.chain(tasks).map(|it| one_line(&it)).collect();
+    format!("{}\n\n{}", notes.trim_end(), waiting.join("\n"))
 }
 
 #[derive(Args)]
@@ -214,8 +228,8 @@ pub(super) struct Show {
 
 impl Show {
     pub(super) fn run(self, session: &Session) -> Result<()> {
-        let result = session.run("hydrate", json!({ "item_id": self.id }))?;
-        session.show(&result, |result| render_item(&result["item"]))
+        let render = |hydrated: &Hydrated| render_item(&hydrated.item);
+        session.present("hydrate", json!({ "item_id": self.id }), render).map(drop)
     }
 }
 

@@ -3,16 +3,24 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use moorline_tools::{StoreLocation, catalog};
+use moorline_tools::StoreLocation;
 
-use crate::failure::Result;
-use crate::http::{App, Listener, Origins, RateLimit};
-use crate::mcp::{self, Server};
+use crate::failure::{Failure, Result};
+use crate::flags::Flags;
+use crate::http::{App, Listener, Origins, RateLimit, SignOn};
+use crate::mcp::whereabouts::Follower;
+use crate::mcp::{self, Listing, Server};
 use crate::session::Session;
 use crate::{settings, workers};
 
+/// Enough to keep a core busy while some of them wait for the disk.
+const READS_PER_CORE: usize = 4;
+
 #[derive(Args)]
 pub(super) struct Serve {
+    /// What to list: `coding` for a coding agent, `core`, `all`, or names [default: the setting tools.list]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    tools: Vec<String>,
     /// Serve a team over HTTP instead: a port on loopback, or HOST:PORT. Port 0 picks one
     #[arg(long, value_name = "ADDR")]
     pub(super) http: Option<String>,
@@ -34,12 +42,21 @@ pub(super) struct Serve {
 }
 
 impl Serve {
-    pub(super) fn run(self, session: Session) -> Result<()> {
-        let listed = catalog::select(&session.settings.list(&settings::TOOLS_LIST))?;
+    pub(super) fn run(self, session: Session, flags: &Flags) -> Result<()> {
+        let listed = match &self.tools[..] {
+            [] => Listing::select(&session.settings.list(&settings::TOOLS_LIST))?,
+            words => Listing::select(words).map_err(Failure::Usage)?,
+        };
         let Some(address) = &self.http else {
             session.service.start_background(vec![session.caller.clone()]);
-            return mcp::serve_stdio(Server::new(session.service, session.caller, listed));
+            let options = &session.service.options;
+            let follower =
+                Follower::new(&options.home, options.checkout.as_ref(), flags.project.as_deref());
+            return mcp::serve_stdio(
+                Server::new(session.service, session.caller, listed).following(follower),
+            );
         };
+        let provider = session.settings.provider()?;
         let mut listener = Listener::bind(address)?;
         if let Some((certificate, key)) = self.tls_cert.zip(self.tls_key) {
             listener = listener.with_tls(&certificate, &key)?;
@@ -47,13 +64,20 @@ impl Serve {
         // Calls that wait for a database or a model on the network gain from being many at once.
         let options = &session.service.options;
         if matches!(options.store, StoreLocation::Sqlite(_)) && !options.embedder.is_remote() {
-            workers::take_turns();
+            workers::limit(READS_PER_CORE * *moorline_embed::CORES, workers::MOST_RUNNING);
         }
         let is_narrowed = listener.is_loopback() || !self.allow_host.is_empty();
+        let public = provider
+            .as_ref()
+            .and_then(|it| url::Url::parse(&it.config.public_url.to_string()).ok());
+        let hosts = self
+            .allow_host
+            .into_iter()
+            .chain(public.and_then(|it| it.host_str().map(str::to_owned)));
         let origins =
-            Origins { hosts: is_narrowed.then_some(self.allow_host), pages: self.allow_origin };
-        let app =
-            App::new(session.service, listed, origins, RateLimit::per_minute(self.rate_limit));
+            Origins { hosts: is_narrowed.then(|| hosts.collect()), pages: self.allow_origin };
+        let rate_limit = RateLimit::per_minute(self.rate_limit);
+        let app = App::new(session.service, listed, origins, rate_limit, provider.map(SignOn::new));
         app.start_background()?;
         listener.serve(app.router(crate::console::routes()))
     }

@@ -1,6 +1,8 @@
 //! The console: a web page inside the binary, which calls the catalog like any other client.
 
+pub(crate) mod api;
 mod sign_in;
+mod visits;
 
 use std::sync::Arc;
 
@@ -8,7 +10,7 @@ use axum::Router;
 use axum::extract::Path;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
-use axum::routing::{get, post};
+use axum::routing::get;
 pub(crate) use sign_in::LocalAccess;
 
 use crate::http::App;
@@ -22,23 +24,62 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files![
-    "index.html",
-    "icon.svg",
-    "style.css",
     "api.js",
     "dom.js",
-    "items.js",
+    "frame.js",
+    "icon.svg",
+    "index.html",
+    "keys.js",
     "main.js",
-    "views/graph.js",
-    "views/drawing.js",
+    "place.js",
+    "session.js",
+    "words.js",
+    "parts/batch-panel.js",
+    "parts/button.js",
+    "parts/dialog.js",
+    "parts/drafts.js",
+    "parts/editor.js",
+    "parts/evidence.js",
+    "parts/excerpt.js",
+    "parts/filters.js",
+    "parts/finding-panel.js",
+    "parts/graph.js",
+    "parts/items.js",
+    "parts/list.js",
+    "parts/listing.js",
+    "parts/load.js",
+    "parts/markdown.js",
+    "parts/marks.js",
+    "parts/note-actions.js",
+    "parts/note-panel.js",
+    "parts/pickers.js",
+    "parts/queue.js",
+    "parts/toasts.js",
+    "parts/undo.js",
+    "parts/versions.js",
+    "styles/base.css",
+    "styles/frame.css",
+    "styles/parts.css",
+    "styles/text.css",
+    "styles/views.css",
+    "vendor/marked.LICENSE",
+    "vendor/marked.js",
+    "views/code.js",
+    "views/conversation.js",
+    "views/episode.js",
     "views/health.js",
+    "views/history.js",
     "views/links.js",
     "views/namespaces.js",
     "views/note.js",
     "views/notes.js",
+    "views/overview.js",
+    "views/passage.js",
+    "views/projects.js",
     "views/review.js",
     "views/search.js",
     "views/sign-in.js",
+    "views/task.js",
 ];
 
 /// The page holds no data, so it is served without a token.
@@ -46,7 +87,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
     Router::new()
         .route("/console", get(async || Redirect::permanent("console/")))
         .route("/console/", get(async || file("index.html")))
-        .route("/console/session", post(sign_in::redeem))
+        .route("/console/session", get(sign_in::describe).post(sign_in::redeem))
         .route("/console/{*name}", get(async |Path(name): Path<String>| file(&name)))
 }
 
@@ -58,7 +99,8 @@ fn file(name: &str) -> Response {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
-        _ => "text/javascript; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        _ => "text/plain; charset=utf-8",
     };
     let headers = [
         (header::CONTENT_TYPE, kind),

@@ -12,7 +12,9 @@ use moorline_team::secret::{digest, generate};
 use moorline_tools::{Caller, Result};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
+use super::visits::Visits;
 use crate::http::App;
 
 pub(crate) struct LocalAccess {
@@ -20,11 +22,13 @@ pub(crate) struct LocalAccess {
     session: String,
     /// The digest of the ticket that is still to be used.
     ticket: Mutex<Option<String>>,
+    pub(crate) visits: Visits,
 }
 
 impl LocalAccess {
     pub(crate) fn new(caller: Caller) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self { caller, session: generate("mlc_")?, ticket: Mutex::default() }))
+        let (ticket, visits) = Default::default();
+        Ok(Arc::new(Self { caller, session: generate("mlc_")?, ticket, visits }))
     }
 
     /// A new ticket, in place of any that is unused.
@@ -41,6 +45,11 @@ impl LocalAccess {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Secret {
     token: String,
+}
+
+/// Tells a page without a token whether to ask for one, or for a new address.
+pub(super) async fn describe(State(app): State<Arc<App>>) -> Json<Value> {
+    Json(json!({ "is_local": app.local_access().is_some() }))
 }
 
 pub(super) async fn redeem(

@@ -1,21 +1,24 @@
 //! `doctor`: each thing that can be wrong, with its fix.
 
+mod clients;
+mod credentials;
 mod round_trip;
+mod team;
 
 use std::fmt::Write;
-use std::path::Path;
 use std::process::ExitCode;
 
+use moorline_memory::project::Overview;
+use moorline_memory::quote;
 use moorline_store::Deadline;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::commands::Flags;
 use crate::failure::{Failure, Result};
+use crate::flags::Flags;
 use crate::session::{Lifetime, Session};
-use crate::setup::{self, Client, Edit, Launch};
+use crate::settings;
 use crate::terminal::{self, bold, plain};
-use crate::{environment, settings};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -59,7 +62,7 @@ impl Check {
     }
 }
 
-pub(crate) fn run(flags: &Flags) -> Result<ExitCode> {
+pub(crate) fn run(flags: &Flags, erase_credentials: bool) -> Result<ExitCode> {
     let mut session = None;
     let mut checks = vec![Check::of("settings", |name| {
         check_settings(name, session.insert(Session::start(flags, Lifetime::OneCommand)?))
@@ -67,22 +70,18 @@ pub(crate) fn run(flags: &Flags) -> Result<ExitCode> {
     if let Some(session) = &session {
         checks.extend([
             Check::of("store", |name| check_store(name, session)),
+            Check::of("credentials", |name| credentials::check(name, session, erase_credentials)),
+            Check::of("project", |name| check_project(name, session)),
             check_model("model", session),
             Check::of("index", |name| check_index(name, session)),
             Check::of("round trip", |name| round_trip::check(name, flags)),
         ]);
+        if session.call().has_note_files() {
+            checks.push(Check::of("note files", |name| check_note_files(name, session)));
+        }
+        checks.extend(team::check(session));
     }
-    let clients = std::env::home_dir().map(|home| setup::clients(&home)).unwrap_or_default();
-    let installed: Vec<Check> =
-        clients.iter().filter(|it| it.is_installed).map(check_client).collect();
-    if installed.is_empty() {
-        checks.push(Check::warning(
-            "clients",
-            "no MCP client was found",
-            "Run `moorline setup --client NAME`.",
-        ));
-    }
-    checks.extend(installed);
+    checks.extend(clients::check(session.as_ref()));
     let worst = checks.iter().map(|check| check.status).max().unwrap_or(Status::Ok);
     terminal::show(flags.json, &json!({ "status": worst, "checks": checks }), |_| render(&checks))?;
     Ok(ExitCode::from(u8::from(worst == Status::Fault)))
@@ -113,7 +112,7 @@ fn check_store(name: &'static str, session: &Session) -> Result<Check> {
             "Free the disk, mend the folder's permissions, or end the process that holds the lock.";
         return Ok(Check::fault(name, terminal::line(&health["degraded"][0]), fix));
     }
-    if let Some(log) = db.orphaned_logs().first() {
+    if let Some(log) = db.orphaned_wals().first() {
         let detail = format!(
             "{} has the last writes of a store that was moved away or replaced",
             log.display()
@@ -122,6 +121,35 @@ fn check_store(name: &'static str, session: &Session) -> Result<Check> {
         return Ok(Check::warning(name, detail, fix));
     }
     Ok(Check::ok(name, format!("{} is whole and takes writes", db.location())))
+}
+
+fn check_note_files(name: &'static str, session: &Session) -> Result<Check> {
+    let problems = session.call().memory()?.notes().file_problems()?;
+    let named: Vec<String> =
+        problems.iter().map(|it| format!("{}: {}", it.path, it.reason)).collect();
+    Ok(if named.is_empty() {
+        Check::ok(name, "all can be read".to_owned())
+    } else {
+        Check::warning(name, named.join("; "), "Mend the files.")
+    })
+}
+
+/// A fork is apart for a reason, but a history that was rewritten elsewhere may not be.
+fn check_project(name: &'static str, session: &Session) -> Result<Check> {
+    let call = session.call();
+    if call.checkout().is_some_and(|it| it.origin().is_err()) {
+        let detail = "git cannot be run here, so clones of this repository are not recognised";
+        return Ok(Check::warning(name, detail, "Install git, or mend what `git status` reports."));
+    }
+    let Overview { project, related } = call.memory()?.registry().show_project(None)?;
+    Ok(match related.iter().find(|it| it.shares_origin) {
+        Some(other) => Check::warning(
+            name,
+            format!("the project {} has {}", quote(&other.project.name), other.reason),
+            "If it is this one, run `moorline project merge` with its name.",
+        ),
+        None => Check::ok(name, project.map_or_else(|| "none yet".to_owned(), |it| it.name)),
+    })
 }
 
 fn check_model(name: &'static str, session: &Session) -> Check {
@@ -162,6 +190,18 @@ fn check_index(name: &'static str, session: &Session) -> Result<Check> {
         docs["indexed_files"],
         number(&code["files"])
     );
+    let percent = |key: &str| 100.0 * code[key].as_f64().unwrap_or(0.0);
+    let unread = code["unread"].as_object().into_iter().flatten();
+    let unread: Vec<_> = unread.map(|(ending, files)| format!("{files} {ending}")).collect();
+    let held = match (number(&code["files"]), unread.join(", ")) {
+        (0, kinds) if kinds.is_empty() => held,
+        (_, kinds) => format!(
+            "{held}; {:.1}% of the source is understood, {:.1}% with its calls{}{kinds}",
+            percent("understood"),
+            percent("resolved"),
+            if kinds.is_empty() { "" } else { "; not read: " },
+        ),
+    };
     let (unindexed, pending) =
         (number(&code["unindexed_files"]), session.call().pending_embeddings().unwrap_or(0));
     Ok(if unindexed + pending > 0 {
@@ -173,48 +213,6 @@ fn check_index(name: &'static str, session: &Session) -> Result<Check> {
     } else {
         Check::ok(name, held)
     })
-}
-
-fn check_client(client: &Client) -> Check {
-    let (name, set_up) = (client.title, "Run `moorline setup`.");
-    let program = match setup::registered(client) {
-        Err(why) => {
-            let file = client
-                .files
-                .first()
-                .map(|(path, _)| path.display().to_string())
-                .unwrap_or_default();
-            return Check::fault(
-                name,
-                format!("{file} cannot be read: {why}"),
-                "Correct the file, then run `moorline setup`.",
-            );
-        }
-        Ok(None) => return Check::warning(name, "Moorline is not registered", set_up),
-        Ok(Some(url)) if url.contains("://") => {
-            return Check::ok(name, "connects to a team's server");
-        }
-        Ok(Some(program)) => program,
-    };
-    if !Path::new(&program).is_file() && environment::on_path(&program).is_none() {
-        return Check::fault(
-            name,
-            format!("it would start {program}, which does not exist"),
-            set_up,
-        );
-    }
-    let launch = Launch::of_this_program();
-    let mut hooks = client.files.iter().filter(|(_, part)| part.is_hooks());
-    if hooks.any(|(path, part)| {
-        Edit { client, path, part: *part, launch: Some(&launch) }.preview() != Ok(None)
-    }) {
-        return Check::warning(
-            name,
-            "the server is registered, but its hooks are missing or out of date",
-            set_up,
-        );
-    }
-    Check::ok(name, format!("starts {program}"))
 }
 
 fn render(checks: &[Check]) -> String {

@@ -8,24 +8,21 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::Check;
-use crate::commands::Flags;
 use crate::environment;
 use crate::failure::{Failure, Result};
+use crate::flags::Flags;
 
 const PATIENCE: Duration = Duration::from_mins(1);
 const FIX: &str = "Mend the faults above. `moorline serve --verbose` shows what the server does.";
 
 pub(super) fn check(name: &'static str, flags: &Flags) -> Result<Check> {
     let mut command = Command::new(environment::own_program());
-    command.arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    command.arg("serve");
     if let Some(project) = &flags.project {
         command.arg("--project").arg(project);
     }
-    let mut server = command.spawn().map_err(|error| Failure::unavailable(error, FIX))?;
-    let outcome = converse(&mut server);
-    let _ = server.kill().and_then(|()| server.wait());
-    let (listed_after, report) =
-        outcome.ok_or_else(|| Failure::unavailable("the server did not answer", FIX))?;
+    let (listed_after, report) = call(command, "self_test")
+        .ok_or_else(|| Failure::unavailable("the server did not answer", FIX))?;
     let started = format!("the server listed its tools after {} ms", listed_after.as_millis());
     Ok(match (report["found_by_keyword"] == true, report["found_by_meaning"] == true) {
         (true, true) => {
@@ -40,8 +37,16 @@ pub(super) fn check(name: &'static str, flags: &Flags) -> Result<Check> {
     })
 }
 
-/// How long the tool list took, and the result of `self_test`.
-fn converse(server: &mut Child) -> Option<(Duration, Value)> {
+/// Starts a server, and gives how long its tool list took, and the result of `tool`.
+pub(super) fn call(mut command: Command, tool: &str) -> Option<(Duration, Value)> {
+    let mut server =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+    let outcome = converse(&mut server, tool);
+    let _ = server.kill().and_then(|()| server.wait());
+    outcome
+}
+
+fn converse(server: &mut Child, tool: &str) -> Option<(Duration, Value)> {
     let (started, mut input, output) =
         (Instant::now(), server.stdin.take()?, BufReader::new(server.stdout.take()?));
     let (sender, lines) = mpsc::channel();
@@ -63,8 +68,5 @@ fn converse(server: &mut Child) -> Option<(Duration, Value)> {
     )?;
     ask("tools/list", json!({}))?;
     let listed_after = started.elapsed();
-    Some((
-        listed_after,
-        ask("tools/call", json!({ "name": "self_test" }))?["structuredContent"].take(),
-    ))
+    Some((listed_after, ask("tools/call", json!({ "name": tool }))?["structuredContent"].take()))
 }

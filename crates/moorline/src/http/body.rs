@@ -5,12 +5,14 @@ use std::time::Duration;
 use axum::body::{Body, HttpBody};
 use axum::http::StatusCode;
 use futures_util::StreamExt;
+use moorline_formats::{Encoding, decode_exactly};
 use moorline_memory::limits::check_json_parts;
 use moorline_tools::{Code, Error};
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
 
 use super::Problem;
+use crate::workers::Queue;
 
 /// One protocol message.
 pub(super) const MOST_BYTES: usize = 16 << 20;
@@ -42,21 +44,22 @@ pub(super) async fn read(body: Body, most_bytes: usize) -> Result<Vec<u8>, Probl
     Ok(bytes)
 }
 
-/// A JSON body in any encoding. An empty one is an empty object.
+/// A JSON body. An empty one is an empty object.
 pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
     let refuse = |cause: &dyn std::fmt::Display| {
         Error::invalid(format!("the body is not the JSON object that is expected: {cause}"))
     };
-    let text = moorline_formats::decode(bytes).map_err(|error| refuse(&error))?;
+    let text = decode_exactly(bytes, Encoding::default()).map_err(|error| refuse(&error))?;
     serde_json::from_str(if text.trim().is_empty() { "{}" } else { &text })
         .map_err(|it| refuse(&it))
 }
 
 /// The same for a request that has passed admission, off the threads that serve connections.
 pub(super) async fn with_parsed<T: DeserializeOwned, U: Send + 'static>(
+    queue: Queue,
     body: Body,
     work: impl FnOnce(T) -> Result<U, Error> + Send + 'static,
 ) -> Result<U, Problem> {
     let bytes = read(body, MOST_BYTES).await?;
-    super::blocking(move || Ok(work(parse(&bytes)?)?)).await
+    super::blocking(queue, move || Ok(work(parse(&bytes)?)?)).await
 }

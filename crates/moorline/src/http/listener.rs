@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
-use hyper_util::server::conn::auto::Builder;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::{GracefulShutdown, Watcher};
 use hyper_util::service::TowerToHyperService;
 use rustls::pki_types::pem::PemObject;
@@ -20,8 +20,6 @@ use tokio_rustls::TlsAcceptor;
 
 use crate::failure::{Failure, Result};
 
-/// Calls that run at once. Later ones wait their turn.
-const WORKERS: usize = 128;
 const HANDSHAKE_LIMIT: Duration = Duration::from_secs(10);
 /// Also how long an idle connection is kept: longer than the minute of most load balancers.
 const HEAD_LIMIT: Duration = Duration::from_secs(75);
@@ -84,7 +82,7 @@ impl Listener {
         let failure = |error| Failure::unavailable(error, "The system is out of threads or files.");
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .enable_all()
-            .max_blocking_threads(WORKERS)
+            .max_blocking_threads(2 * crate::workers::MOST_RUNNING)
             .thread_stack_size(8 << 20)
             .build()
             .map_err(failure)?;
@@ -140,12 +138,11 @@ async fn converse<S>(stream: S, router: Router, watcher: Watcher)
 where
     S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
 {
-    // Telling HTTP/2 from HTTP/1 would wait for a silent client without any limit.
-    let mut builder = Builder::new(TokioExecutor::new()).http1_only();
-    builder.http1().timer(TokioTimer::new()).header_read_timeout(HEAD_LIMIT);
-    let connection =
-        builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router));
-    if let Err(error) = watcher.watch(connection.into_owned()).await {
+    let connection = http1::Builder::new()
+        .timer(TokioTimer::new())
+        .header_read_timeout(HEAD_LIMIT)
+        .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router));
+    if let Err(error) = watcher.watch(connection).await {
         tracing::debug!(%error, "a connection ended early");
     }
 }

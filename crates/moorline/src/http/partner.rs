@@ -12,6 +12,7 @@ use moorline_team::links::{self, Refusal, Reply, Request};
 use moorline_tools::Call;
 
 use super::{App, Problem, admission, blocking, body, onlooker};
+use crate::workers::Queue;
 
 /// The body is read before its sender is known, so it may hold little more than one question.
 const MOST_BYTES: usize = 64 << 10;
@@ -24,7 +25,7 @@ pub(super) async fn answer(
 ) -> Result<(StatusCode, Json<Reply>), Problem> {
     let secret = admission::bearer(&headers)?;
     let request: Request = body::parse(&body::read(body, MOST_BYTES).await?)?;
-    blocking(move || {
+    blocking(Queue::Writes, move || {
         let mut call = Call::new(Arc::clone(&app.service), onlooker(Org::local()));
         call.deadline = Deadline::after(TIME_LIMIT);
         let memory = call.memory()?;

@@ -8,6 +8,7 @@ use moorline_tools::{Code, Error};
 use serde_json::{Value, json};
 
 use super::{App, Problem, blocking};
+use crate::workers::Queue;
 
 /// The process answers.
 pub(super) async fn alive() -> Json<Value> {
@@ -16,7 +17,7 @@ pub(super) async fn alive() -> Json<Value> {
 
 /// The store answers too. The model is not waited for, since search works without it.
 pub(super) async fn ready(State(app): State<Arc<App>>) -> Result<Json<Value>, Problem> {
-    blocking(move || {
+    blocking(Queue::Reads, move || {
         app.directory().and_then(|directory| directory.organisations()).map_err(|error| {
             // Anyone may ask, so the cause goes to the log alone.
             tracing::warn!(%error, "the store does not answer");

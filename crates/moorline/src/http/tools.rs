@@ -8,11 +8,13 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use moorline_store::Deadline;
-use moorline_tools::{Call, Caller, catalog};
+use moorline_tools::{Caller, catalog};
+use moorline_tree::Checkout;
 use serde_json::{Map, Value};
 
 use super::observe::ToolName;
 use super::{App, Problem, body, problem};
+use crate::workers::Queue;
 
 /// Stops the work when its client has gone.
 struct CancelOnDrop(Deadline);
@@ -26,14 +28,18 @@ impl Drop for CancelOnDrop {
 pub(super) async fn call(
     State(app): State<Arc<App>>,
     Extension(caller): Extension<Caller>,
+    chosen: Option<Extension<Checkout>>,
     Path(name): Path<String>,
     body: Body,
 ) -> Result<Response, Problem> {
-    let tool = catalog::find(&name)?.spec.name;
-    let call = Call::new(Arc::clone(&app.service), caller);
+    let entry = catalog::find(&name)?;
+    let tool = entry.spec.name;
+    let call = app.call(caller, chosen);
     let _work = CancelOnDrop(call.deadline.clone());
-    body::with_parsed(body, move |arguments: Map<String, Value>| {
-        let reply = call.invoke(tool, arguments.into());
+    let arguments =
+        body::with_parsed(Queue::Reads, body, |it: Map<_, _>| Ok(Value::Object(it))).await?;
+    super::blocking(Queue::of(entry, &arguments), move || {
+        let reply = call.invoke(tool, arguments);
         let status = reply.error.map_or(StatusCode::OK, problem::status_of);
         Ok((status, Extension(ToolName(tool)), Json(reply.body)).into_response())
     })

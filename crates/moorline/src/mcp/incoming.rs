@@ -1,20 +1,20 @@
 //! Turning input lines into messages, so that no line goes unanswered.
 //!
-//! A client waits for ever on a request that is dropped, so even one that is too long or not valid
-//! JSON gets an error, with its id wherever that can be salvaged.
+//! A client waits for ever on a request that is dropped, so one that is too long, nested too deep or
+//! holds half an emoji gets an error with its id. A line that is no JSON at all has none.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use moorline_memory::limits::check_json_parts;
 use rmcp::model::ClientJsonRpcMessage;
-use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 const MOST_BYTES: usize = 16 << 20;
 /// The replies to a list are all held until the last is ready.
 const MOST_IN_LIST: usize = 1000;
-/// Some clients write the id last, so the end of an oversized line is kept too.
-const TAIL_BYTES: usize = 512;
+/// How far an oversized line is read for its id, which clients often write last.
+const MOST_BYTES_FOR_ID: u64 = 64 << 20;
 
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
@@ -36,8 +36,11 @@ pub(super) fn read(input: &mut impl BufRead) -> io::Result<Option<Line>> {
             return Ok(None);
         }
         if bytes.len() > MOST_BYTES && !bytes.ends_with(b"\n") {
-            let tail = skip_line(input, &bytes)?;
-            let id = leading_id(&bytes).or_else(|| trailing_id(&tail));
+            let mut rest = RestOfLine { input, has_ended: false };
+            let id = id_of(BufReader::new(bytes.chain(&mut rest).take(MOST_BYTES_FOR_ID)));
+            if !rest.has_ended {
+                input.skip_until(b'\n')?;
+            }
             let message =
                 "the message is over the limit of 16 MiB (limit_exceeded); nothing was stored";
             return Ok(Some(Line::Single(Err(refusal(id.as_ref(), INVALID_REQUEST, message)))));
@@ -49,18 +52,24 @@ pub(super) fn read(input: &mut impl BufRead) -> io::Result<Option<Line>> {
     }
 }
 
-/// Discards the rest of a line, and gives its end.
-fn skip_line(input: &mut impl BufRead, head: &[u8]) -> io::Result<Vec<u8>> {
-    let mut tail = head[head.len().saturating_sub(TAIL_BYTES)..].to_vec();
-    while input.take(1 << 16).read_until(b'\n', &mut tail)? > 0 && !tail.ends_with(b"\n") {
-        tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
+/// Reads up to the next line break.
+struct RestOfLine<'a, R> {
+    input: &'a mut R,
+    has_ended: bool,
+}
+
+impl<R: BufRead> Read for RestOfLine<'_, R> {
+    fn read(&mut self, mut buffer: &mut [u8]) -> io::Result<usize> {
+        let (mut piece, most) = (Vec::new(), if self.has_ended { 0 } else { buffer.len() });
+        self.input.by_ref().take(most as u64).read_until(b'\n', &mut piece)?;
+        self.has_ended |= piece.ends_with(b"\n");
+        io::Write::write(&mut buffer, &piece)
     }
-    Ok(tail)
 }
 
 fn parse(bytes: &[u8]) -> Line {
     let refuse = |code, message: &str| {
-        let id = leading_id(bytes).or_else(|| trailing_id(bytes));
+        let id = id_of(bytes);
         Line::Single(Err(refusal(id.as_ref(), code, message)))
     };
     if let Err(error) = check_json_parts(bytes) {
@@ -89,8 +98,10 @@ fn interpret(mut value: Value) -> Message {
     }
     let id = value.get("id").filter(|id| is_id(id)).cloned();
     let refuse = |why: &str| refusal(id.as_ref(), INVALID_REQUEST, why);
-    if !value["method"].is_string() {
-        return Err(refuse("the message names no `method`, and this server sends no requests"));
+    // The server asks a client for its roots, so a reply is a message too.
+    let is_reply = id.is_some() && ["result", "error"].iter().any(|it| value[it].is_object());
+    if !value["method"].is_string() && !is_reply {
+        return Err(refuse("the message names no `method`"));
     }
     match serde_json::from_value(value) {
         // A request that does not parse as one would otherwise pass for a notification.
@@ -110,36 +121,11 @@ fn is_id(value: &Value) -> bool {
     value.is_string() || value.is_number()
 }
 
-/// The id of an object that is readable at least that far.
-fn leading_id(bytes: &[u8]) -> Option<Value> {
-    struct FindId<'a>(&'a mut Option<Value>);
-
-    impl<'de> Visitor<'de> for FindId<'_> {
-        type Value = ();
-
-        fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            formatter.write_str("an object")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
-            while members.next_key::<String>()?.is_some_and(|key| key != "id") {
-                members.next_value::<IgnoredAny>()?;
-            }
-            *self.0 = Some(members.next_value()?);
-            Ok(())
-        }
+/// The id of a message. Its other members are passed over, which their size and depth do not hinder.
+fn id_of(message: impl Read) -> Option<Value> {
+    #[derive(Deserialize)]
+    struct Envelope {
+        id: Value,
     }
-
-    let mut id = None;
-    let _ = serde_json::Deserializer::from_slice(bytes).deserialize_map(FindId(&mut id));
-    id.filter(is_id)
-}
-
-/// The id among the last members of an object.
-fn trailing_id(bytes: &[u8]) -> Option<Value> {
-    let tail = String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
-    // An `id` inside the arguments is followed by more than one closing brace, and does not parse.
-    let mut members: Value =
-        serde_json::from_str(&format!("{{{}", &tail[tail.rfind("\"id\"")?..])).ok()?;
-    Some(members["id"].take()).filter(is_id)
+    serde_json::from_reader(message).ok().map(|it: Envelope| it.id).filter(is_id)
 }

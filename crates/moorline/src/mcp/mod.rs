@@ -6,6 +6,7 @@ mod prompts;
 mod resources;
 mod server;
 mod stdio;
+pub(crate) mod whereabouts;
 
-pub(crate) use server::Server;
+pub(crate) use server::{Listing, Server};
 pub(crate) use stdio::serve_stdio;

@@ -18,7 +18,7 @@ use super::Server;
 use super::incoming::{self, Line};
 use crate::failure::{Failure, Result};
 
-/// Calls that run at once; the rest wait their turn in order.
+/// Reads that run at once, and as many writes; the rest wait their turn in order.
 const WORKERS: usize = 16;
 /// How long calls under way may take to finish once the input has closed.
 const LAST_WORDS: Duration = Duration::from_secs(4);
@@ -34,9 +34,10 @@ enum Event {
 }
 
 pub(crate) fn serve_stdio(server: Server) -> Result<()> {
+    crate::workers::limit(WORKERS, WORKERS);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
-        .max_blocking_threads(WORKERS)
+        .max_blocking_threads(2 * WORKERS)
         .thread_stack_size(STACK_BYTES)
         .build()
         .map_err(out_of_resources)?;

@@ -24,7 +24,7 @@ pub(super) fn edit(home: &Path, change: impl FnOnce(&mut DocumentMut) -> Result<
         let message = format!("{} cannot be written: {error}", path.display());
         Failure::unavailable(message, "Check its permissions and the free space.")
     };
-    let _lock = moorline_disk::lock(&path).map_err(unwritable)?;
+    let _lock = moorline_atomic_file::lock(&path).map_err(unwritable)?;
     let (file, mut document) = open(&path)?;
     change(&mut document)?;
     file.replace_with(&document.to_string()).map_err(unwritable)

@@ -2,6 +2,7 @@
 
 mod file;
 mod keys;
+mod oidc;
 mod values;
 
 use std::collections::BTreeMap;
@@ -101,6 +102,11 @@ impl Settings {
         self.value(key.name, key.kind) == true
     }
 
+    /// Whether the file gives it a value.
+    pub(crate) fn is_set(&self, key: &Key) -> bool {
+        self.values.contains_key(key.name)
+    }
+
     /// Changes a flag for this process alone.
     pub(crate) fn override_flag(&mut self, key: &Key, value: bool) {
         self.values.insert(key.name.to_owned(), value.into());
@@ -154,9 +160,11 @@ impl Settings {
     }
 }
 
-/// The PostgreSQL store at a URL, with the password that libpq would take from the environment.
+/// The PostgreSQL store at a URL, completed from the environment as libpq would.
 pub(crate) fn server_at(url: String) -> StoreLocation {
-    StoreLocation::Postgres(PostgresAddress { url, password: environment::variable("PGPASSWORD") })
+    let variables = std::env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    StoreLocation::Postgres(PostgresAddress::new(url).with_environment(variables))
 }
 
 /// Sets a setting from the words of a command line, or with none takes it back to its default.

@@ -2,6 +2,7 @@
 
 use moorline_memory::quote;
 use moorline_store::PostgresAddress;
+use moorline_team::oidc::Membership;
 use serde_json::{Value, json};
 use toml_edit::Item;
 
@@ -62,6 +63,12 @@ pub(super) fn parse_words(name: &str, kind: Kind, words: &[String]) -> Result<It
             let items: Vec<String> = words.iter().flat_map(|word| split_list(word)).collect();
             if name == TOOLS_LIST.name {
                 moorline_tools::catalog::select(&items).map_err(Failure::Usage)?;
+            }
+            if name.starts_with("oidc.orgs.") {
+                items
+                    .iter()
+                    .try_for_each(|it| Membership::check_holder(it))
+                    .map_err(Failure::Usage)?;
             }
             Some(items.iter().collect())
         }

@@ -1,12 +1,15 @@
 //! Editing clients' JSON files, keeping their comments, order and layout.
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Value, json};
 
+use super::NAME;
 use super::clients::Hook;
 use super::launch::{Server, is_our_hook};
-use super::{Launch, NAME};
+
+/// What earlier releases wrote. Any other matcher is the user's choice.
+const FORMER_MATCHERS: [&str; 2] = ["Read|Edit|MultiEdit|Write|NotebookEdit|Bash", "Read|Write"];
 
 /// Comments and trailing commas, as editors allow; but no guess at a missing comma or quote.
 fn options() -> ParseOptions {
@@ -18,7 +21,7 @@ fn options() -> ParseOptions {
     }
 }
 
-fn value_of(text: &str) -> Result<Value, String> {
+pub(super) fn value_of(text: &str) -> Result<Value, String> {
     let value: Option<Value> =
         jsonc_parser::parse_to_serde_value(text, &options()).map_err(|it| it.to_string())?;
     Ok(value.unwrap_or_default())
@@ -61,11 +64,6 @@ fn set(object: &CstObject, now: &Value, name: &str, value: &Value) {
     }
 }
 
-pub(super) fn registered(text: &str, section: &str) -> Result<Option<String>, String> {
-    let entry = &value_of(text)?[section][NAME];
-    Ok(["command", "url", "httpUrl"].iter().find_map(|key| entry[key].as_str()).map(str::to_owned))
-}
-
 pub(super) fn set_server(
     text: &str,
     section: &str,
@@ -75,10 +73,10 @@ pub(super) fn set_server(
     let (root, top) = open(text)?;
     match server {
         None if now.is_null() => return Ok(text.to_owned()),
-        None => member(&top, section)?
-            .get(NAME)
-            .into_iter()
-            .for_each(jsonc_parser::cst::CstObjectProp::remove),
+        None => {
+            member(&top, section)?.get(NAME).into_iter().for_each(CstObjectProp::remove);
+            remove_if_empty(&top, section);
+        }
         Some(server) if now.is_null() => {
             set(&member(&top, section)?, &Value::Null, NAME, &server.to_json());
         }
@@ -87,35 +85,102 @@ pub(super) fn set_server(
         Some(server) => {
             let entry = member(&member(&top, section)?, NAME)?;
             set(&entry, now, "command", &json!(server.command));
-            if !server.accepts_args(
-                &serde_json::from_value::<Vec<String>>(now["args"].clone()).unwrap_or_default(),
-            ) {
-                set(&entry, now, "args", &json!(server.args));
-            }
-            if let Some(home) = &server.home {
-                set(&member(&entry, "env")?, &now["env"], "MOORLINE_HOME", &json!(home));
+            let args: Vec<String> = serde_json::from_value(now["args"].clone()).unwrap_or_default();
+            set(&entry, now, "args", &json!(server.args_keeping(&args)));
+            for (name, value) in &server.variables {
+                set(&member(&entry, "env")?, &now["env"], name, &json!(value));
             }
         }
     }
     Ok(root.to_string())
 }
 
+pub(super) fn set_list_server(text: &str, server: Option<&Server>) -> Result<String, String> {
+    let now = &value_of(text)?["mcp"][NAME];
+    let Some(server) = server.filter(|_| !now["url"].is_string()) else {
+        return set_server(text, "mcp", server);
+    };
+    let words: Vec<String> = serde_json::from_value(now["command"].clone()).unwrap_or_default();
+    let own = server.args_keeping(words.get(1..).unwrap_or_default());
+    let (root, top) = open(text)?;
+    let entry = member(&member(&top, "mcp")?, NAME)?;
+    set(&entry, now, "type", &json!("local"));
+    set(&entry, now, "command", &json!([std::slice::from_ref(&server.command), &own].concat()));
+    for (name, value) in &server.variables {
+        set(&member(&entry, "environment")?, &now["environment"], name, &json!(value));
+    }
+    Ok(root.to_string())
+}
+
+/// Puts `words` into the list at `section.key`, or takes them out of it.
+pub(super) fn set_in_list(
+    text: &str,
+    [section, key]: [&str; 2],
+    words: &[String],
+    is_wanted: bool,
+) -> Result<String, String> {
+    let now = value_of(text)?[section][key].as_array().cloned().unwrap_or_default();
+    if words.iter().all(|word| now.contains(&json!(word)) == is_wanted) {
+        return Ok(text.to_owned());
+    }
+    let (root, top) = open(text)?;
+    let parent = member(&top, section)?;
+    let list =
+        parent.array_value_or_create(key).ok_or_else(|| format!("its `{key}` is not a list"))?;
+    if is_wanted {
+        for word in words.iter().map(|it| json!(it)).filter(|it| !now.contains(it)) {
+            list.append(input(&word));
+        }
+    } else {
+        let ours = list
+            .elements()
+            .into_iter()
+            .zip(&now)
+            .filter(|(_, it)| words.iter().any(|word| *it == word));
+        ours.for_each(|(node, _)| node.remove());
+        parent
+            .get(key)
+            .filter(|_| list.elements().is_empty())
+            .into_iter()
+            .for_each(CstObjectProp::remove);
+        remove_if_empty(&top, section);
+    }
+    Ok(root.to_string())
+}
+
+/// Removes a member that held nothing but what was Moorline's.
+fn remove_if_empty(parent: &CstObject, name: &str) {
+    let is_bare = |it: CstObject| it.to_string().trim_matches(['{', '}']).trim().is_empty();
+    if let Some(member) = parent.get(name).filter(|it| it.object_value().is_some_and(is_bare)) {
+        member.remove();
+    }
+}
+
+/// Hooks that come in groups have a `timeout`.
 pub(super) fn set_hooks(
     text: &str,
     hooks: &[Hook],
-    grouped: bool,
-    launch: Option<&Launch>,
+    timeout: Option<u32>,
+    command_for: impl Fn(&str) -> Option<Value>,
 ) -> Result<String, String> {
     let now = value_of(text)?;
     let (root, top) = open(text)?;
     let mut changed = false;
     for (event, matcher, verb) in hooks {
-        let wanted = launch.map(|launch| launch.hook(verb));
-        if our_commands(&now["hooks"][event]) == Vec::from_iter(wanted.as_deref()) {
+        let wanted = command_for(verb);
+        let mut entries = now["hooks"][event].as_array().into_iter().flatten();
+        let is_outdated = entries.any(|it| {
+            let is_ours = !our_commands(&json!([it])).is_empty();
+            is_ours && it["matcher"].as_str().is_some_and(|own| FORMER_MATCHERS.contains(&own))
+        });
+        if !is_outdated
+            && our_commands(&now["hooks"][event])
+                == Vec::from_iter(wanted.as_ref().and_then(command_line))
+        {
             continue;
         }
         changed = true;
-        if !grouped && top.get("version").is_none() {
+        if timeout.is_none() && top.get("version").is_none() {
             top.append("version", input(&json!(1)));
         }
         let events = member(&top, "hooks")?;
@@ -123,27 +188,40 @@ pub(super) fn set_hooks(
             .array_value_or_create(event)
             .ok_or_else(|| format!("its `{event}` is not a list"))?;
         remove_ours(&entries, &now["hooks"][event]);
-        if let Some(command) = wanted {
+        if let Some(Value::Object(command)) = wanted {
             let mut entry = matcher.map_or(json!({}), |matcher| json!({ "matcher": matcher }));
-            if grouped {
-                entry["hooks"] = json!([{ "type": "command", "command": command, "timeout": 10 }]);
-            } else {
-                entry["command"] = command.into();
+            let mut hook = &mut entry;
+            if timeout.is_some() {
+                hook["hooks"] = json!([{}]);
+                hook = &mut hook["hooks"][0];
+            }
+            hook["type"] = "command".into();
+            for (key, value) in command {
+                hook[key] = value;
+            }
+            if let Some(timeout) = timeout.filter(|_| hook["timeout"].is_null()) {
+                hook["timeout"] = timeout.into();
             }
             entries.append(input(&entry));
         } else if let Some(emptied) = events.get(event).filter(|_| entries.elements().is_empty()) {
             emptied.remove();
+            remove_if_empty(&top, "hooks");
         }
     }
     Ok(if changed { root.to_string() } else { text.to_owned() })
 }
 
+/// A hook's `command`, with its `args` if it has any.
+fn command_line(hook: &Value) -> Option<String> {
+    let args = hook["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    Some([hook["command"].as_str()?].into_iter().chain(args).collect::<Vec<_>>().join(" "))
+}
+
 /// Moorline's commands among an event's entries, in either shape.
-fn our_commands(entries: &Value) -> Vec<&str> {
+fn our_commands(entries: &Value) -> Vec<String> {
     let entries = entries.as_array().into_iter().flatten();
-    let commands = entries.flat_map(|entry| {
-        our_commands(&entry["hooks"]).into_iter().chain(entry["command"].as_str())
-    });
+    let commands = entries
+        .flat_map(|entry| our_commands(&entry["hooks"]).into_iter().chain(command_line(entry)));
     commands.filter(|command| is_our_hook(command)).collect()
 }
 
@@ -156,7 +234,7 @@ fn remove_ours(entries: &CstArray, now: &Value) {
             remove_ours(&inner, &entry["hooks"]);
             inner.elements().is_empty()
         });
-        if is_emptied || entry["command"].as_str().is_some_and(is_our_hook) {
+        if is_emptied || command_line(entry).is_some_and(|it| is_our_hook(&it)) {
             node.remove();
         }
     }

@@ -57,8 +57,8 @@ impl Outcome {
         outcome
     }
 
-    pub(crate) fn carry_out(&mut self, edit: &Edit<'_>) {
-        match edit.apply() {
+    pub(crate) fn commit_plan(&mut self, edit: &Edit<'_>, backs_up: bool) {
+        match edit.apply(backs_up) {
             Ok(backup) => {
                 (self.action, self.backup) =
                     (Action::Changed, backup.map(|it| it.display().to_string()));
@@ -67,7 +67,7 @@ impl Outcome {
         }
     }
 
-    fn leave_alone(&mut self, edit: &Edit<'_>, reason: String) {
+    pub(crate) fn leave_alone(&mut self, edit: &Edit<'_>, reason: String) {
         (self.action, self.reason) = (Action::LeftAlone, Some(reason));
         self.snippet = edit.launch.map(|_| edit.snippet());
     }
@@ -96,7 +96,7 @@ impl Outcome {
                 None => format!("{} was left alone: {reason}", self.path),
             },
             (None, Some(backup)) => format!("Changed {}; it was saved as {backup}", self.path),
-            (None, None) => format!("Wrote {}", self.path),
+            (None, None) => format!("Changed {}", self.path),
         })
     }
 }
@@ -115,7 +115,7 @@ fn changed_lines(before: &str, after: &str) -> String {
     };
     let shown = changes.iter().filter(|it| !only_gained_a_comma(it)).map(|change| {
         let mut line = format!("{} {}", change.tag(), change.value().trim_end());
-        moorline_memory::redaction::Redactor::new(true).mask(&mut line);
+        moorline_secrets::Redactor::new(true).mask(&mut line);
         moorline_memory::notes::shorten(&mut line, 200);
         line
     });

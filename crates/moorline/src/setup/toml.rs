@@ -1,9 +1,10 @@
 //! Editing Codex's TOML file, keeping its comments and layout.
 
+use serde_json::Value;
 use toml_edit::{Array, DocumentMut, Item};
 
-use super::NAME;
 use super::launch::Server;
+use super::{NAME, Registration};
 use crate::settings::place;
 
 const SECTION: &str = "mcp_servers";
@@ -12,42 +13,62 @@ fn open(text: &str) -> Result<DocumentMut, String> {
     text.parse().map_err(|error: toml_edit::TomlError| error.to_string().trim_end().to_owned())
 }
 
-fn field<'a>(document: &'a DocumentMut, path: &[&str]) -> Option<&'a Item> {
-    path.iter().try_fold(document.get(SECTION)?.get(NAME)?, Item::get)
+fn entry(document: &DocumentMut) -> Option<&Item> {
+    document.get(SECTION)?.get(NAME)
 }
 
-pub(super) fn registered(text: &str) -> Result<Option<String>, String> {
+pub(super) fn registration(text: &str) -> Result<Option<Registration>, String> {
     let document = open(text)?;
-    Ok(["command", "url"]
-        .iter()
-        .find_map(|key| field(&document, &[key])?.as_str())
-        .map(str::to_owned))
+    Ok(entry(&document).map(|entry| {
+        let word = |key: &str| Some(entry.get(key)?.as_str()?.to_owned());
+        let words = |key: &str| {
+            let list = entry.get(key).and_then(Item::as_array).into_iter().flatten();
+            list.filter_map(|it| it.as_str().map(str::to_owned)).collect::<Vec<_>>()
+        };
+        let env =
+            entry.get("env").and_then(Item::as_table_like).into_iter().flat_map(|it| it.iter());
+        Registration {
+            url: word("url"),
+            command: word("command").unwrap_or_default(),
+            args: words("args"),
+            env: env.map(|(name, value)| (name.to_owned(), value.as_str().into())).collect(),
+            env_vars: words("env_vars").into_iter().map(Value::from).collect(),
+        }
+    }))
 }
 
 pub(super) fn set_server(text: &str, server: Option<&Server>) -> Result<String, String> {
-    let mut document = open(text)?;
-    let is =
-        |path: &[&str], wanted: &str| field(&document, path).and_then(Item::as_str) == Some(wanted);
-    let mut changes: Vec<(&str, Option<Item>)> = Vec::new();
-    match server {
-        None => changes.extend(field(&document, &[]).map(|_| ("", None))),
+    let (mut document, now) = (open(text)?, registration(text)?);
+    let mut changes: Vec<(String, Option<Item>)> = Vec::new();
+    match (server, now) {
+        (None, now) => changes.extend(now.map(|_| (String::new(), None))),
         // An entry for a team's server is the user's choice.
-        Some(_) if field(&document, &["url"]).is_some() => {}
-        Some(server) => {
-            let args = field(&document, &["args"]).and_then(Item::as_array).into_iter().flatten();
-            let args: Vec<String> =
-                args.filter_map(|word| word.as_str().map(str::to_owned)).collect();
-            if !is(&["command"], &server.command) {
-                changes.push((".command", Some(toml_edit::value(&server.command))));
+        (Some(_), Some(Registration { url: Some(_), .. })) => {}
+        (Some(server), now) => {
+            let now = now.unwrap_or_default();
+            let mut change = |key: &str, item| changes.push((format!(".{key}"), Some(item)));
+            if now.command != server.command {
+                change("command", toml_edit::value(&server.command));
             }
-            if !server.accepts_args(&args) {
-                changes
-                    .push((".args", Some(toml_edit::value(server.args.iter().collect::<Array>()))));
+            let args = server.args_keeping(&now.args);
+            if args != now.args {
+                change("args", toml_edit::value(args.iter().collect::<Array>()));
             }
-            if let Some(home) =
-                server.home.as_ref().filter(|home| !is(&["env", "MOORLINE_HOME"], home))
-            {
-                changes.push((".env.MOORLINE_HOME", Some(toml_edit::value(home))));
+            let missing: Vec<_> = server
+                .passed
+                .iter()
+                .filter(|name| now.env_vars.iter().all(|it| it != *name))
+                .collect();
+            if !missing.is_empty() {
+                let listed = entry(&document).and_then(|it| it.get("env_vars")?.as_array());
+                let mut names = listed.cloned().unwrap_or_default();
+                names.extend(missing);
+                change("env_vars", toml_edit::value(names));
+            }
+            for (name, value) in &server.variables {
+                if now.env.get(name).is_none_or(|it| it != value) {
+                    change(&format!("env.{name}"), toml_edit::value(value));
+                }
             }
         }
     }

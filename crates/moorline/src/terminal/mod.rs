@@ -1,5 +1,7 @@
 //! The terminal: data on standard output, everything else on standard error.
 
+pub(crate) mod markdown;
+
 mod freshness;
 mod items;
 mod progress;
@@ -7,7 +9,7 @@ mod progress;
 use std::io::{IsTerminal, Read, Write};
 
 pub(crate) use freshness::paint_diff;
-pub(crate) use items::{render_item, render_list};
+pub(crate) use items::{render_item, render_list, wrap};
 pub(crate) use progress::ProgressBar;
 use serde_json::Value;
 use tracing::Level;
@@ -58,13 +60,17 @@ pub(crate) fn print_json(value: &Value) -> Result<()> {
 
 /// Prints lines whose user-given parts have been through [`plain`] or [`line`].
 pub(crate) fn print(text: &str) -> Result<()> {
-    writeln!(std::io::stdout().lock(), "{}", text.trim_end()).map_err(|error| match error.kind() {
+    writeln!(std::io::stdout().lock(), "{}", text.trim_end()).map_err(|it| unwritable(&it))
+}
+
+pub(crate) fn unwritable(error: &std::io::Error) -> Failure {
+    match error.kind() {
         std::io::ErrorKind::BrokenPipe => Failure::BrokenPipe,
         _ => Failure::unavailable(
             format!("the output cannot be written: {error}"),
             "Check where it goes.",
         ),
-    })
+    }
 }
 
 /// Says something beside the result.
@@ -85,7 +91,7 @@ pub(crate) fn read_input() -> Result<String> {
     let unreadable = |cause: &dyn std::fmt::Display| {
         Failure::usage(
             format!("standard input cannot be read: {cause}"),
-            "Send text of at most 16 MiB.",
+            "Send UTF-8 text of at most 16 MiB.",
         )
     };
     let mut bytes = Vec::new();
@@ -96,7 +102,8 @@ pub(crate) fn read_input() -> Result<String> {
     if bytes.len() as u64 > MOST_INPUT_BYTES {
         return Err(unreadable(&"it is too long"));
     }
-    Ok(moorline_formats::decode(&bytes).map_err(|it| unreadable(&it))?.into_owned())
+    let text = moorline_formats::decode_exactly(&bytes, moorline_formats::Encoding::default());
+    Ok(text.map_err(|it| unreadable(&it))?.into_owned())
 }
 
 /// Users' text with whatever would steer a terminal made visible.
@@ -117,11 +124,16 @@ fn escape_steering(text: &str, escape: impl Fn(char) -> String) -> String {
     shown
 }
 
+/// Users' text as one harmless line.
+pub(crate) fn one_line(text: &str) -> String {
+    plain(text).replace(['\n', '\t'], " ")
+}
+
 /// A value of a result as one harmless line.
 pub(crate) fn line(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
-        Value::String(text) => plain(text).replace(['\n', '\t'], " "),
+        Value::String(text) => one_line(text),
         other => plain(&other.to_string()),
     }
 }
@@ -138,6 +150,10 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
 
 pub(crate) fn bold(text: &str) -> String {
     styled("1", text)
+}
+
+pub(crate) fn alarming(text: &str) -> String {
+    styled("31", text)
 }
 
 pub(crate) fn dim(text: &str) -> String {

@@ -9,5 +9,6 @@ mod faults;
 mod notes;
 mod process;
 mod releases;
+mod shared_notes;
 mod stress;
 mod teams;

@@ -3,8 +3,8 @@
 use moorline_syntax::{ExprId, ScopeId, SymbolKind};
 
 use super::{Collector, Site};
-use crate::Relation;
 use crate::evaluate::{Declared, Function, Source, Value, is_same_type};
+use crate::{Reason, Relation, Subject};
 
 /// The methods declared directly in a scope.
 fn methods(source: Source<'_>, scope: ScopeId) -> impl Iterator<Item = Declared<'_>> {
@@ -73,6 +73,11 @@ impl<'a> Collector<'a, '_> {
             let parents = self.parents(source, supertype);
             let overridden: Vec<_> =
                 parents.iter().filter_map(|parent| self.overridden(method, parent)).collect();
+            let is_foreign = |it: &Value<'a>| self.evaluator.has_outside_side(it);
+            if overridden.is_empty() && !method.symbol().is_test && parents.iter().any(is_foreign) {
+                let subject = Subject::Symbol(method.reference());
+                self.lead(method.symbol().name_line, subject, Reason::OutsideBase);
+            }
             self.link_symbols(
                 self.site(method.id, method.symbol().name_line),
                 Relation::Overrides,

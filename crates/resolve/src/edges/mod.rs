@@ -1,6 +1,7 @@
 //! Turns a file's references and declarations into edges.
 
 mod inheritance;
+mod leads;
 mod library_calls;
 mod unresolved;
 
@@ -8,19 +9,23 @@ use moorline_syntax::{Expr, ExprId, Reference, ReferenceKind, Space, SymbolId, S
 
 use crate::evaluate::{Callee, Declared, Evaluator, Source, Step, Value, parts};
 use crate::libraries::Effect;
-use crate::{Edge, Evidence, Relation, SymbolRef, Target, Unresolved};
+use crate::{Edge, Evidence, Lead, Relation, Resolution, SymbolRef, Target, Unresolved};
 
-pub(crate) fn collect(evaluator: Evaluator<'_, '_>) -> (Vec<Edge>, Vec<Unresolved>) {
+pub(crate) fn collect(evaluator: Evaluator<'_, '_>) -> Resolution {
     let home = evaluator.home;
     let handled = unresolved::not_passed(home.record, evaluator.rules);
-    let mut collector =
-        Collector { evaluator, home, handled, edges: Vec::new(), unresolved: Vec::new() };
+    let (edges, unresolved, leads, linked) = Default::default();
+    let mut collector = Collector { evaluator, home, handled, edges, unresolved, leads, linked };
     collector.inheritance();
     for &reference in &home.record.references {
         collector.evaluator.take_trail();
         collector.reference(reference);
     }
-    (merged(collector.edges), collector.unresolved)
+    collector.account_for_occurrences();
+    let Collector { edges, unresolved, mut leads, .. } = collector;
+    leads.sort_unstable();
+    leads.dedup();
+    Resolution { edges: merged(edges), unresolved, leads, consulted: Vec::new() }
 }
 
 struct Collector<'a, 'v> {
@@ -30,6 +35,9 @@ struct Collector<'a, 'v> {
     handled: rustc_hash::FxHashSet<ExprId>,
     edges: Vec<Edge>,
     unresolved: Vec<Unresolved>,
+    leads: Vec<Lead>,
+    /// Each line that has an edge, with the name of its target.
+    linked: rustc_hash::FxHashSet<(u32, &'a str)>,
 }
 
 /// Where an edge starts.
@@ -72,10 +80,9 @@ impl<'a> Collector<'a, '_> {
         relation: Relation,
         targets: impl IntoIterator<Item = Declared<'a>>,
     ) {
-        let own = targets
-            .into_iter()
-            .filter(|target| !target.source.is_prelude())
-            .map(Declared::reference);
+        let own: Vec<_> = targets.into_iter().filter(|it| !it.source.is_prelude()).collect();
+        self.linked.extend(own.iter().map(|target| (site.line, leads::used_as(*target))));
+        let own = own.into_iter().map(Declared::reference);
         let others = own.filter(|&target| relation == Relation::Calls || target != site.source);
         self.link(site, relation, others.map(Target::Symbol));
     }
@@ -182,9 +189,10 @@ impl<'a> Collector<'a, '_> {
             return;
         };
         let relation = match (declared.symbol().kind, kind) {
-            (SymbolKind::Class | SymbolKind::Interface | SymbolKind::Alias, _) => {
-                Relation::UsesType
-            }
+            (
+                SymbolKind::Class | SymbolKind::Interface | SymbolKind::Alias | SymbolKind::File,
+                _,
+            ) => Relation::UsesType,
             (SymbolKind::Variable | SymbolKind::Property, ReferenceKind::Write) => Relation::Writes,
             (SymbolKind::Variable | SymbolKind::Property, ReferenceKind::Read) => Relation::Reads,
             (SymbolKind::Function, ReferenceKind::Read) => {
@@ -200,6 +208,12 @@ impl<'a> Collector<'a, '_> {
     }
 
     fn injection(&mut self, site: Site, source: Source<'a>, wanted: ExprId) {
+        if let Expr::Fixture(name) = source.record[wanted] {
+            let fixture = self
+                .evaluator
+                .fixture_for(source.declared(site.source.symbol), &source.record[name]);
+            return self.link_symbols(site, Relation::Injects, fixture);
+        }
         let found = self.evaluator.find(source, wanted, Space::ANY);
         if let Value::Functions(providers) = &found.value {
             return self.link_symbols(

@@ -10,7 +10,7 @@ use crate::languages::Rules;
 use crate::{Reason, Unresolved};
 
 /// How many parts of a callee are shown.
-const SHOWN_PARTS: usize = 4;
+pub(super) const SHOWN_PARTS: usize = 4;
 
 impl<'a> Collector<'a, '_> {
     pub(super) fn note_unresolved(&mut self, site: Site, call: ExprId, callees: &[Callee<'a>]) {
@@ -102,7 +102,7 @@ pub(super) fn not_passed(record: &FileRecord, rules: &dyn Rules) -> FxHashSet<Ex
     record.references.iter().filter(is_linked).map(|it| it.expr).chain(objects).collect()
 }
 
-fn spell(record: &FileRecord, expr: ExprId, parts: usize) -> String {
+pub(super) fn spell(record: &FileRecord, expr: ExprId, parts: usize) -> String {
     let Some(fewer) = parts.checked_sub(1) else { return "…".to_owned() };
     match record[expr] {
         Expr::Name { name, .. } | Expr::Builtin(name) | Expr::Module { specifier: name, .. } => {

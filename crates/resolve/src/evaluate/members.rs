@@ -177,6 +177,11 @@ impl<'a> Evaluator<'a, '_> {
         )
     }
 
+    /// Whether an instance's type, or one of its supertypes, is not the project's.
+    pub(crate) fn has_outside_side(&mut self, instance: &Value<'a>) -> bool {
+        instance.is_unknown() || self.aside(|evaluator| evaluator.beyond(instance, "")).is_some()
+    }
+
     /// A member that the project does not declare, if the instance has a side that we cannot see.
     pub(super) fn beyond(&mut self, instance: &Value<'a>, name: &str) -> Option<Found<'a>> {
         let ancestors = self.ancestors(instance);

@@ -4,9 +4,9 @@ use std::rc::Rc;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use moorline_syntax::{FileRecord, Language, ScopeId, Space, SymbolId};
+use moorline_syntax::{FileRecord, Language, ScopeId, Space, SymbolId, SymbolKind};
 
-use super::{Evaluator, Found, Source, Step, Value};
+use super::{Declared, Evaluator, Found, Source, Step, Value};
 use crate::languages::{Dialect, Located, Module};
 
 /// The name under which a module exports one value as its whole, as `module.exports = x` does.
@@ -33,7 +33,7 @@ impl<'a> Evaluator<'a, '_> {
         found.map_or_else(|| Value::outside(name), |found| found.value)
     }
 
-    pub(super) fn import(
+    pub(crate) fn import(
         &mut self,
         source: Source<'a>,
         scope: ScopeId,
@@ -180,6 +180,33 @@ impl<'a> Evaluator<'a, '_> {
             self.trail.truncate(start);
         }
         None
+    }
+
+    /// The function that a test framework runs when `user` asks for `name`: one of its class, or
+    /// else the nearest. A fixture that takes the one it replaces gets that one.
+    pub(crate) fn fixture_for(
+        &mut self,
+        user: Declared<'a>,
+        name: &'a str,
+    ) -> Option<Declared<'a>> {
+        self.guess();
+        let is_provider =
+            |it: &Declared<'a>| *it != user && it.symbol().kind == SymbolKind::Function;
+        let around = user.symbol().parent.map(|parent| user.source.declared(parent));
+        let class = [Some(user), around]
+            .into_iter()
+            .flatten()
+            .find(|it| it.symbol().kind == SymbolKind::Class);
+        let member = class.and_then(|class| {
+            let instance = self.generic_instance(class);
+            self.own_member(&instance, name)?.declared
+        });
+        member.filter(is_provider).or_else(|| {
+            let others = self.rules.fixture_files(self.view, user.source.id);
+            std::iter::once(user.source.id).chain(others).find_map(|file| {
+                self.export(&Module::of_file(file), name, Space::ANY)?.declared.filter(is_provider)
+            })
+        })
     }
 
     /// What a test framework passes for the parameter `name`: the result of the nearest function of that name.

@@ -12,6 +12,7 @@ mod typescript;
 use moorline_syntax::{Language, ScopeId};
 use smol_str::SmolStr;
 
+pub(crate) use self::typescript::is_bundler_file;
 use crate::libraries::LibraryCall;
 use crate::view::View;
 use crate::words::Words;
@@ -149,6 +150,9 @@ pub(crate) trait Rules: Sync {
         None
     }
 
+    /// Whether what the file reaches by this outside path is known to be none of the project's.
+    fn is_dependency(&self, view: &View<'_>, from: FileId, path: &str) -> bool;
+
     /// Whether the prelude models members of this outside module: one of the standard library, or of a framework.
     fn is_standard(&self, _path: &str) -> bool {
         false
@@ -229,6 +233,11 @@ pub fn steers_imports(path: &str, language: Language) -> bool {
 /// Whether `language` makes instances by calls, and not by literals, which are mere uses of a type.
 pub fn has_constructors(language: Language) -> bool {
     rules(language).is_some_and(|it| !it.dialect().constructors.is_empty())
+}
+
+/// Whether the names of `language` are resolved to edges.
+pub fn is_resolved(language: Language) -> bool {
+    rules(language).is_some()
 }
 
 pub(crate) fn rules(language: Language) -> Option<&'static dyn Rules> {

@@ -1,5 +1,6 @@
 //! Resolves small projects and compares all their edges with those expected.
 
+mod aliases;
 mod go;
 mod incremental;
 mod java;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use moorline_db::{Result, Tx, Value, params};
+use moorline_sql::{Result, Tx, Value, params};
 
 /// Up to `limit` notes that changed or were erased after change `after`, each with its number.
 pub fn since(tx: &Tx<'_>, project: &str, after: i64, limit: usize) -> Result<Vec<(String, i64)>> {
@@ -18,6 +18,14 @@ pub fn latest(tx: &Tx<'_>, project: &str) -> Result<i64> {
     Ok(tx.query_one(sql, params![project], |row| row.get(0))?.unwrap_or(0))
 }
 
+/// Whether this store gave a change of the project that number. A restored one may not have.
+pub fn is_known(tx: &Tx<'_>, project: &str, number: i64) -> Result<bool> {
+    let sql = "SELECT number FROM note_changes WHERE org = :org AND project = ?1 AND number = ?2
+               UNION ALL SELECT number FROM replaced_changes
+               WHERE org = :org AND project = ?1 AND number = ?2";
+    Ok(number == 0 || !tx.query(sql, params![project, number], |_| Ok(()))?.is_empty())
+}
+
 /// The project of a note that exists or once did.
 pub fn project_of(tx: &Tx<'_>, id: &str) -> Result<Option<String>> {
     let sql = "SELECT project FROM note_changes WHERE org = :org AND note = ?1";
@@ -26,19 +34,25 @@ pub fn project_of(tx: &Tx<'_>, id: &str) -> Result<Option<String>> {
 
 /// Numbers a change of each project's note. An organisation has one writer at a time, so numbers
 /// grow in the order of commits; they follow the clock, so a restored back-up reuses none.
-pub(super) fn record<'a>(
-    tx: &Tx<'_>,
-    notes: impl Iterator<Item = (&'a str, &'a str)>,
-) -> Result<()> {
-    let mut by_project: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for (project, id) in notes.filter(|(project, _)| !project.is_empty()) {
-        by_project.entry(project).or_default().push(id);
+pub fn record<'a>(tx: &Tx<'_>, notes: impl Iterator<Item = (&'a str, &'a str)>) -> Result<()> {
+    let mut by_project: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for (project, id) in notes {
+        by_project.entry(project).or_default().push(id.to_owned());
     }
+    let keep_old = "INSERT INTO replaced_changes (org, project, number)
+                    SELECT org, project, number FROM note_changes
+                    WHERE org = :org AND note = ANY(?1) ON CONFLICT DO NOTHING";
     let sql = "INSERT INTO note_changes (org, note, project, number) VALUES (:org, ?1, ?2, ?3)
                ON CONFLICT (org, note) DO UPDATE SET project = ?2, number = ?3";
     for (project, ids) in by_project {
-        let first = tx.now()?.max(latest(tx, project)? + 1);
-        let rows: Vec<_> = (ids.into_iter().zip(first..))
+        let latest = latest(tx, project)?;
+        if latest == 0 {
+            // So that every back-up that has a note can check a proof of its erasure.
+            super::erasure_keys::ensure_secret(tx)?;
+        }
+        tx.execute(keep_old, params![ids])?;
+        let first = tx.now()?.max(latest + 1);
+        let rows: Vec<_> = (ids.iter().zip(first..))
             .map(|(id, number)| [Value::Text(id), Value::Text(project), Value::Int(number)])
             .collect();
         tx.execute_many(sql, &rows)?;

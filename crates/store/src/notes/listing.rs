@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
-use moorline_db::{Result, Tx, params};
+use moorline_sql::{Result, ToValue, Tx, Value, params};
 
+use super::by_anchor::CORRECTED;
 use super::{Kind, Note, Status, Tier, note};
 use crate::Time;
 use crate::words::or_all;
@@ -15,6 +16,12 @@ pub struct Reach {
     pub projects: Vec<String>,
     /// Global notes too.
     pub global: bool,
+    /// Other projects, each with the ids of the only notes of it that are covered.
+    pub borrowed: Vec<(String, Vec<String>)>,
+    /// Whether the caller's note files are read beside the store.
+    pub has_files: bool,
+    /// The notes that are left out, since a file speaks for each.
+    pub hidden: Vec<String>,
 }
 
 /// Which notes to list. An empty list of words admits all.
@@ -28,8 +35,10 @@ pub struct Listing {
     pub tiers: Vec<Tier>,
     /// Only pinned notes.
     pub pinned_only: bool,
-    /// Only active notes that have anchors.
+    /// Only active notes that have anchors, and those that have an earlier form.
     pub anchored_only: bool,
+    /// Whatever their status, the notes that have an earlier form too.
+    pub with_corrected: bool,
     /// Stop before this [`Note::position`], and so only before notes that were updated earlier.
     pub since: Option<Time>,
     /// Continue after the note with this position and id.
@@ -45,22 +54,41 @@ pub fn list(tx: &Tx<'_>, reach: &Reach, listing: &Listing, limit: usize) -> Resu
     let pinned = if listing.pinned_only { "AND pinned = 1" } else { "" };
     let handoffs = if listing.kinds == [Kind::Handoff] { "AND kind = 'handoff'" } else { "" };
     let anchored = if listing.anchored_only { HAS_ANCHORS } else { "" };
+    let corrected = if listing.with_corrected {
+        format!(
+            "OR EXISTS (SELECT 1 FROM note_anchors c WHERE c.org = :org AND c.project = notes.project
+                        AND c.handle = '{CORRECTED}' AND c.note = notes.id)"
+        )
+    } else {
+        String::new()
+    };
     let statuses = or_all(&listing.statuses, Status::ALL);
     let (kinds, tiers) = (or_all(&listing.kinds, Kind::ALL), or_all(&listing.tiers, Tier::ALL));
     let since = listing.since.unwrap_or(Time(i64::MIN));
     let (last_time, last_id) = listing.after.clone().unwrap_or((Time(i64::MAX), String::new()));
 
-    let projects = reach.projects.iter().map(|project| ("project = ?1", project.as_str()));
-    let global = reach.global.then_some(("scope = 'global' AND ?1 = ''", ""));
+    let projects = reach.projects.iter().map(|id| ("project = ?1", id.to_value()));
+    let global = reach.global.then_some(("scope = 'global' AND ?1 = ''", Value::Text("")));
+    let borrowed = reach.borrowed.iter().map(|(_, ids)| ("id = ANY(?1)", ids.to_value()));
     let mut notes = Vec::new();
-    for (owner, project) in projects.chain(global) {
+    for (owner, project) in projects.chain(global).chain(borrowed) {
         let sql = format!(
             "SELECT body FROM notes WHERE org = :org AND {owner} {pinned} {handoffs} {anchored}
-             AND status = ANY(?2) AND kind = ANY(?3) AND tier = ANY(?4)
+             AND (status = ANY(?2) {corrected}) AND kind = ANY(?3) AND tier = ANY(?4) AND NOT (id = ANY(?9))
              AND updated_at BETWEEN ?5 AND ?6 AND (updated_at < ?6 OR id < ?7)
              ORDER BY updated_at DESC, id DESC LIMIT ?8"
         );
-        let values = params![project, statuses, kinds, tiers, since, last_time, last_id, limit];
+        let values = params![
+            project,
+            statuses,
+            kinds,
+            tiers,
+            since,
+            last_time,
+            last_id,
+            limit,
+            reach.hidden
+        ];
         notes.extend(tx.query(&sql, values, note)?);
     }
     notes.sort_by_cached_key(|note| Reverse((note.position(), note.id.clone())));
@@ -85,6 +113,7 @@ pub fn believed_at(tx: &Tx<'_>, reach: &Reach, at: Time) -> Result<Vec<(String, 
 /// The number of active notes.
 pub fn count_active(tx: &Tx<'_>, reach: &Reach) -> Result<u64> {
     let sql = "SELECT count(*) FROM notes
-               WHERE org = :org AND status = 'active' AND (project = ANY(?1) OR scope = ?2)";
-    tx.count(sql, params![reach.projects, if reach.global { "global" } else { "" }])
+               WHERE org = :org AND status = 'active' AND (project = ANY(?1) OR scope = ?2)
+               AND NOT (id = ANY(?3))";
+    tx.count(sql, params![reach.projects, if reach.global { "global" } else { "" }, reach.hidden])
 }

@@ -1,25 +1,27 @@
 //! Notes and their history.
 
 pub mod changes;
+pub mod erasure_keys;
 pub mod mirror;
+pub mod private;
 
 mod anchor;
+mod by_anchor;
 mod listing;
-mod moorings;
 mod record;
 mod vocabulary;
 
-pub use anchor::{Anchor, AnchorKind, Callee, Hash, Run, Sighting};
+pub use anchor::{Anchor, AnchorKind, Callee, CodeSnapshot, Hash, Run};
+pub use by_anchor::{AnchorQuery, corrected, moored, moored_paths, moored_within};
 pub use listing::{Listing, Reach, believed_at, count_active, list};
-pub use moorings::{Vicinity, moored};
-use moorline_db::{Result, Row, Tx, Value, params};
-pub use record::{Change, Note, NoteText, Origin};
+use moorline_sql::{Result, Row, Tx, Value, params};
+pub use record::{Change, EarlierForm, Here, Note, NoteText, Origin};
 pub use vocabulary::{Event, Kind, Provenance, ReadScope, Scope, Status, Tier};
 
-use crate::{Time, json};
+use crate::{Time, masking};
 
 fn note(row: Row<'_>) -> Result<Note> {
-    json::decode(row.get(0)?)
+    masking::decode(row.get(0)?)
 }
 
 /// A note's present state.
@@ -66,7 +68,7 @@ pub fn put(tx: &Tx<'_>, notes: &[&Note]) -> Result<()> {
                ON CONFLICT (org, id) DO UPDATE SET project = ?2, scope = ?3, status = ?4,
                kind = ?5, tier = ?6, pinned = ?7, user_id = ?8, digest = ?9, version = ?10,
                updated_at = ?11, changed_at = ?12, body = ?13";
-    let bodies: Vec<String> = notes.iter().map(json::encode).collect::<Result<_>>()?;
+    let bodies: Vec<String> = notes.iter().copied().map(masking::encode).collect::<Result<_>>()?;
     let rows: Vec<_> = (notes.iter().zip(&bodies))
         .map(|(note, body)| {
             [
@@ -88,7 +90,13 @@ pub fn put(tx: &Tx<'_>, notes: &[&Note]) -> Result<()> {
         .collect();
     tx.execute_many(sql, &rows)?;
     changes::record(tx, notes.iter().map(|note| (note.project.as_str(), note.id.as_str())))?;
-    moorings::put(tx, notes)
+    by_anchor::put(tx, notes)
+}
+
+/// The same for states that replace themselves, whose anchors may have changed.
+pub fn rewrite(tx: &Tx<'_>, notes: &[Note]) -> Result<()> {
+    by_anchor::delete(tx, &notes.iter().map(|note| note.id.clone()).collect::<Vec<_>>())?;
+    put(tx, &notes.iter().collect::<Vec<_>>())
 }
 
 /// Keeps a state that ended at `replaced_at`.
@@ -96,16 +104,21 @@ pub fn put_history(tx: &Tx<'_>, past: &Note, replaced_at: Time) -> Result<()> {
     let sql = "INSERT INTO note_history (org, note, revision, version, status, changed_at,
                                          replaced_at, body)
                VALUES (:org, ?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO NOTHING";
-    let (status, body, since) = (past.status.as_str(), json::encode(past)?, past.change.at);
+    let (status, body, since) = (past.status.as_str(), masking::encode(past)?, past.change.at);
     let values = params![past.id, past.revision, past.version, status, since, replaced_at, body];
     tx.execute(sql, values).map(drop)
+}
+
+/// Deletes the earlier states of notes.
+pub fn delete_history(tx: &Tx<'_>, ids: &[String]) -> Result<()> {
+    let sql = "DELETE FROM note_history WHERE org = :org AND note = ANY(?1)";
+    tx.execute(sql, params![ids]).map(drop)
 }
 
 /// Deletes notes with their history.
 pub fn delete(tx: &Tx<'_>, ids: &[String]) -> Result<u64> {
     changes::record_erasure(tx, ids)?;
-    mirror::untie(tx, ids)?;
-    moorings::delete(tx, ids)?;
-    tx.execute("DELETE FROM note_history WHERE org = :org AND note = ANY(?1)", params![ids])?;
+    by_anchor::delete(tx, ids)?;
+    delete_history(tx, ids)?;
     tx.execute("DELETE FROM notes WHERE org = :org AND id = ANY(?1)", params![ids])
 }

@@ -42,12 +42,42 @@ pub struct Note {
     pub created_at: Time,
     /// When its text or status last changed.
     pub updated_at: Time,
-    /// Where it stands in lists, if the clock had gone back when it was updated: after what was
-    /// written before it, though that has a later date.
+    /// A later place in lists than `updated_at`, which 0.1.0 stored when the clock had gone back.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub listed_at: Option<Time>,
     /// The change that led to this state.
     pub change: Change,
+    /// What it said, or the notes that it replaced did, before their code changed in some checkout.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_forms: Vec<EarlierForm>,
+    /// What is so only in the reader's checkout.
+    #[serde(skip)]
+    pub here: Here,
+}
+
+/// Words that were corrected because their code had changed. They hold where it has not.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EarlierForm {
+    /// The note whose history has them.
+    pub note: String,
+    /// A digest of the words and their code.
+    pub digest: String,
+    /// Where that code was.
+    pub paths: Vec<String>,
+    /// Whether the change seemed not to touch the words, so that they may have been a mistake.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_incidental: bool,
+}
+
+/// How a note comes to be seen in one checkout.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Here {
+    /// The file that a shared note is read from, from the project's root.
+    pub file: Option<String>,
+    /// Whether a shallow clone lacks the commit that its file should be moored at.
+    pub is_undated: bool,
+    /// For an earlier form: the change that this checkout lacks the code for.
+    pub correction: Option<Event>,
 }
 
 /// The part of a note that a version is a version of.
@@ -148,6 +178,8 @@ impl Note {
             created_at: at,
             updated_at: at,
             listed_at: None,
+            earlier_forms: Vec::new(),
+            here: Here::default(),
         }
     }
 

@@ -114,6 +114,17 @@ words! {
         Acknowledged = "acknowledged",
         /// Declared still true of the code as it then was.
         Confirmed = "confirmed",
+        /// A confirmation was taken back.
+        Unconfirmed = "unconfirmed",
+        /// Given anchors long after it was written.
+        Moored = "moored",
+    }
+}
+
+impl Event {
+    /// Whether it changes only which code is accepted, and so makes no new version.
+    pub fn keeps_version(self) -> bool {
+        matches!(self, Self::Confirmed | Self::Unconfirmed | Self::Moored)
     }
 }
 

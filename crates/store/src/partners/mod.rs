@@ -4,10 +4,11 @@ mod record;
 
 use std::time::Duration;
 
-use moorline_db::{Result, Row, Tx, params};
+use moorline_sql::{Result, Row, Tx, params};
 pub use record::{AuditEvent, Domain, Grant, Side, Standing, State, Subscription, Terms};
 use serde::de::DeserializeOwned;
 
+use crate::journal::{self, Key};
 use crate::{Time, json};
 
 fn body<T: DeserializeOwned>(row: Row<'_>) -> Result<T> {
@@ -28,7 +29,11 @@ pub fn grants(tx: &Tx<'_>) -> Result<Vec<Grant>> {
 pub fn put_grant(tx: &Tx<'_>, grant: &Grant) -> Result<()> {
     let sql = "INSERT INTO link_grants (org, id, body) VALUES (:org, ?1, ?2)
                ON CONFLICT (org, id) DO UPDATE SET body = excluded.body";
-    tx.execute(sql, params![grant.id, json::encode(grant)?]).map(drop)
+    tx.execute(sql, params![grant.id, json::encode(grant)?])?;
+    if grant.revoked {
+        journal::ended(tx, "", Key::PartnerLink(grant.id.clone()).id())?;
+    }
+    Ok(())
 }
 
 /// Every link that it reads, by id.

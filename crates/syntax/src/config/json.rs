@@ -7,22 +7,22 @@ use super::Keys;
 use crate::Skip;
 use crate::tokens::canonical_number;
 
-pub(super) fn read(text: &str, keys: &mut Keys) -> Result<(), Skip> {
+pub(super) fn read(text: &str, keys: &mut Keys<'_, '_>) -> Result<(), Skip> {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
-    let mut after_key = false;
+    let (mut after_key, mut read) = (false, 0);
     loop {
         let token = match scanner.scan() {
             Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => continue,
             Ok(Some(token)) if after_key == (token == Token::Colon) => token,
-            Ok(None) => return Ok(()),
+            Ok(None) => break,
             // Past an error keys cannot be told from values, and a value must never become a key.
             _ => {
-                keys.record.has_errors = true;
-                return Ok(());
+                keys.outline.mark_unparsed(read.min(text.len())..text.len());
+                break;
             }
         };
         let (start, end) = (scanner.token_start(), scanner.token_end());
-        after_key = false;
+        (after_key, read) = (false, text.len() - text[end..].trim_start().len());
         match token {
             Token::Comma | Token::Colon => {}
             Token::OpenBrace => keys.open(false)?,
@@ -42,4 +42,6 @@ pub(super) fn read(text: &str, keys: &mut Keys) -> Result<(), Skip> {
             _ => drop(keys.scalar("", &text[start..end], end)),
         }
     }
+    keys.note_replaced_tables();
+    Ok(())
 }

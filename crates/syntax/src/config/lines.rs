@@ -23,7 +23,7 @@ fn find_unescaped(text: &str, marks: &[char]) -> Option<usize> {
     })
 }
 
-pub(super) fn read_properties(text: &str, keys: &mut Keys) -> Result<(), Skip> {
+pub(super) fn read_properties(text: &str, keys: &mut Keys<'_, '_>) -> Result<(), Skip> {
     keys.open(false)?;
     let mut end = 0;
     while let Some(start) = next_word(text, end) {
@@ -50,7 +50,7 @@ pub(super) fn read_properties(text: &str, keys: &mut Keys) -> Result<(), Skip> {
     Ok(())
 }
 
-pub(super) fn read_env(text: &str, keys: &mut Keys) -> Result<(), Skip> {
+pub(super) fn read_env(text: &str, keys: &mut Keys<'_, '_>) -> Result<(), Skip> {
     keys.open(false)?;
     let mut end = 0;
     let mut in_armour = false;
@@ -68,7 +68,7 @@ pub(super) fn read_env(text: &str, keys: &mut Keys) -> Result<(), Skip> {
         let Some((key, value)) =
             entry.filter(|(key, value)| is_variable_name(key) && *value != "=")
         else {
-            keys.record.has_errors = true;
+            keys.outline.mark_unparsed(start..end);
             in_armour = (in_armour || line.contains("-----BEGIN")) && !line.contains("-----END");
             continue;
         };
@@ -78,7 +78,7 @@ pub(super) fn read_env(text: &str, keys: &mut Keys) -> Result<(), Skip> {
             let rest = &text[inside..];
             let length =
                 if quote == '"' { find_unescaped(rest, &[quote]) } else { rest.find(quote) };
-            keys.record.has_errors |= length.is_none();
+            keys.outline.record.has_errors |= length.is_none();
             let contents = &rest[..length.unwrap_or(rest.len())];
             end = line_end(text, inside + contents.len());
             let after =

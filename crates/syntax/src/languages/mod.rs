@@ -1,20 +1,19 @@
 //! One folder a language. Each gives a [`Frontend`].
 
-mod go;
-mod java;
-mod python;
-mod rust;
+pub(crate) mod go;
+pub(crate) mod java;
+pub(crate) mod python;
+pub(crate) mod rust;
 mod text;
-mod typescript;
+pub(crate) mod typescript;
 mod walk;
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::Language;
 use crate::parse::{Grammar, Node};
 use crate::recorder::Recorder;
-use crate::tokens::Treat;
+use crate::tokens::TokenRule;
 
 /// How one language is read. Both functions may recurse freely over the tree: its depth is bounded,
 /// and a deep one is walked on a stack to match.
@@ -23,7 +22,7 @@ pub(crate) struct Frontend {
     /// Records what the file under this root declares and uses.
     pub(crate) extract: fn(Node<'_>, &mut Recorder),
     /// Says which tokens count in fingerprints, and how they are spelt.
-    pub(crate) treat: fn(Node<'_>) -> Treat<'_>,
+    pub(crate) treat: fn(Node<'_>) -> TokenRule<'_>,
     pub(crate) quirks: Quirks,
 }
 
@@ -34,6 +33,8 @@ pub(crate) struct Frontend {
 pub(crate) struct Quirks {
     /// A stand-in for a text that would be slow to parse.
     pub(crate) before_parsing: fn(&str) -> Option<String>,
+    /// A stand-in for a text with errors, in which no word misleads the grammar. The first edition had none.
+    pub(crate) respell: fn(&str) -> Option<String>,
     /// A stand-in for valid code that gave the tree under this root, which has errors.
     pub(crate) after_errors: fn(Node<'_>, &str) -> Option<String>,
     /// Where a symbol ends, given the text and the part of the symbol's node that follows its last token.
@@ -41,24 +42,10 @@ pub(crate) struct Quirks {
 }
 
 impl Quirks {
-    const NONE: Self = Self {
+    pub(crate) const NONE: Self = Self {
         before_parsing: |_| None,
+        respell: |_| None,
         after_errors: |_, _| None,
         end_of_symbol: |_, tail| tail.end,
     };
-}
-
-pub(crate) fn frontend(language: Language) -> Option<&'static Frontend> {
-    match language {
-        Language::Go => Some(&go::FRONTEND),
-        Language::Java => Some(&java::FRONTEND),
-        Language::Rust => Some(&rust::FRONTEND),
-        Language::Python => Some(&python::FRONTEND),
-        Language::JavaScript => Some(&typescript::JAVASCRIPT),
-        Language::TypeScript => Some(&typescript::TYPESCRIPT),
-        Language::Tsx => Some(&typescript::TSX),
-        Language::Json | Language::Toml | Language::Yaml | Language::Properties | Language::Env => {
-            None
-        }
-    }
 }

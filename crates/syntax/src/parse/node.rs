@@ -2,11 +2,18 @@
 
 use std::ops::Range;
 
-use super::{Entry, Kind, NONE, Parsed};
+use super::{Entry, Grammar, Kind, NONE, Parsed};
+use crate::Token;
 
 impl<'a> Parsed<'a> {
     pub(crate) fn root(&'a self) -> Node<'a> {
         Node { file: self, index: 0 }
+    }
+
+    /// The innermost of the nodes that start last, at or before `offset`.
+    pub(crate) fn node_at(&'a self, offset: u32) -> Node<'a> {
+        let started = self.entries.partition_point(|entry| entry.start <= offset);
+        Node { file: self, index: started.saturating_sub(1) as u32 }
     }
 }
 
@@ -70,8 +77,27 @@ impl<'a> Node<'a> {
         self.file.text.get(bytes.start as usize..bytes.end as usize).unwrap_or_default()
     }
 
+    /// Whether its file holds more than code.
+    pub(crate) fn is_embedded(self) -> bool {
+        self.file.host.is_some()
+    }
+
     pub(crate) fn line(self) -> u32 {
         self.file.newlines.at(self.entry().start)
+    }
+
+    /// The line of any byte of the file.
+    pub(crate) fn line_at(self, offset: u32) -> u32 {
+        self.file.newlines.at(offset)
+    }
+
+    pub(crate) fn is_of(self, grammar: &Grammar) -> bool {
+        std::ptr::eq(self.file.grammar, grammar)
+    }
+
+    /// The tokens of the whole file, if its language takes them from the text.
+    pub(crate) fn lexed(self) -> Option<Vec<Token<'a>>> {
+        self.file.grammar.lexer.map(|lex| lex(self.file.text))
     }
 
     pub(crate) fn end_line(self) -> u32 {

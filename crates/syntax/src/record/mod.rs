@@ -2,15 +2,19 @@
 //!
 //! Parts refer to each other by index, so a record is a few flat tables: cheap to keep and to serialise.
 
+mod context;
 mod expr;
+mod occurrence;
 mod scope;
 mod symbol;
 
 use serde::{Deserialize, Serialize};
 
+pub use context::Context;
 pub use expr::{Callable, Expected, Expr, List, Parameter, ParameterKind};
+pub use occurrence::{Occurrence, OccurrenceKind};
 pub use scope::{Binding, BindingKind, Extension, Scope, ScopeKind, Space, Wildcard};
-pub use symbol::{ClaimScope, Fingerprints, Symbol, SymbolKind};
+pub use symbol::{ClaimScope, Fingerprints, PROTOTYPE, Symbol, SymbolKind};
 
 use crate::{Fingerprint, Language};
 
@@ -120,6 +124,8 @@ pub struct FileRecord {
     pub language: Language,
     /// Some of the text did not parse; the record holds what did.
     pub has_errors: bool,
+    /// The lines of code that did not, in order.
+    pub error_lines: Vec<std::ops::Range<u32>>,
     /// The declared package (Java, Go), or empty.
     pub package: String,
     /// The file itself, then its symbols, each after its parent.
@@ -128,6 +134,8 @@ pub struct FileRecord {
     pub imports: Vec<Import>,
     /// Uses of names, inner expressions first.
     pub references: Vec<Reference>,
+    /// Every word of code that may name something, in order of line.
+    pub occurrences: Vec<Occurrence>,
     /// The file's scope, then the others, each after its parent.
     pub scopes: Vec<Scope>,
     /// The scope that importers see.
@@ -151,10 +159,12 @@ impl FileRecord {
         Self {
             language,
             has_errors: false,
+            error_lines: Vec::new(),
             package: String::new(),
             symbols: vec![file],
             imports: Vec::new(),
             references: Vec::new(),
+            occurrences: Vec::new(),
             scopes: vec![Scope::default()],
             exports: ScopeId::FILE,
             bindings: Vec::new(),
@@ -204,6 +214,20 @@ impl FileRecord {
     /// `scope` and those around it, innermost first.
     pub fn scope_chain(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |&scope| self[scope].parent)
+    }
+
+    /// Whether `expr` is the name of a plain local variable, which is no edge. Most names are.
+    pub(crate) fn is_local(&self, expr: ExprId) -> bool {
+        let Expr::Name { name, scope, at, space } = self[expr] else { return false };
+        self.scope_chain(scope)
+            .take_while(|&scope| matches!(self[scope].kind, ScopeKind::Function | ScopeKind::Block))
+            .flat_map(|scope| self.bindings_of(scope, &self[name]))
+            .find(|binding| {
+                binding.kind != BindingKind::Narrowed
+                    && binding.at <= at
+                    && binding.space.meets(space)
+            })
+            .is_some_and(|binding| binding.symbol.is_none() && binding.import.is_none())
     }
 
     /// The last name in an expression: `c` for `a.b.c`, `a.c<T>` and `a.c()`.

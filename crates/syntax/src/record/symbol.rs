@@ -5,8 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-use super::{CallableId, ExprId, List, ScopeId, SymbolId};
+use super::{CallableId, Context, ExprId, List, ScopeId, SymbolId};
 use crate::Fingerprint;
+
+/// Follows the name in the [`Symbol::key`] of a declaration whose definition stands elsewhere.
+pub const PROTOTYPE: &str = ";prototype";
 
 /// The word by which the tools sort claims.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -144,6 +147,8 @@ pub struct Symbol {
     pub is_abstract: bool,
     /// Its token hashes.
     pub fingerprints: Fingerprints,
+    /// What else in its file gives it its meaning.
+    pub context: Context,
     /// The scope that holds its members.
     pub members: Option<ScopeId>,
     /// The types that it extends, implements or embeds.

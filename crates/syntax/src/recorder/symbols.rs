@@ -51,6 +51,7 @@ impl Recorder {
     pub(crate) fn declare(&mut self, declaration: Declaration<'_, '_>) -> SymbolId {
         let Declaration { kind, name, name_node, bytes, head, body, qualifier, overload } =
             declaration;
+        self.explained.declared(name);
         let qualname = match qualifier.unwrap_or(&self.record[self.owner].qualname) {
             "" => name.to_owned(),
             outer => format!("{}.{name}", summary::clip(outer, 400)),
@@ -75,6 +76,7 @@ impl Recorder {
     /// Stretches `symbol` over a further overload, whose signature becomes the one shown.
     pub(crate) fn redeclare(&mut self, symbol: SymbolId, declaration: &Declaration<'_, '_>) {
         let head = declaration.name_node.source(declaration.head..declaration.body);
+        self.explained.declared(declaration.name);
         self.bodies[symbol.0 as usize] = declaration.body;
         let symbol = &mut self.record[symbol];
         symbol.bytes.end = declaration.bytes.end;

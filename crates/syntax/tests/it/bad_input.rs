@@ -176,3 +176,18 @@ fn a_line_break_in_a_key_is_the_same_on_windows() {
     let fingerprint = |text| record("a.json", text).fingerprint();
     assert_eq!(fingerprint("{\"a\r\nb\": 1}"), fingerprint("{\"a\nb\": 1}"));
 }
+
+#[test]
+fn a_name_that_starts_like_an_operator_needs_no_semicolon_before_it() {
+    let bare = crate::record("a.ts", "interface A {\n  id: string\n  in_reply_to?: string\n}\n");
+    let formatted =
+        crate::record("a.ts", "interface A {\n  id: string;\n  in_reply_to?: string;\n}\n");
+    assert!(!bare.has_errors);
+    assert_eq!(bare.fingerprint(), formatted.fingerprint());
+}
+
+#[test]
+fn go_s_new_takes_a_value() {
+    let text = "package a\nfunc f() { g(new(\"x\"), new(int64(1)), new([]int)) }\n";
+    assert!(!crate::record("a.go", text).has_errors);
+}

@@ -2,8 +2,12 @@
 
 mod bad_input;
 mod config;
+mod context;
+mod embedded;
 mod fingerprints;
 mod java_go_rust;
+#[cfg(feature = "outlines")]
+mod outlines;
 mod symbols;
 
 use moorline_syntax::FileRecord;

@@ -155,11 +155,14 @@ fn search(
         }
     }
     let (mut matches, degraded) =
-        memory.search_domains(&searched, sentence, top_n.clamp(1, MOST_HITS))?;
+        memory.domains().search(&searched, sentence, top_n.clamp(1, MOST_HITS))?;
     // An entry's id is unique only in its namespace, so one that `find` would miss gets a prefix.
     for Match { excerpt, .. } in matches.iter_mut().filter(|_| shared.domains.len() > 1) {
         if let Some(domain @ Domain::Namespace(_)) = &excerpt.domain
-            && memory.excerpt(shared, &excerpt.id)?.is_some_and(|it| it.domain != excerpt.domain)
+            && memory
+                .domains()
+                .excerpt(shared, &excerpt.id)?
+                .is_some_and(|it| it.domain != excerpt.domain)
         {
             excerpt.id.insert_str(0, &id_prefix(domain));
         }
@@ -185,11 +188,11 @@ fn id_prefix(domain: &Domain) -> String {
 }
 
 fn find(memory: &Memory, shared: &Selection, event_id: &str) -> Result<Option<Excerpt>> {
-    let mut found = memory.excerpt(shared, event_id)?;
+    let mut found = memory.domains().excerpt(shared, event_id)?;
     for domain in &shared.domains {
         if let (None, Some(id)) = (&found, event_id.strip_prefix(&id_prefix(domain))) {
             let one = Selection { domains: vec![domain.clone()], ..shared.clone() };
-            found = memory.excerpt(&one, id)?;
+            found = memory.domains().excerpt(&one, id)?;
         }
     }
     Ok(found)

@@ -70,7 +70,7 @@ impl Provider<'_> {
         visit: impl FnMut(Excerpt),
     ) -> Result<Terms> {
         let terms = self.terms(link, offer)?;
-        self.0.each_excerpt(&selection(&terms), visit)?;
+        self.0.domains().each_excerpt(&selection(&terms), visit)?;
         Ok(terms)
     }
 
@@ -130,7 +130,7 @@ impl Provider<'_> {
             TextLimit::Name.check("--domain or --tag", name)?;
         }
         if !offer.domains.is_empty() {
-            let named = offer.domains.iter().map(|spelling| self.0.resolve_domain(spelling));
+            let named = offer.domains.iter().map(|spelling| self.0.domains().resolve(spelling));
             terms.domains = named.collect::<Result<_>>()?;
             terms.domains.sort();
             terms.domains.dedup();

@@ -54,7 +54,8 @@ impl Partner<'_> {
         let address = &Address::parse(url).map_err(|error| error.message)?;
         let (path, bearer, most_reply_bytes) = (PATH, self.secret, MOST_REPLY_BYTES);
         let (status, body) =
-            Post { address, path, bearer, time_limit, most_reply_bytes }.send(request)?;
+            Post { address, path, bearer, time_limit, silence_limit: time_limit, most_reply_bytes }
+                .send(request)?;
         (serde_json::from_slice(&body).ok()).filter(|_| matches!(status, 200 | 401)).ok_or_else(
             || format!("it answered HTTP {status}, and not by version 1 of the protocol"),
         )

@@ -1,21 +1,22 @@
 //! `change_impact`.
 
-use moorline_anchors::{Change, ChangeKind, Impact, Mention, Reached};
+use moorline_anchors::{Change, ChangeKind, Gap, Impact, Mention, Reached};
 use moorline_graph::Relation;
+use moorline_moored::error::{failure, refusal};
+use moorline_moored::{Freshness, claims_of};
+use moorline_pages::{Finding, Query};
 use moorline_tree::is_within;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::touched::{claims_of, notes_on};
-use super::{failure, refusal};
 use crate::arguments::{Count, Labels, Name, Phrase};
 use crate::graph::view::{GapView, Hint, Origin};
-use crate::notes::view::Item;
+use crate::notes::view::{Item, list_in_passing};
 use crate::results::Success;
 use crate::{Call, Result, Spec, Tool};
 
-/// Before you commit or review: the symbols that differ from a git revision, their callers, the
-/// tests that reach them, and the notes and Markdown about them.
+/// Before you commit or review: the notes and pages broken since a git revision, the changed
+/// symbols, their callers, tests, notes and Markdown.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ChangeImpact {
     /// Revision; default HEAD
@@ -32,67 +33,70 @@ pub(super) struct ChangeImpact {
     max_chars: Count<12_000, 4_000_000>,
 }
 
-#[derive(Serialize)]
-pub(super) struct Report {
-    status: Success,
-    base: String,
-    merge_base: String,
-    changed: Vec<ChangeView>,
-    callers: Vec<ReachedView>,
-    tests: Vec<ReachedView>,
-    notes: Vec<Item>,
-    docs: Vec<MentionView>,
-    gaps: Vec<GapView>,
-    totals: Totals,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    truncated: bool,
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    pub status: Success,
+    pub base: String,
+    pub merge_base: String,
+    /// The statements in notes and pages that the change has made wrong.
+    pub broken: Vec<Finding>,
+    pub changed: Vec<ChangeView>,
+    pub callers: Vec<ReachedView>,
+    pub tests: Vec<ReachedView>,
+    pub notes: Vec<Item>,
+    pub docs: Vec<MentionView>,
+    pub gaps: Vec<GapView>,
+    pub totals: Totals,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
     #[serde(flatten)]
-    origin: Origin,
+    pub origin: Origin,
 }
 
 /// The length of each list before it was cut.
-#[derive(Serialize)]
-struct Totals {
-    changed: usize,
-    callers: usize,
-    tests: usize,
-    notes: usize,
-    docs: usize,
-    gaps: usize,
+#[derive(Serialize, Deserialize)]
+pub struct Totals {
+    pub broken: usize,
+    pub changed: usize,
+    pub callers: usize,
+    pub tests: usize,
+    pub notes: usize,
+    pub docs: usize,
+    pub gaps: usize,
 }
 
-#[derive(Serialize)]
-struct ChangeView {
-    change: ChangeKind,
+#[derive(Serialize, Deserialize)]
+pub struct ChangeView {
+    pub change: ChangeKind,
     #[serde(flatten)]
-    hint: Hint,
+    pub hint: Hint,
     /// Its former name or path, or its former signature.
     #[serde(skip_serializing_if = "Option::is_none")]
-    was: Option<String>,
+    pub was: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    signature: Option<String>,
+    pub signature: Option<String>,
 }
 
-#[derive(Serialize)]
-struct ReachedView {
+#[derive(Serialize, Deserialize)]
+pub struct ReachedView {
     #[serde(flatten)]
-    hint: Hint,
-    relation: Relation,
-    target: String,
-    lines: Vec<u32>,
-    depth: u32,
+    pub hint: Hint,
+    pub relation: Relation,
+    pub target: String,
+    pub lines: Vec<u32>,
+    pub depth: u32,
     /// `target` no longer exists.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    broken: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub broken: bool,
 }
 
-#[derive(Serialize)]
-struct MentionView {
-    source_path: String,
-    heading_path: Vec<String>,
-    line_start: u32,
-    line_end: u32,
-    mentions: Vec<String>,
+#[derive(Serialize, Deserialize)]
+pub struct MentionView {
+    pub source_path: String,
+    pub heading_path: Vec<String>,
+    pub line_start: u32,
+    pub line_end: u32,
+    pub mentions: Vec<String>,
 }
 
 impl Tool for ChangeImpact {
@@ -104,15 +108,16 @@ impl Tool for ChangeImpact {
     }
 
     fn run(self, call: &Call) -> Result<Report> {
-        let survey = call.require_workspace()?.moorings.survey(&call.deadline);
+        let tree_view = call.require_tree_view()?;
         let tree_path =
-            |given: String| survey.tree_path(&given).map_err(|it| refusal("paths", &given, it));
+            |given: String| tree_view.tree_path(&given).map_err(|it| refusal("paths", &given, it));
         let wanted: Vec<String> =
             self.paths.into_strings().into_iter().map(tree_path).collect::<Result<_>>()?;
         let base = self.base.map_or_else(|| "HEAD".to_owned(), |base| base.trim().to_owned());
-        let revision = survey.since(&base).map_err(failure)?;
+        let revision = tree_view.since(&base).map_err(failure)?;
         // Narrowed afterwards, so that a move out of `paths` is not taken for a removal.
-        let mut changes = survey.changes(&revision.survey, &revision.paths).map_err(failure)?;
+        let mut changes =
+            tree_view.changes(&revision.tree_view, &revision.paths).map_err(failure)?;
         changes.retain(|change| {
             wanted.is_empty()
                 || claims_of(change).any(|claim| wanted.iter().any(|it| is_within(&claim.path, it)))
@@ -122,7 +127,7 @@ impl Tool for ChangeImpact {
         } else {
             let depth = self.depth.0 as u32;
             call.read_graph(true, |reader| {
-                match survey.impact(&revision.survey, &changes, reader, depth) {
+                match tree_view.impact(&revision.tree_view, &changes, reader, depth) {
                     // The graph must see its own errors, to know that it is damaged.
                     Err(moorline_anchors::Error::Tree(error)) => Err(error),
                     other => Ok(other),
@@ -130,13 +135,26 @@ impl Tool for ChangeImpact {
             })?
             .map_err(failure)?
         };
-        let notes = notes_on(call, &changes, &impact)?;
-        let Impact { callers, tests, docs, gaps } = impact;
+        let mut notes = list_in_passing(call, |notes| notes.touched_by(&changes, &impact))?;
+        notes.sort_by_key(|it| !it.freshness().is_some_and(Freshness::raises_alarm));
+        let Impact { callers, tests, mut docs, mut gaps } = impact;
+        let broken = if revision.paths.is_empty() {
+            Vec::new()
+        } else {
+            broken(call, &base, &wanted, &mut gaps)
+        };
+        docs.sort_by_key(|page| {
+            !broken
+                .iter()
+                .any(|it| it.path == page.path && (page.lines.0..=page.lines.1).contains(&it.line))
+        });
+        gaps.extend(revision.submodule_gaps());
         let report = Report {
             status: Success::Ok,
             base,
             merge_base: revision.commit.chars().take(12).collect(),
             totals: Totals {
+                broken: broken.len(),
                 changed: changes.len(),
                 callers: callers.len(),
                 tests: tests.len(),
@@ -144,6 +162,7 @@ impl Tool for ChangeImpact {
                 docs: docs.len(),
                 gaps: gaps.len(),
             },
+            broken,
             changed: changes.iter().map(ChangeView::of).collect(),
             callers: callers.into_iter().map(ReachedView::from).collect(),
             tests: tests.into_iter().map(ReachedView::from).collect(),
@@ -151,13 +170,24 @@ impl Tool for ChangeImpact {
             docs: docs.into_iter().map(MentionView::from).collect(),
             gaps: gaps
                 .into_iter()
-                .map(|it| GapView { at: it.at, reason: it.reason, detail: it.detail })
+                .map(|it| GapView { at: it.at, reason: it.reason.to_owned(), detail: it.detail })
                 .collect(),
             truncated: false,
             origin: Origin::of(call)?,
         };
         Ok(report.within(self.max_chars.0))
     }
+}
+
+/// What the changes within `paths` have made wrong. A failure to tell is a gap, and spoils no more.
+fn broken(call: &Call, base: &str, paths: &[String], gaps: &mut Vec<Gap>) -> Vec<Finding> {
+    let report = super::check::check(call, Query { base: Some(base), ..Query::default() });
+    let gap = |error: crate::Error| {
+        gaps.push(Gap { at: ".".to_owned(), reason: "unchecked_pages", detail: error.message });
+    };
+    let mut findings = report.map_err(gap).unwrap_or_default().findings;
+    findings.retain(|it| paths.is_empty() || paths.iter().any(|path| it.concerns(path)));
+    findings
 }
 
 impl ChangeView {
@@ -212,7 +242,7 @@ impl Report {
         fn sizes<T: Serialize>(items: &[T]) -> Vec<usize> {
             items.iter().map(size).collect()
         }
-        const SHARES: [usize; 6] = [4, 4, 3, 4, 1, 1];
+        const SHARES: [usize; 7] = [4, 4, 3, 4, 1, 1, 6];
         let lists = [
             sizes(&self.changed),
             sizes(&self.callers),
@@ -220,10 +250,11 @@ impl Report {
             sizes(&self.notes),
             sizes(&self.docs),
             sizes(&self.gaps),
+            sizes(&self.broken),
         ];
         self.truncated = true;
         let envelope = size(&self) + lists.len() - lists.iter().flatten().sum::<usize>();
-        let (mut room, mut kept, mut spent) = (budget.saturating_sub(envelope), [0; 6], [0; 6]);
+        let (mut room, mut kept, mut spent) = (budget.saturating_sub(envelope), [0; 7], [0; 7]);
         loop {
             let next =
                 |list: usize| lists[list].get(kept[list]).copied().filter(|size| *size <= room);
@@ -243,6 +274,7 @@ impl Report {
         self.notes.truncate(kept[3]);
         self.docs.truncate(kept[4]);
         self.gaps.truncate(kept[5]);
+        self.broken.truncate(kept[6]);
         self
     }
 }

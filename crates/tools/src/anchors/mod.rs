@@ -1,51 +1,16 @@
-//! Notes moored to code: mooring them, their verdicts, and the tools and advice built on those.
+//! The tools for notes that are moored to code.
 
-mod advice;
-mod briefing;
-mod freshness;
-mod impact;
-mod mooring;
-mod nearby;
-mod review;
-mod touched;
+pub(crate) mod check;
+pub(crate) mod impact;
+pub(crate) mod review;
 
-pub use advice::Advice;
-pub(crate) use freshness::{Detail, Freshness, Judged, Surveyor};
-use moorline_memory::quote;
-
-use crate::{Code, Entry, Error};
+use crate::Entry;
 
 pub(crate) fn tools() -> Vec<Entry> {
     vec![
         Entry::of::<impact::ChangeImpact>(),
+        Entry::of::<check::CheckDocs>(),
         Entry::of::<review::StaleNotes>(),
         Entry::of::<review::ConfirmNote>(),
     ]
-}
-
-/// A failure that is about no one argument.
-fn failure(error: moorline_anchors::Error) -> Error {
-    match error {
-        moorline_anchors::Error::Tree(error) => error.into(),
-        moorline_anchors::Error::BadRevision(message) => Error::invalid(message)
-            .with_hint("`base` is a branch, tag or commit that `git log` accepts, such as main."),
-        git @ moorline_anchors::Error::Git(_) => Error::new(Code::Unavailable, git.to_string())
-            .with_hint(
-                "Check that `git status` works in the project, as the user who runs Moorline.",
-            ),
-        other @ moorline_anchors::Error::BadAnchor { .. } => Error::invalid(other.to_string()),
-    }
-}
-
-/// The refusal of one value of `argument`, with what may have been meant.
-fn refusal(argument: &str, value: &str, error: moorline_anchors::Error) -> Error {
-    let moorline_anchors::Error::BadAnchor { problem, candidates } = error else {
-        return failure(error);
-    };
-    let candidates = if candidates.is_empty() {
-        String::new()
-    } else {
-        format!("; candidates: {}", candidates.join(", "))
-    };
-    Error::invalid(format!("`{argument}`: {} {problem}{candidates}", quote(value)))
 }

@@ -137,7 +137,7 @@ fn is_absent(value: &Value) -> bool {
 }
 
 /// Some clients send an array or an object as the text of its JSON.
-fn unwrap_json(value: Value) -> Value {
+pub(crate) fn unwrap_json(value: Value) -> Value {
     let text = value.as_str().filter(|text| text.trim_start().starts_with(['[', '{']));
     let text = text.filter(|text| check_json_parts(text.as_bytes()).is_ok());
     text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value)

@@ -9,11 +9,11 @@ mod publish;
 mod signature;
 mod types;
 
-pub(crate) use coerce::Reader;
+pub(crate) use coerce::{Reader, unwrap_json};
 pub(crate) use extras::{as_metadata, kept_as_metadata};
 pub use signature::{Field, Shape, Signature};
 pub(crate) use types::{CallOptions, Mode, RawList, RawObject};
-pub use types::{Count, Labels, LocalPath, Moment, Name, Phrase, Title};
+pub use types::{Count, Labels, LocalPath, Moment, Name, Phrase, Report, Title};
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};

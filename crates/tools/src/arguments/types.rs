@@ -55,6 +55,8 @@ text_types! {
     Title: Title, local = false;
     /// A question, a URI or a cursor: at most 8 KiB.
     Phrase: Query, local = false;
+    /// A question that may be a whole bug report: at most 1 MiB.
+    Report: Text, local = false;
     /// A path on this machine's disk, which a remote caller may not give.
     LocalPath: Query, local = true;
 }
@@ -67,6 +69,13 @@ pub struct Labels<T = Name>(Vec<T>);
 impl<T> Default for Labels<T> {
     fn default() -> Self {
         Self(Vec::new())
+    }
+}
+
+impl<T> Labels<T> {
+    /// As they were given.
+    pub fn into_items(self) -> Vec<T> {
+        self.0
     }
 }
 

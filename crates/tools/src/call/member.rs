@@ -1,205 +1,208 @@
-//! Where a tool runs when its project is logged in to a team's server.
+//! A call of a project that is logged in to a team's server. Its tool's [`RunsOn`] says where it runs.
 
-use std::time::{Duration, Instant};
-
-use moorline_memory::Memory;
-use moorline_store::{Org, Time};
+use moorline_memory::notes::team::TeamCopy;
+use moorline_runtime::sync_for_a_turn;
+use moorline_store::Time;
 use moorline_team::login::Login;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use crate::catalog::Keeper;
-use crate::{Call, Caller, Code, Effect, Entry, Error, Result, Spec};
+use super::path::Request;
+use crate::{Call, Code, Effect, Error, Result, RunsOn, Spec};
 
-/// How long a call spends on the outbox before it does its own work.
-const OUTBOX_TURN: Duration = Duration::from_secs(2);
-const HOOK_TURN: Duration = Duration::from_secs(2);
-
-/// Where a call of a logged-in project runs.
-pub(super) enum Venue {
-    /// Here, with no need of the team.
-    Here,
-    /// Here, once the mirror of the project's notes has caught up.
-    Mirror,
-    /// On the team's server, whole.
-    Server(Login),
+/// A call, with its way to the team.
+pub(super) struct Member<'a> {
+    pub(super) call: &'a Call,
+    login: &'a Login,
+    copy: TeamCopy<'a>,
 }
 
 impl Call {
-    /// The team's server of this call. Another store or organisation has none.
-    pub fn login(&self) -> Result<Option<Login>> {
-        let is_default = self.caller.is_local()
-            && self.caller.org == Org::local()
-            && *self.store_location() == self.service.options.store;
-        if is_default { (self.service.options.login)() } else { Ok(None) }
+    /// Brings a login's copy up to date, as a tool does before it reads notes. Gives what the
+    /// caller should know if that was not possible.
+    pub fn catch_up_with_team(&self) -> Result<Vec<String>> {
+        let Some(login) = self.login()? else { return Ok(Vec::new()) };
+        let memory = self.memory()?;
+        let Some(copy) = memory.team_copy()? else { return Ok(Vec::new()) };
+        Member { call: self, login: &login, copy }.catch_up()
     }
 
-    pub(super) fn venue(&self, entry: &Entry, arguments: &Map<String, Value>) -> Result<Venue> {
-        if entry.keeper == Keeper::Machine {
-            return Ok(Venue::Here);
+    pub(super) fn run_logged_in(&self, login: &Login, request: &Request) -> Result<Value> {
+        let memory = self.memory()?;
+        let Some(copy) = memory.team_copy()? else {
+            // `MOORLINE_URL` outside any project: there is no copy, and the server has the rest.
+            return match request.spec.runs_on {
+                RunsOn::Machine | RunsOn::Copy | RunsOn::CopyWithStatus => self.run_here(request),
+                _ => request.send(login, self),
+            };
+        };
+        let member = Member { call: self, login, copy };
+        let mut result = member.run(request)?;
+        if !request.dry_run {
+            // The work is done, so a failure to read these must not hide its result.
+            put_first(&mut result, "warnings", member.copy.take_notices().unwrap_or_default());
         }
-        let Some(login) = self.login()? else { return Ok(Venue::Here) };
-        let spec = &entry.spec;
-        // A tool that reads this machine's disk cannot be forwarded.
-        if entry.keeper == Keeper::Server && !spec.rooted && !spec.local_only {
-            return Ok(Venue::Server(login));
-        }
-        // The gate that decides is that of whoever holds the note.
-        if let (Effect::Erases, Some(Value::String(id))) = (spec.effect, arguments.get("note_id")) {
-            let memory = self.memory()?;
-            if memory.is_mirrored(id)? || memory.note(id).is_err() {
-                return Ok(Venue::Server(login));
+        Ok(result)
+    }
+}
+
+impl Member<'_> {
+    fn run(&self, request: &Request) -> Result<Value> {
+        let call = self.call;
+        match request.spec.runs_on {
+            RunsOn::Machine => call.run_here(request),
+            RunsOn::Copy if request.bind()?.is_local(call)? => call.run_here(request),
+            RunsOn::Copy | RunsOn::CopyWithStatus if request.dry_run => {
+                self.check_role(&request.spec).and_then(|()| call.run_here(request))
             }
+            RunsOn::Copy => self.on_copy(request, self.catch_up()?),
+            RunsOn::CopyWithStatus => self.with_status(request),
+            RunsOn::Holder => self.on_holder(request),
+            RunsOn::Server => self.forward(request),
+            RunsOn::ServerElseMachine => {
+                self.forward(request).or_else(|refusal| self.fall_back(request, refusal))
+            }
+            RunsOn::Both(join) => self.on_both(request, join),
         }
-        Ok(Venue::Mirror)
     }
 
-    pub(super) fn forward(
-        &self,
-        login: &Login,
-        entry: &Entry,
-        arguments: Map<String, Value>,
-        dry_run: bool,
-    ) -> Result<Value> {
-        let spec = &entry.spec;
-        // A person's notes that still wait here would be missed, and arrive after their erasure.
-        let kept_here = match spec.effect {
-            _ if entry.domain != "privacy" || dry_run => Vec::new(),
-            Effect::Erases => self.memory()?.send_outbox(|| true)?,
-            _ => self.memory()?.send_outbox(|| true).unwrap_or_else(|error| vec![error.message]),
-        };
-        let mut result = login.call(spec.name, &arguments.into(), dry_run, &self.deadline)?;
-        put_first(&mut result, "warnings", kept_here);
-        if spec.effect == Effect::Erases && !dry_run {
-            // What was erased leaves the mirror at once, or else with the next pull.
-            let _ = self.memory().and_then(|memory| self.pull(&memory));
+    /// Runs the tool on the server, whose roles and gate decide.
+    pub(super) fn forward(&self, request: &Request) -> Result<Value> {
+        // A tool may take minutes and a pull may not, so the pull finds out if the server is silent.
+        // Before an erasure it also shows what the server has, and sends nothing that is to go.
+        let _ = self.copy.pull();
+        let result = self.copy.ask(|| request.send(self.login, self.call));
+        // The copy keeps what was written, and loses what was erased.
+        if request.spec.effect != Effect::Reads && result.is_ok() {
+            let _ = self.copy.pull();
         }
-        Ok(result)
+        self.leave_the_rest();
+        result
     }
 
-    /// Runs `work` on a mirror that has caught up, or says in its result why it has not.
-    pub(super) fn on_mirror(
-        &self,
-        entry: &Entry,
-        work: impl FnOnce() -> Result<Value>,
-    ) -> Result<Value> {
-        let (memory, erases) = (self.memory()?, entry.spec.effect == Effect::Erases);
-        let catch_up = || match self.catch_up_with_team(&memory) {
-            // The diagnostics are how a person finds out what is wrong.
-            Err(error) if entry.domain == "diagnostics" || erases => Ok(vec![error.message]),
-            outcome => outcome,
-        };
-        let (caveats, mut result) = if erases {
-            // The note may be among those that wait, and must not be sent first. A pull shows
-            // whether the server has it already.
-            let _ = self.pull(&memory);
-            let result = work()?;
-            (catch_up()?, result)
-        } else {
-            (catch_up()?, work()?)
-        };
-        if entry.spec.effect == Effect::Writes {
-            self.follow_logout();
+    /// Runs here what the server has just allowed there.
+    pub(super) fn follow_server(&self, request: &Request) -> Result<Value> {
+        let mut allowed = self.call.clone();
+        allowed.caller.confirmed_destructive = true;
+        let result = allowed.run_here(request);
+        if request.spec.effect == Effect::Erases {
+            let _ = sync_for_a_turn(&self.copy);
         }
-        if entry.domain == "diagnostics"
-            && let Some(Login { url, org, project, .. }) = self.login()?
-        {
-            result["team"] = json!({ "url": url, "org": org, "project": project });
+        result
+    }
+
+    fn fall_back(&self, request: &Request, refusal: Error) -> Result<Value> {
+        let is_missing = refusal.code == Code::NotFound;
+        // A tool that adds a record must not add it here because the server is away.
+        let is_away = matches!(refusal.code, Code::Unavailable | Code::Forbidden);
+        if !(is_missing || (is_away && request.spec.idempotent)) {
+            return Err(refusal);
         }
-        if !caveats.is_empty() {
+        match self.call.run_here(request) {
+            Err(error) if error.code == Code::NotFound => Err(refusal),
+            Ok(mut result) if is_away => {
+                put_first(&mut result, "degraded", vec![only_here(&refusal)]);
+                Ok(result)
+            }
+            here => here,
+        }
+    }
+
+    fn on_holder(&self, request: &Request) -> Result<Value> {
+        // The server may have a note that waits here, if only its answer was lost.
+        let _ = self.copy.pull();
+        if request.bind()?.is_local(self.call)? {
+            let mut result = self.call.run_here(request)?;
+            let caveats = self.catch_up().unwrap_or_else(|error| vec![error.message]);
             put_first(&mut result, "degraded", caveats);
-            self.service.leave_chores(self);
+            self.leave_the_rest();
+            return Ok(result);
+        }
+        // A restored server may lack it until the outbox is sent.
+        let _ = self.copy.sync(|| true);
+        let mut result = self.forward(request)?;
+        // For a copy that no pull has reached since, and for a file that the note has here.
+        if let Ok(here) = self.follow_server(request) {
+            let warnings =
+                here["warnings"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            put_first(&mut result, "warnings", warnings.map(String::from).collect());
         }
         Ok(result)
     }
 
-    /// Pulls for a hook, which must not keep its client waiting and makes do with the mirror.
-    pub(crate) fn pull_briefly(&self) {
-        let deadline = self.deadline.within(HOOK_TURN);
-        let _ = self.memory().and_then(|memory| self.pull(&Memory { deadline, ..memory }));
+    fn on_copy(&self, request: &Request, mut caveats: Vec<String>) -> Result<Value> {
+        let result = self.call.run_here(request);
+        self.leave_the_rest();
+        let (mut result, waiting) = (result?, self.copy.count_waiting().unwrap_or(0));
+        caveats.extend(
+            (waiting > 0).then(|| format!("notes that wait to be sent to the team: {waiting}")),
+        );
+        put_first(&mut result, "degraded", caveats);
+        Ok(result)
     }
 
-    fn pull(&self, memory: &Memory) -> Result<()> {
-        let pulled = memory.pull();
-        if memory.team.is_some() {
-            self.follow_logout();
+    fn with_status(&self, request: &Request) -> Result<Value> {
+        let mut caveats = self.catch_up().unwrap_or_else(|error| vec![error.message]);
+        let refused = self.copy.refused()?.len();
+        caveats.extend((refused > 0).then(|| {
+            format!("notes that the team's server refused: {refused}; `moorline doctor` names them")
+        }));
+        let mut result = self.on_copy(request, caveats)?;
+        let Login { url, org, project, .. } = self.login;
+        result["team"] = json!({ "url": url, "org": org, "project": project });
+        Ok(result)
+    }
+
+    /// Pulls and sends the outbox. Gives what a caller should know if that was not possible.
+    fn catch_up(&self) -> Result<Vec<String>> {
+        match sync_for_a_turn(&self.copy) {
+            Ok(unsent) => Ok(Vec::from_iter(
+                unsent.map(|error| format!("the outbox could not be sent: {error}")),
+            )),
+            Err(Error { code: Code::Unavailable, message, .. }) => {
+                let none = || "there is no copy of its notes yet".to_owned();
+                Ok(vec![format!("{message}; {}", self.copy.pulled_at()?.map_or_else(none, age))])
+            }
+            Err(error) => Err(error),
         }
-        pulled
     }
 
-    /// A pull that was under way during a logout has brought the team's notes back.
-    fn follow_logout(&self) {
-        if matches!(self.login(), Ok(None))
-            && let Err(error) = self.memory().and_then(|memory| memory.leave_team())
-        {
-            tracing::warn!(%error, "copies of the team's notes remain; run `moorline logout` again");
+    fn leave_the_rest(&self) {
+        let is_done =
+            || Ok::<_, Error>(self.copy.is_outbox_empty()? && !self.copy.is_server_silent()?);
+        if !is_done().unwrap_or(true) {
+            self.call.service.leave_chores(self.call);
         }
     }
 
     /// A dry run of a write passes only if the team's server would allow the role.
-    pub(super) fn check_team_role(
-        &self,
-        spec: &Spec,
-        arguments: &Map<String, Value>,
-    ) -> Result<()> {
-        let is_global = arguments.get("scope").is_some_and(|scope| scope == "global");
-        let Some(login) = self.login()?.filter(|_| spec.effect == Effect::Writes && !is_global)
-        else {
+    fn check_role(&self, spec: &Spec) -> Result<()> {
+        if spec.effect != Effect::Writes {
             return Ok(());
-        };
-        match login.identify(&self.deadline) {
-            Ok(token) => {
-                Self { caller: Caller { role: token.role, ..self.caller.clone() }, ..self.clone() }
-                    .authorise(spec)
+        }
+        match self.copy.ask(|| self.login.role(&self.call.deadline)) {
+            Ok(role) => {
+                let mut member = self.call.clone();
+                member.caller.role = role;
+                member.authorise(spec)
             }
             Err(error) if error.code == Code::Unavailable => Ok(()),
             Err(error) => Err(error),
         }
     }
+}
 
-    /// Sends what waits for the team's server, and says whether nothing is left.
-    pub(crate) fn empty_outbox(&self) -> bool {
-        let emptied = self.try_to_empty_outbox();
-        emptied.inspect_err(|error| tracing::debug!(%error, "the outbox waits")).unwrap_or(false)
-    }
-
-    fn try_to_empty_outbox(&self) -> Result<bool> {
-        if self.login()?.is_none() {
-            return Ok(true);
-        }
-        let memory = self.memory()?;
-        if memory.count_waiting()? > 0 {
-            for refusal in memory.send_outbox(|| true)? {
-                tracing::warn!("{refusal}");
-            }
-            self.pull(&memory)?;
-        }
-        Ok(memory.count_waiting()? == 0)
-    }
-
-    /// Sends the outbox and pulls. Gives what a caller should know if that was not possible.
-    fn catch_up_with_team(&self, memory: &Memory) -> Result<Vec<String>> {
-        let started = Instant::now();
-        let sent = memory.send_outbox(|| started.elapsed() < OUTBOX_TURN);
-        let mut caveats = match self.pull(memory) {
-            Ok(()) => sent.unwrap_or_else(|error| vec![error.message]),
-            Err(Error { code: Code::Unavailable, message, .. }) => {
-                let copy = memory
-                    .pulled_at()?
-                    .map_or_else(|| "there is no copy of its notes yet".to_owned(), age);
-                vec![format!("{message}; {copy}")]
-            }
-            Err(error) => return Err(error),
-        };
-        let waiting = memory.count_waiting()?;
-        caveats.extend(
-            (waiting > 0).then(|| format!("notes that wait to be sent to the team: {waiting}")),
-        );
-        Ok(caveats)
+impl Request {
+    fn send(&self, login: &Login, call: &Call) -> Result<Value> {
+        login.call(self.spec.name, &self.fields, self.dry_run, &call.deadline)
     }
 }
 
+pub(super) fn only_here(cause: &Error) -> String {
+    format!("{cause}; this is only what is on this machine")
+}
+
 /// Adds remarks to the start of a result's list.
-fn put_first(result: &mut Value, list: &str, remarks: Vec<String>) {
+pub(super) fn put_first(result: &mut Value, list: &str, remarks: Vec<String>) {
     if let Some(result) = result.as_object_mut().filter(|_| !remarks.is_empty()) {
         let own = result.get(list).and_then(Value::as_array).cloned().unwrap_or_default();
         result.insert(list.to_owned(), remarks.into_iter().map(Value::from).chain(own).collect());

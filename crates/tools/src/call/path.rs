@@ -1,18 +1,16 @@
 //! The one path of every call, whatever its route: parse, authorise, gate, run.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc;
-use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use super::member::Venue;
+use super::member::put_first;
 use crate::arguments::{self, CallOptions, Reader};
-use crate::tool::{Handler, Invocation};
-use crate::{Call, Code, Effect, Entry, Error, Result, Spec, catalog};
+use crate::suggest::nearest;
+use crate::tool::{Binder, Handler, Invocation};
+use crate::{Call, Code, Effect, Entry, Error, Result, RunsOn, Spec, catalog};
 
-/// How long after its deadline a call may still report how it ended.
-const GRACE: Duration = Duration::from_millis(50);
+const WITHOUT_NAMESPACE: &str = "Without `namespace` it acts on notes, with M3's arguments. For a namespace's entries, give one.";
 
 /// The answer to a call.
 #[derive(Debug, Clone)]
@@ -45,6 +43,27 @@ impl Reply {
     }
 }
 
+/// A tool and its arguments, which may go to a team's server, be run here, or both.
+#[derive(Clone)]
+pub(super) struct Request {
+    pub(super) spec: Spec,
+    pub(super) fields: Map<String, Value>,
+    pub(super) dry_run: bool,
+    binder: Binder,
+}
+
+impl Request {
+    pub(super) fn bind(&self) -> Result<Box<dyn Invocation>> {
+        (self.binder)(self.fields.clone())
+    }
+}
+
+/// A misspelt `namespace` counts, so that the error can suggest the right word.
+fn names_a_namespace(arguments: &Value) -> bool {
+    let mut given = arguments.as_object().into_iter().flatten().filter(|it| !it.1.is_null());
+    given.any(|(name, _)| !nearest(name, ["namespace"]).is_empty())
+}
+
 impl Call {
     /// Calls any tool of the catalog.
     pub fn invoke(&self, tool: &str, arguments: Value) -> Reply {
@@ -56,8 +75,10 @@ impl Call {
 
     /// Calls any tool but the dispatcher. A dry run makes every check and stops before the work.
     pub fn execute(&self, tool: &str, arguments: Value, dry_run: bool) -> Result<Value> {
-        let entry = catalog::find(tool)?;
-        let Handler::Tool(bind) = entry.handler else {
+        let (named, arguments) = (catalog::find(tool)?, arguments::unwrap_json(arguments));
+        let other = named.without_namespace.as_deref().filter(|_| !names_a_namespace(&arguments));
+        let entry = other.unwrap_or(named);
+        let Handler::Tool(binder) = entry.handler else {
             return Err(Error::new(
                 Code::NotDispatchable,
                 format!("`{tool}` cannot be dispatched"),
@@ -71,36 +92,37 @@ impl Call {
                 Error::new(Code::Forbidden, message).with_hint("Run it in a local Moorline.")
             );
         }
-        let (fields, options) = self.parse(entry, arguments)?;
+        let (fields, options) = self.parse(entry, arguments).map_err(|error| match other {
+            Some(_) if error.code == Code::InvalidArgs => error.with_hint(WITHOUT_NAMESPACE),
+            _ => error,
+        })?;
         let call = self.with_options(&options)?;
-        let venue = call.venue(entry, &fields)?;
-        match &venue {
-            Venue::Server(login) => return call.forward(login, entry, fields, dry_run),
-            Venue::Mirror if dry_run => call.check_team_role(&spec, &fields)?,
-            Venue::Mirror | Venue::Here => {}
+        let request = Request { spec, fields, dry_run, binder };
+        let login = if matches!(spec.runs_on, RunsOn::Machine) { None } else { call.login()? };
+        match login {
+            Some(login) => call.run_logged_in(&login, &request),
+            None => call.run_here(&request),
         }
-        let invocation = bind(fields)?;
+    }
+
+    pub(super) fn run_here(&self, request: &Request) -> Result<Value> {
+        let (spec, invocation) = (request.spec, request.bind()?);
         self.authorise(&spec)?;
         self.pass_gate(&spec)?;
-        let work = || match call.deadline.remaining() {
-            Some(limit) => call.clone().run_within(limit, spec, invocation, dry_run),
-            None => call.run(&spec, invocation, dry_run),
-        };
-        if matches!(venue, Venue::Mirror) && !dry_run {
-            call.on_mirror(entry, work)
-        } else {
-            work()
+        if spec.effect == Effect::Reads && !request.dry_run && self.names_unmade_store() {
+            let empty = Self(self.0.clone().on_store(self.service.empty_store()).pinned());
+            let mut result = empty.run(&spec, invocation, false)?;
+            let unmade = self.store_location();
+            result["warnings"] = json!([format!("There is no store at {unmade} yet.")]);
+            return Ok(result);
         }
+        self.run(&spec, invocation, request.dry_run)
     }
 
     fn parse(&self, entry: &Entry, arguments: Value) -> Result<(Map<String, Value>, CallOptions)> {
         let fields = &entry.signature().fields;
-        let hint = entry.spec.hint_without.filter(|(needed, _)| arguments[needed].is_null());
         let reader = Reader { local: self.caller.is_local() };
-        let mut own = reader.arguments(fields, arguments).map_err(|error| match hint {
-            Some((_, hint)) if error.code == Code::InvalidArgs => error.with_hint(hint),
-            _ => error,
-        })?;
+        let mut own = reader.arguments(fields, arguments)?;
         let options = fields.iter().filter(|field| field.is_call_option);
         let options = options.filter_map(|field| own.remove_entry(&field.name)).collect();
         Ok((own, arguments::deserialize(options)?))
@@ -135,7 +157,11 @@ impl Call {
             if dry_run {
                 return Ok(json!({ "dry_run": true, "ok": true, "tool": spec.name }));
             }
-            let result = invocation.run(self)?;
+            let mut result = invocation.run(self)?;
+            // A client reads a hook's answer, and expects no other key in it.
+            if result.get("hookSpecificOutput").is_none() {
+                put_first(&mut result, "warnings", self.note_file_warnings());
+            }
             let lags = ["degraded", "pending_embeddings"]
                 .iter()
                 .any(|key| result.get(key).is_some_and(|value| *value != 0));
@@ -147,29 +173,8 @@ impl Call {
         catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(crashed(spec)))
     }
 
-    /// Answers at the deadline even if the work is between two of its checks.
-    fn run_within(
-        self,
-        limit: Duration,
-        spec: Spec,
-        invocation: Box<dyn Invocation>,
-        dry_run: bool,
-    ) -> Result<Value> {
-        let (sender, outcome) = mpsc::channel();
-        std::thread::Builder::new()
-            .stack_size(8 << 20)
-            .spawn(move || sender.send(self.run(&spec, invocation, dry_run)))
-            .map_err(|error| {
-                Error::new(Code::Unavailable, format!("no thread to run on: {error}"))
-            })?;
-        outcome.recv_timeout(limit.saturating_add(GRACE)).unwrap_or_else(|_| {
-            let mut message = format!("`{}` did not finish within its time limit", spec.name);
-            if spec.effect != Effect::Reads && !dry_run {
-                message
-                    .push_str("; it is unknown whether its write was stored whole or not at all");
-            }
-            Err(Error::new(Code::Timeout, message))
-        })
+    fn names_unmade_store(&self) -> bool {
+        *self.store_location() != self.service.options.store && !self.store_location().exists()
     }
 }
 

@@ -10,7 +10,7 @@ use super::Shown;
 use crate::arguments::{Count, Labels, Moment, Name, Phrase, Title};
 use crate::notes::view::Item;
 use crate::results::{Erased, Success};
-use crate::{Call, Code, Error, Result, Spec, Tool};
+use crate::{Call, Code, Error, Join, Result, RunsOn, Spec, Tool};
 
 const MOST_PROMOTED: usize = 100;
 
@@ -43,19 +43,27 @@ struct Opened {
 }
 
 impl Tool for ChatlogListConversations {
-    const SPEC: Spec = Spec::reads("chatlog_list_conversations");
+    const SPEC: Spec = Spec::reads("chatlog_list_conversations").runs_on(RunsOn::pages(
+        "conversations",
+        &["conversation_id"],
+        &["-last_at"],
+    ));
     type Output = Conversations;
+
+    fn limit(&self) -> usize {
+        self.limit.0
+    }
 
     fn run(self, call: &Call) -> Result<Conversations> {
         let memory = call.memory()?;
-        let page = memory.conversations(self.limit.0, self.cursor.as_deref())?;
+        let page = memory.chat().conversations(self.limit.0, self.cursor.as_deref())?;
         let mut conversations = Vec::new();
         for conversation in page.items {
             let only = ChatFilter {
                 conversation_id: Some(conversation.conversation_id.clone()),
                 ..ChatFilter::default()
             };
-            if let Some(first) = memory.list_turns(&only, 1)?.pop() {
+            if let Some(first) = memory.chat().list_turns(&only, 1)?.pop() {
                 conversations.push(Opened {
                     conversation,
                     opening: title_for(&first.content, false),
@@ -89,14 +97,14 @@ pub(super) struct InContext {
 }
 
 impl Tool for ChatlogGet {
-    const SPEC: Spec = Spec::reads("chatlog_get");
+    const SPEC: Spec = Spec::reads("chatlog_get").runs_on(RunsOn::ServerElseMachine);
     type Output = InContext;
 
     fn run(self, call: &Call) -> Result<InContext> {
         let memory = call.memory()?;
-        let turn = memory.turn(&self.id)?;
+        let turn = memory.chat().turn(&self.id)?;
         let (before, after) =
-            memory.turns_around(&turn, self.context.unwrap_or(2).min(50) as usize)?;
+            memory.chat().turns_around(&turn, self.context.unwrap_or(2).min(50) as usize)?;
         let brief =
             |turns: Vec<Turn>| turns.into_iter().map(|turn| Shown::brief(turn, None, "")).collect();
         Ok(InContext {
@@ -130,10 +138,9 @@ pub(super) struct ChatlogPromote {
     /// An M3 type, in place of `kind`
     #[schemars(extend("x-unlisted" = true))]
     target_type: Option<Name>,
-    /// Not needed: turns are always copied
-    #[serde(rename = "copy")]
+    /// Only true
     #[schemars(extend("x-unlisted" = true))]
-    _copy: Option<bool>,
+    copy: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -144,10 +151,13 @@ pub(super) struct Promoted {
 }
 
 impl Tool for ChatlogPromote {
-    const SPEC: Spec = Spec::writes("chatlog_promote").uses_model();
+    const SPEC: Spec =
+        Spec::writes("chatlog_promote").runs_on(RunsOn::ServerElseMachine).uses_model();
     type Output = Promoted;
 
     fn check(&self, _: &Call) -> Result<()> {
+        let why = "turns stay in the chat until `chatlog_delete` erases them";
+        crate::compat::refuse_if(self.copy == Some(false), "`copy` false", why)?;
         let by_period = self.since.is_some() || self.until.is_some();
         if self.id.is_none() && self.ids.is_empty() && self.conversation_id.is_none() && !by_period
         {
@@ -163,12 +173,12 @@ impl Tool for ChatlogPromote {
         let turns = if ids.is_empty() {
             let (since, until) = (self.since.map(|it| it.0.start), self.until.map(|it| it.0.end));
             let conversation_id = self.conversation_id.map(String::from);
-            memory.list_turns(
+            memory.chat().list_turns(
                 &ChatFilter { conversation_id, since, until, ..ChatFilter::default() },
                 MOST_PROMOTED + 1,
             )?
         } else {
-            ids.iter().map(|id| memory.turn(id)).collect::<Result<_>>()?
+            ids.iter().map(|id| memory.chat().turn(id)).collect::<Result<_>>()?
         };
         check_size("conversation_id", turns.len(), MOST_PROMOTED, "or more turns")?;
         if turns.is_empty() {
@@ -189,7 +199,7 @@ impl Tool for ChatlogPromote {
                 ..NoteText::new(title, turn.content, kind)
             };
             let draft = Draft { user_id: turn.user_id, ..Draft::new(text, Scope::Project) };
-            items.push(crate::notes::store(call, draft)?.item);
+            items.push(crate::notes::store(call, draft, &[])?.item);
         }
         Ok(Promoted { status: Success::Ok, promoted: items.len(), items })
     }
@@ -203,10 +213,10 @@ pub(super) struct ChatlogDelete {
 }
 
 impl Tool for ChatlogDelete {
-    const SPEC: Spec = Spec::erases("chatlog_delete");
+    const SPEC: Spec = Spec::erases("chatlog_delete").runs_on(RunsOn::Both(Join::Sum));
     type Output = Erased;
 
     fn run(self, call: &Call) -> Result<Self::Output> {
-        Ok(call.memory()?.delete_conversation(&self.conversation_id)?.into())
+        Ok(call.memory()?.chat().delete_conversation(&self.conversation_id)?.into())
     }
 }

@@ -65,8 +65,9 @@ impl Shown {
     fn brief(turn: Turn, passage: Option<&str>, query: &str) -> Self {
         let mut shown = Self { metadata: Metadata::new(), ..Self::whole(turn) };
         if shown.content.chars().nth(Self::MOST_CHARS).is_some() {
+            // The index may hold a credential that the turn no longer shows.
             shown.content = moorline_index::snippet(
-                passage.unwrap_or(&shown.content),
+                passage.filter(|it| shown.content.contains(it)).unwrap_or(&shown.content),
                 query,
                 Self::PASSAGE_CHARS,
             );

@@ -8,7 +8,7 @@ use super::Shown;
 use crate::arguments::{Count, Mode, Moment, Name, Phrase, as_metadata};
 use crate::reranking::Reranking;
 use crate::results::rounded;
-use crate::{Call, Result, Spec, Tool};
+use crate::{Call, Result, RunsOn, Spec, Tool};
 
 /// Search this project's chat history, by meaning and by exact words; a date or a speaker named in
 /// the query counts. chatlog_get shows a hit's neighbours. For notes use semantic_search.
@@ -51,7 +51,7 @@ struct Labels {
 }
 
 #[derive(Serialize)]
-pub(super) struct Found {
+pub(super) struct ChatHits {
     results: Vec<Shown>,
     count: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,10 +61,16 @@ pub(super) struct Found {
 }
 
 impl Tool for ChatlogSearch {
-    const SPEC: Spec = Spec::reads("chatlog_search").uses_model();
-    type Output = Found;
+    const SPEC: Spec = Spec::reads("chatlog_search")
+        .runs_on(RunsOn::list("results", &["id"], &["-score", "-created_at"]))
+        .uses_model();
+    type Output = ChatHits;
 
-    fn run(self, call: &Call) -> Result<Found> {
+    fn limit(&self) -> usize {
+        self.k.0
+    }
+
+    fn run(self, call: &Call) -> Result<ChatHits> {
         let filter = ChatFilter {
             conversation_id: self.conversation_id.map(String::from),
             since: self.since.map(|since| since.0.start),
@@ -73,10 +79,10 @@ impl Tool for ChatlogSearch {
         };
         let memory = call.memory()?;
         if self.query.is_empty() {
-            let latest = memory.latest_turns(&filter, self.k.0)?.into_iter();
+            let latest = memory.chat().latest_turns(&filter, self.k.0)?.into_iter();
             let results: Vec<Shown> = latest.map(|turn| Shown::brief(turn, None, "")).collect();
             let count = results.len();
-            return Ok(Found { results, count, confidence_state: None, degraded: Vec::new() });
+            return Ok(ChatHits { results, count, confidence_state: None, degraded: Vec::new() });
         }
         let reranking = Reranking { wanted: self.rerank, query: &self.query, limit: self.k.0 };
         let query = memory.query(
@@ -84,10 +90,11 @@ impl Tool for ChatlogSearch {
             self.mode.or(self.search_mode).unwrap_or_default().into(),
             reranking.pool(),
         );
-        let mut ranking = memory.rank_turns(&query, &filter)?;
+        let mut ranking = memory.chat().rank_turns(&query, &filter)?;
         ranking.degraded.extend(reranking.apply(call, &mut ranking.hits, |hit| hit));
-        let mut turns =
-            memory.turns(&ranking.hits.iter().map(|hit| hit.key.clone()).collect::<Vec<_>>())?;
+        let mut turns = memory
+            .chat()
+            .turns(&ranking.hits.iter().map(|hit| hit.key.clone()).collect::<Vec<_>>())?;
         let results: Vec<Shown> = (ranking.hits.iter())
             .filter_map(|hit| {
                 let turn = turns.swap_remove(turns.iter().position(|turn| turn.id == hit.key)?);
@@ -98,6 +105,6 @@ impl Tool for ChatlogSearch {
             })
             .collect();
         let confidence_state = Some(ranking.confidence.as_str());
-        Ok(Found { count: results.len(), results, confidence_state, degraded: ranking.degraded })
+        Ok(ChatHits { count: results.len(), results, confidence_state, degraded: ranking.degraded })
     }
 }

@@ -1,7 +1,6 @@
 //! `chatlog_write` and `chatlog_write_bulk`.
 
 use moorline_index::Embed;
-use moorline_memory::Memory;
 use moorline_memory::chat::{Role, Turn, new_turn};
 use moorline_memory::limits::{BULK_ENTRIES, check_metadata};
 use moorline_memory::namespaces::Metadata;
@@ -9,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Moment, Name, as_metadata, kept_as_metadata};
-use crate::{Call, Result, Spec, Tool};
+use crate::{Call, Result, RunsOn, Spec, Tool};
 
 #[derive(Deserialize, JsonSchema)]
 struct NewTurn {
@@ -63,14 +62,6 @@ impl From<NewTurn> for Turn {
     }
 }
 
-fn dated(memory: &Memory, new: Vec<NewTurn>) -> Result<Vec<Turn>> {
-    let mut turns: Vec<(bool, Turn)> =
-        new.into_iter().map(|it| (it.timestamp.is_none(), it.into())).collect();
-    let undated = turns.iter_mut().filter_map(|(is_undated, turn)| is_undated.then_some(turn));
-    memory.continue_conversations(undated)?;
-    Ok(turns.into_iter().map(|(_, turn)| turn).collect())
-}
-
 /// Add one turn to this project's chat history. For what was learned from it use remember_note.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ChatlogWrite {
@@ -89,7 +80,8 @@ pub(super) struct WroteOne {
 }
 
 impl Tool for ChatlogWrite {
-    const SPEC: Spec = Spec::writes("chatlog_write").not_idempotent().uses_model();
+    const SPEC: Spec =
+        Spec::writes("chatlog_write").runs_on(RunsOn::Server).not_idempotent().uses_model();
     type Output = WroteOne;
 
     fn check(&self, _: &Call) -> Result<()> {
@@ -98,9 +90,9 @@ impl Tool for ChatlogWrite {
 
     fn run(self, call: &Call) -> Result<WroteOne> {
         let memory = call.memory()?;
-        let turns = dated(&memory, vec![self.turn])?;
+        let turns = vec![Turn::from(self.turn)];
         let id = turns[0].id.clone();
-        let written = memory.write_turns(turns, Embed::Now)?;
+        let written = memory.chat().write_turns(turns, Embed::Now)?;
         let action = if written.added == 0 { "unchanged" } else { "stored" };
         Ok(WroteOne { id, action, warnings: written.warnings, degraded: memory.why_unembedded() })
     }
@@ -125,7 +117,7 @@ pub(super) struct WroteMany {
 }
 
 impl Tool for ChatlogWriteBulk {
-    const SPEC: Spec = Spec::writes("chatlog_write_bulk").not_idempotent();
+    const SPEC: Spec = Spec::writes("chatlog_write_bulk").runs_on(RunsOn::Server).not_idempotent();
     type Output = WroteMany;
 
     fn check(&self, _: &Call) -> Result<()> {
@@ -134,9 +126,9 @@ impl Tool for ChatlogWriteBulk {
 
     fn run(self, call: &Call) -> Result<WroteMany> {
         let memory = call.memory()?;
-        let turns = dated(&memory, self.items)?;
+        let turns: Vec<Turn> = self.items.into_iter().map(Turn::from).collect();
         let ids = turns.iter().map(|turn| turn.id.clone()).collect();
-        let written = memory.write_turns(turns, Embed::Later)?;
+        let written = memory.chat().write_turns(turns, Embed::Later)?;
         Ok(WroteMany { ids, stored: written.added, warnings: written.warnings })
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Identity;
 use crate::results::Success;
-use crate::{Call, Result, Spec, Tool};
+use crate::{Call, Result, RunsOn, Spec, Tool};
 
 #[derive(Serialize)]
 struct Modes {
@@ -66,7 +66,7 @@ struct Stats {
 }
 
 impl Tool for ServerInfo {
-    const SPEC: Spec = Spec::reads("server_info").rooted();
+    const SPEC: Spec = Spec::reads("server_info").runs_on(RunsOn::CopyWithStatus).rooted();
     type Output = Info;
 
     fn run(self, call: &Call) -> Result<Info> {
@@ -87,13 +87,13 @@ impl Tool for ServerInfo {
                 project_id,
                 project_name: name.or_else(folder_name),
                 project_root: checkout.map(|it| it.root().display().to_string()),
-                remote_url: checkout.and_then(moorline_tree::Checkout::origin),
+                remote_url: checkout.and_then(|it| it.origin().ok()?),
                 branch: checkout.and_then(moorline_tree::Checkout::branch),
             },
             storage_stats: Stats {
-                project_notes: memory.count_notes(ReadScope::Project)?,
-                global_notes: memory.count_notes(ReadScope::Global)?,
-                namespaces: memory.namespaces()?.len(),
+                project_notes: memory.notes().count(ReadScope::Project)?,
+                global_notes: memory.notes().count(ReadScope::Global)?,
+                namespaces: memory.namespaces().all()?.len(),
             },
         })
     }
@@ -123,13 +123,13 @@ struct ScopeRow {
 }
 
 impl Tool for ListScopes {
-    const SPEC: Spec = Spec::reads("list_scopes");
+    const SPEC: Spec = Spec::reads("list_scopes").runs_on(RunsOn::CopyWithStatus);
     type Output = Scopes;
 
     fn run(self, call: &Call) -> Result<Scopes> {
         let memory = call.memory()?;
         let row = |scope, note| -> Result<ScopeRow> {
-            let (writes, count) = (scope != ReadScope::Hybrid, memory.count_notes(scope)?);
+            let (writes, count) = (scope != ReadScope::Hybrid, memory.notes().count(scope)?);
             Ok(ScopeRow { name: scope, status: "active", writes, note, count })
         };
         Ok(Scopes {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Identity;
-use crate::{Call, Code, Error, Result, Spec, Tool};
+use crate::{Call, Code, Error, Result, RunsOn, Spec, Tool};
 
 const MODEL_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -35,7 +35,7 @@ struct ModelState {
 }
 
 impl Tool for Health {
-    const SPEC: Spec = Spec::reads("health");
+    const SPEC: Spec = Spec::reads("health").runs_on(RunsOn::CopyWithStatus);
     type Output = HealthReport;
 
     fn run(self, call: &Call) -> Result<HealthReport> {
@@ -69,12 +69,12 @@ impl Tool for Health {
 fn probe_writes(memory: &Memory) -> Result<()> {
     let (db, briefly) = (&memory.store.db, memory.deadline.within(Duration::from_secs(2)));
     match (db.rehearse(&memory.org, &briefly, |_| Ok(())), db.write_fault()) {
-        (Err(moorline_db::Error::TimedOut), _) => Err(Error::new(
+        (Err(moorline_sql::Error::TimedOut), _) => Err(Error::new(
             Code::Unavailable,
             "another process holds the store's write lock, so writes wait",
         )),
         // Taking the lock succeeds on a full disk too.
-        (Err(fault), _) | (_, Some(fault @ moorline_db::Error::Unavailable { .. })) => {
+        (Err(fault), _) | (_, Some(fault @ moorline_sql::Error::Unavailable { .. })) => {
             Err(fault.into())
         }
         _ => Ok(()),

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Identity;
-use crate::{Call, Result, Spec, Tool, catalog};
+use crate::{Call, Result, RunsOn, Spec, Tool, catalog};
 
 /// Write a probe, search for it and roll it back, to show that storing and finding work. Nothing
 /// is kept.
@@ -27,7 +27,7 @@ pub(super) struct SelfTestReport {
 }
 
 impl Tool for SelfTest {
-    const SPEC: Spec = Spec::reads("self_test").uses_model();
+    const SPEC: Spec = Spec::reads("self_test").runs_on(RunsOn::CopyWithStatus).uses_model();
     type Output = SelfTestReport;
 
     fn run(self, call: &Call) -> Result<SelfTestReport> {
@@ -62,7 +62,7 @@ fn round_trip(memory: &Memory) -> Result<[bool; 2]> {
     let prepared = index.prepare(probes.into(), Embed::Now, &memory.deadline);
     Ok(memory.store.db.rehearse(&memory.org, &memory.deadline, |tx| {
         index.put(tx, COLLECTION, &prepared)?;
-        let finds = |query| -> moorline_db::Result<bool> {
+        let finds = |query| -> moorline_sql::Result<bool> {
             let source = Source {
                 index,
                 tx,

@@ -6,50 +6,52 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::arguments::{Field, Name, Phrase};
-use crate::{Call, Effect, Entry, Error, Result, Spec, Tool, catalog};
+use crate::{Call, Effect, Entry, Error, Result, RunsOn, Spec, Tool, catalog};
 
 /// Find tools for m3_call: note history, chat, files, tasks and more. With `tool`, gives its whole
 /// description and schema.
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct M3Index {
+pub(crate) struct M3Index {
     /// Only this domain
-    domain: Option<Name>,
+    pub(crate) domain: Option<Name>,
     /// Words to look for
-    query: Option<Phrase>,
+    pub(crate) query: Option<Phrase>,
     /// One tool, in full
-    tool: Option<Name>,
+    pub(crate) tool: Option<Name>,
 }
 
-#[derive(Serialize)]
-pub(super) struct Listing {
-    count: usize,
-    tools: Vec<Row>,
+#[derive(Serialize, Deserialize)]
+pub struct ToolList {
+    pub count: usize,
+    pub tools: Vec<Row>,
 }
 
-#[derive(Serialize)]
-struct Row {
-    name: &'static str,
-    domain: &'static str,
-    summary: &'static str,
-    destructive: bool,
-    args: Vec<Argument>,
+#[derive(Serialize, Deserialize)]
+pub struct Row {
+    pub name: String,
+    pub domain: String,
+    pub summary: String,
+    pub destructive: bool,
+    pub args: Vec<Argument>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    description: Option<&'static str>,
+    pub description: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    input_schema: Option<Map<String, Value>>,
+    pub input_schema: Option<Map<String, Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub without_namespace: Option<Box<Row>>,
 }
 
-#[derive(Serialize)]
-struct Argument {
-    name: &'static str,
+#[derive(Serialize, Deserialize)]
+pub struct Argument {
+    pub name: String,
     #[serde(rename = "type")]
-    type_name: &'static str,
-    required: bool,
+    pub type_name: String,
+    pub required: bool,
 }
 
 impl Tool for M3Index {
-    const SPEC: Spec = Spec::reads("m3_index").listed();
-    type Output = Listing;
+    const SPEC: Spec = Spec::reads("m3_index").runs_on(RunsOn::Machine).listed();
+    type Output = ToolList;
 
     fn check(&self, _: &Call) -> Result<()> {
         if let Some(tool) = &self.tool {
@@ -67,21 +69,40 @@ impl Tool for M3Index {
         }
     }
 
-    fn run(self, call: &Call) -> Result<Listing> {
+    fn run(self, call: &Call) -> Result<ToolList> {
+        let local = call.caller.is_local();
+        let tools: Vec<Row> =
+            self.entries(call).into_iter().map(|it| row(it, local, self.tool.is_some())).collect();
+        Ok(ToolList { count: tools.len(), tools })
+    }
+}
+
+impl M3Index {
+    /// The tools that it asks for, the most relevant first.
+    pub(crate) fn entries(&self, call: &Call) -> Vec<&'static Entry> {
         let local = call.caller.is_local();
         let mut entries: Vec<&Entry> = (catalog::all().iter())
             .filter(|entry| local || !entry.spec.local_only)
             .filter(|entry| self.tool.as_deref().is_none_or(|name| entry.spec.name == name))
-            .filter(|entry| self.domain.as_deref().is_none_or(|it| is_in(entry.domain, it)))
+            .filter(|entry| self.domain.as_deref().is_none_or(|it| is_in(m3_domain(entry, it), it)))
             .collect();
         entries.sort_by_key(|entry| (entry.domain, entry.spec.name));
         if let Some(query) = &self.query {
             entries.retain(|entry| relevance(entry, query) > 0);
             entries.sort_by_cached_key(|entry| std::cmp::Reverse(relevance(entry, query)));
         }
-        let tools: Vec<Row> =
-            entries.into_iter().map(|it| row(it, local, self.tool.is_some())).collect();
-        Ok(Listing { count: tools.len(), tools })
+        entries
+    }
+}
+
+/// M3's own tools are also found in the domains that M3 gives them.
+fn m3_domain(entry: &Entry, wanted: &str) -> &'static str {
+    match entry.spec.name.split('_').next() {
+        _ if entry.domain != "compat" || wanted == "compat" => entry.domain,
+        Some("memory") => "notes",
+        Some("task") => "tasks",
+        Some("files") => "files",
+        _ => entry.domain,
     }
 }
 
@@ -114,17 +135,19 @@ fn row(entry: &'static Entry, local: bool, in_full: bool) -> Row {
     let args = (signature.fields.iter())
         .filter(|field| offered(field) && (in_full || !field.unlisted))
         .map(|it| Argument {
-            name: &it.name,
-            type_name: it.shape.type_name(),
+            name: it.name.clone(),
+            type_name: it.shape.type_name().to_owned(),
             required: it.required,
         });
     Row {
-        name: entry.spec.name,
-        domain: entry.domain,
-        summary: signature.summary(),
+        name: entry.spec.name.to_owned(),
+        domain: entry.domain.to_owned(),
+        summary: signature.summary().to_owned(),
         destructive: entry.spec.effect == Effect::Erases,
         args: args.collect(),
-        description: in_full.then_some(&signature.description),
+        description: in_full.then(|| signature.description.clone()),
         input_schema: in_full.then(|| signature.schema(offered)),
+        without_namespace: (entry.without_namespace.as_deref().filter(|_| in_full))
+            .map(|other| Box::new(Row { domain: "compat".to_owned(), ..row(other, local, true) })),
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Count, LocalPath, Name};
 use crate::results::{Erased, Problems, Success};
-use crate::{Call, Result, Spec, Tool};
+use crate::{Call, Result, RunsOn, Spec, Tool};
 
 /// Read the Markdown, text, reStructuredText, HTML, PDF and DOCX files of any folder into a named
 /// corpus, for files_search. Run it again to catch up: only changed files are read. The project's
@@ -39,14 +39,12 @@ pub(super) struct FilesIngest {
     #[serde(rename = "record_noops")]
     #[schemars(extend("x-unlisted" = true))]
     _record_noops: Option<bool>,
-    /// Not needed: no facts are extracted
-    #[serde(rename = "extract_mode")]
+    /// Only none
     #[schemars(extend("x-unlisted" = true))]
-    _extract_mode: Option<Name>,
-    /// Not needed: hits cite the path that was read
-    #[serde(rename = "original_path")]
+    extract_mode: Option<Name>,
+    /// Refused: hits cite the path that was read
     #[schemars(extend("x-unlisted" = true))]
-    _original_path: Option<LocalPath>,
+    original_path: Option<LocalPath>,
 }
 
 #[derive(Serialize)]
@@ -92,16 +90,21 @@ impl FilesIngest {
 }
 
 impl Tool for FilesIngest {
-    const SPEC: Spec = Spec::writes("files_ingest").local_only();
+    const SPEC: Spec = Spec::writes("files_ingest").runs_on(RunsOn::Machine).local_only();
     type Output = Ingested;
 
     fn check(&self, call: &Call) -> Result<()> {
+        let extracts =
+            self.extract_mode.as_ref().is_some_and(|it| !it.eq_ignore_ascii_case("none"));
+        crate::compat::refuse_if(extracts, "`extract_mode`", "no facts are extracted")?;
+        let why = "hits cite the path that was read";
+        crate::compat::refuse_if(self.original_path.is_some(), "`original_path`", why)?;
         self.plan(call).check().map(drop)
     }
 
     fn run(self, call: &Call) -> Result<Ingested> {
         let (started, plan) = (Instant::now(), self.plan(call));
-        let report = call.memory()?.ingest(&plan, &call.reporter("Reading files"))?;
+        let report = call.memory()?.files().ingest(&plan, &call.reporter("Reading files"))?;
         Ok(Ingested {
             status: Success::Ok,
             root: report.root,
@@ -147,18 +150,18 @@ pub(super) struct Reviewed {
 }
 
 impl Tool for FilesStalenessReview {
-    const SPEC: Spec = Spec::reads("files_staleness_review").local_only();
+    const SPEC: Spec = Spec::reads("files_staleness_review").runs_on(RunsOn::Machine).local_only();
     type Output = Reviewed;
 
     fn run(self, call: &Call) -> Result<Reviewed> {
         let memory = call.memory()?;
         let corpora = match self.corpus {
             Some(corpus) => vec![corpus.into()],
-            None => memory.corpora()?.into_iter().map(|corpus| corpus.name).collect(),
+            None => memory.files().corpora()?.into_iter().map(|corpus| corpus.name).collect(),
         };
         let within = self.directory.map(|folder| locate(call, &folder)).unwrap_or_default();
         let within = moorline_tree::canonical(&within).unwrap_or(within);
-        let review = memory.review_files(&corpora, &within, &call.service.options.home)?;
+        let review = memory.files().review(&corpora, &within, &call.service.options.home)?;
         let counts @ [changed_count, missing_count, new_count] =
             [review.changed.len(), review.missing.len(), review.new.len()];
         let first = |paths: BTreeSet<String>| paths.into_iter().take(self.limit.0).collect();
@@ -184,11 +187,11 @@ pub(super) struct FilesCorpusDelete {
 }
 
 impl Tool for FilesCorpusDelete {
-    const SPEC: Spec = Spec::erases("files_corpus_delete");
+    const SPEC: Spec = Spec::erases("files_corpus_delete").runs_on(RunsOn::Machine);
     type Output = Erased;
 
     fn run(self, call: &Call) -> Result<Erased> {
-        let (files, warning) = call.memory()?.delete_corpus(&self.corpus)?;
+        let (files, warning) = call.memory()?.files().delete_corpus(&self.corpus)?;
         Ok((files as u64, warning).into())
     }
 }

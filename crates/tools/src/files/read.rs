@@ -6,9 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Count, Labels, Name, Phrase};
+use crate::compat::refuse_if;
 use crate::reranking::Reranking;
 use crate::results::{Success, rounded};
-use crate::{Call, Code, Result, Spec, Tool};
+use crate::{Call, Code, Result, RunsOn, Spec, Tool};
 
 /// Passages in one answer for a whole file.
 const PASSAGES_AT_ONCE: usize = 10;
@@ -81,14 +82,14 @@ pub(super) struct FilesSearch {
     /// Slower, more exact
     #[serde(default)]
     rerank: bool,
-    /// Not needed: only a file's latest version is kept
-    #[serde(rename = "include_history")]
+    /// Only false
+    #[serde(default)]
     #[schemars(extend("x-unlisted" = true))]
-    _include_history: Option<bool>,
+    include_history: bool,
 }
 
 #[derive(Serialize)]
-pub(super) struct Found {
+pub(super) struct FileHits {
     results: Vec<Cited>,
     count: usize,
     confidence_state: &'static str,
@@ -97,28 +98,32 @@ pub(super) struct Found {
 }
 
 impl Tool for FilesSearch {
-    const SPEC: Spec = Spec::reads("files_search").uses_model();
-    type Output = Found;
+    const SPEC: Spec = Spec::reads("files_search").runs_on(RunsOn::Machine).uses_model();
+    type Output = FileHits;
 
-    fn run(self, call: &Call) -> Result<Found> {
+    fn check(&self, _: &Call) -> Result<()> {
+        refuse_if(self.include_history, "`include_history`", "only a file's latest version is kept")
+    }
+
+    fn run(self, call: &Call) -> Result<FileHits> {
         let memory = call.memory()?;
         let mut corpora = self.corpora.into_strings();
         corpora.extend(self.corpus.map(String::from).filter(|corpus| !corpora.contains(corpus)));
         let reranking = Reranking { wanted: self.rerank, query: &self.query, limit: self.limit.0 };
         let query = memory.query(&self.query, Mode::Hybrid, reranking.pool());
-        let mut ranking = memory.rank_leaves(&query, &corpora, self.filetype.as_deref())?;
+        let mut ranking = memory.files().rank_leaves(&query, &corpora, self.filetype.as_deref())?;
         ranking.degraded.extend(reranking.apply(call, &mut ranking.hits, |hit| hit));
         let mut results = Vec::new();
         for hit in &ranking.hits {
             let cite = |leaf| Cited { score: Some(rounded(hit.score)), ..Cited::new(leaf, call) };
-            match memory.leaves(&hit.key, 1) {
+            match memory.files().leaves(&hit.key, 1) {
                 // An ingestion has just replaced it.
                 Err(error) if error.code == Code::NotFound => {}
                 leaves => results.extend(leaves?.into_iter().map(cite)),
             }
         }
         let confidence_state = ranking.confidence.as_str();
-        Ok(Found { count: results.len(), results, confidence_state, degraded: ranking.degraded })
+        Ok(FileHits { count: results.len(), results, confidence_state, degraded: ranking.degraded })
     }
 }
 
@@ -145,12 +150,13 @@ pub(super) struct Excerpt {
 }
 
 impl Tool for FilesGet {
-    const SPEC: Spec = Spec::reads("files_get");
+    const SPEC: Spec = Spec::reads("files_get").runs_on(RunsOn::Machine);
     type Output = Excerpt;
 
     fn run(self, call: &Call) -> Result<Excerpt> {
         let usual = if split_id(&self.uuid).1.is_some() { 1 } else { PASSAGES_AT_ONCE };
-        let mut leaves = call.memory()?.leaves(&self.uuid, self.limit.map_or(usual, |it| it.0))?;
+        let mut leaves =
+            call.memory()?.files().leaves(&self.uuid, self.limit.map_or(usual, |it| it.0))?;
         let mut first = leaves.remove(0);
         let next = first.position + 1 + leaves.len() as u32;
         let next_uuid = (next < first.file.passages).then(|| leaf_id(&first.file.id, next));
@@ -179,11 +185,11 @@ pub(super) struct Stats {
 }
 
 impl Tool for FilesStats {
-    const SPEC: Spec = Spec::reads("files_stats");
+    const SPEC: Spec = Spec::reads("files_stats").runs_on(RunsOn::Machine);
     type Output = Stats;
 
     fn run(self, call: &Call) -> Result<Stats> {
-        let mut corpora = call.memory()?.corpora()?;
+        let mut corpora = call.memory()?.files().corpora()?;
         corpora.retain(|corpus| self.corpus.as_deref().is_none_or(|wanted| corpus.name == wanted));
         let (files, leaves) =
             (corpora.iter().map(|it| it.files).sum(), corpora.iter().map(|it| it.leaves).sum());

@@ -16,41 +16,41 @@ const LITERALS: &str = "This language builds a type with a literal, which is no 
                         tmf_fragment with relations [\"uses_type\"] finds those places.";
 
 /// Who calls a function or constructs a class, as of this instant. Use it before changing one;
-/// tmf_fragment goes further. `possible` lists unresolved calls of the same name.
+/// tmf_fragment goes further. `possible` and `gaps` hold every other use of the name.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct TmfCallers {
     #[serde(flatten)]
     subject: Subject,
 }
 
-#[derive(Serialize)]
-pub(super) struct Lists {
-    callers: Vec<Caller>,
-    via_supertypes: Vec<Caller>,
-    possible: Vec<Caller>,
+#[derive(Serialize, Deserialize)]
+pub struct Lists {
+    pub callers: Vec<Caller>,
+    pub via_supertypes: Vec<Caller>,
+    pub possible: Vec<Caller>,
     /// There are more possible callers.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    truncated: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    hint: Option<&'static str>,
+    pub hint: Option<String>,
 }
 
-#[derive(Serialize)]
-struct Caller {
+#[derive(Serialize, Deserialize)]
+pub struct Caller {
     #[serde(rename = "caller_id")]
-    id: String,
+    pub id: String,
     #[serde(rename = "caller_path")]
-    path: Arc<str>,
+    pub path: Arc<str>,
     #[serde(rename = "caller_qualname")]
-    qualname: String,
-    lines: Vec<u32>,
+    pub qualname: String,
+    pub lines: Vec<u32>,
     #[serde(flatten)]
-    basis: Basis,
+    pub basis: Basis,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(untagged)]
-enum Basis {
+pub enum Basis {
     Bound {
         evidence: Evidence,
         /// What the call is bound to, if not the claim that was asked about.
@@ -104,11 +104,12 @@ impl Tool for TmfCallers {
                         .collect(),
                     possible: possible(reader, shown)?,
                     truncated: page.is_first() && found.possible.len() > room,
-                    hint: claim.is_built_without_calls().then_some(LITERALS),
+                    hint: claim.is_built_without_calls().then(|| LITERALS.to_owned()),
                 },
                 total: found.direct.len(),
                 longest: found.direct.len().max(found.via_supertypes.len()),
                 is_certain: found.possible.is_empty() && !claim.is_built_without_calls(),
+                gaps: found.gaps,
             })
         })
     }

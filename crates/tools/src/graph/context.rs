@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::retrieve;
 use super::view::{self, Coverage, Ends, GapView, ListedClaim, Origin};
-use crate::arguments::{Count, Phrase};
-use crate::notes::view::Item;
+use crate::arguments::{Count, Report};
+use crate::notes::view::{Item, list_in_passing};
 use crate::{Call, Result, Spec, Tool};
 
 /// An answer with empty lists takes nearly this much.
@@ -24,7 +24,7 @@ const EDGES_PER_CLAIM: usize = 3;
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct TmfContext {
     /// What you want to know
-    question: Phrase,
+    question: Report,
     /// Size of the answer
     #[serde(default)]
     max_chars: Count<3000, 100_000>,
@@ -56,7 +56,7 @@ struct Related {
 }
 
 impl Tool for TmfContext {
-    const SPEC: Spec = super::spec("tmf_context").listed().uses_model();
+    const SPEC: Spec = super::spec("tmf_context").listed();
     type Output = Context;
 
     fn check(&self, call: &Call) -> Result<()> {
@@ -67,8 +67,7 @@ impl Tool for TmfContext {
         let budget = self.max_chars.0.max(LEAST_CHARS);
         let query = retrieve::prepare(call, &self.question)?;
         let (claims, edges, gaps, degraded) = call.read_graph(true, |reader| {
-            let retrieved =
-                reader.retrieve(&self.question, &query, (budget / CHARS_PER_CLAIM).clamp(3, 50))?;
+            let retrieved = reader.retrieve(&query, (budget / CHARS_PER_CLAIM).clamp(3, 50))?;
             let mut gaps = retrieve::gaps(reader, &self.question, &retrieved)?;
             let claims: Vec<Claim> = retrieved.found.into_iter().map(|found| found.claim).collect();
             for claim in claims.iter().take(2) {
@@ -78,7 +77,7 @@ impl Tool for TmfContext {
             Ok((claims, edges, gaps, retrieved.degraded))
         })?;
         let whole = Context {
-            notes: call.notes_about(&claims)?,
+            notes: list_in_passing(call, |notes| notes.about(&claims))?,
             claims: claims
                 .into_iter()
                 .map(|claim| ListedClaim::new(&Judged { claim, stale: None }, None))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::no_such_claim;
 use super::view::{self, EdgeView, ListedClaim, Origin};
 use crate::arguments::Name;
-use crate::notes::view::Item;
+use crate::notes::view::{Item, list_in_passing};
 use crate::{Call, Result, Spec, Tool};
 
 const SOURCE_CHARS: usize = 12_000;
@@ -83,12 +83,13 @@ impl Tool for TmfExplain {
         let id = ClaimId::parse(&self.claim_id).ok_or_else(missing)?;
         let found = call.read_graph(self.refresh, |reader| {
             let Some(judged) = reader.judged(id)? else { return Ok(None) };
-            let details = self.full.then(|| details(reader, &judged)).transpose()?;
+            let details = self.full.then(|| details(call, reader, &judged)).transpose()?;
             Ok(Some((judged, details)))
         })?;
         let (judged, mut details) = found.ok_or_else(missing)?;
         if let Some(details) = &mut details {
-            details.notes = call.notes_about(std::slice::from_ref(&judged.claim))?;
+            details.notes =
+                list_in_passing(call, |notes| notes.about(std::slice::from_ref(&judged.claim)))?;
         }
         let claim = ClaimView {
             listed: ListedClaim::new(&judged, None),
@@ -107,9 +108,12 @@ impl Tool for TmfExplain {
     }
 }
 
-fn details(reader: &Reader<'_>, judged: &Judged) -> moorline_graph::Result<Details> {
+fn details(call: &Call, reader: &Reader<'_>, judged: &Judged) -> moorline_graph::Result<Details> {
     let id = judged.claim.id;
-    let source = reader.source(judged)?;
+    let mut source = reader.source(judged)?;
+    if let Some(source) = &mut source {
+        call.mask_source(&judged.claim.path, source);
+    }
     let calls = reader.unresolved_from(id)?;
     let (outgoing, incoming): (Vec<_>, Vec<_>) =
         reader.incident(id, &Relation::ALL)?.into_iter().partition(|edge| edge.source == id);

@@ -220,7 +220,7 @@ impl Walked {
         Self {
             gaps: vec![GapView {
                 at: entry.clone(),
-                reason: "entry_claim_missing",
+                reason: "entry_claim_missing".to_owned(),
                 detail: "the index has no claim of this id".to_owned(),
             }],
             entry: EntryView::Missing(entry),

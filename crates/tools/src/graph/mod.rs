@@ -1,25 +1,28 @@
 //! The code graph's tools. Some refresh the index first; the others only judge it.
 
-mod callers;
+pub(crate) mod browse;
+pub(crate) mod callers;
 mod context;
 mod explain;
+pub(crate) mod explore;
 mod fragment;
 mod retrieve;
 mod slice;
-mod status;
-mod subject;
+pub(crate) mod status;
+pub(crate) mod subject;
 mod users;
 pub(crate) mod view;
 
 use moorline_graph::{ClaimId, Reader};
 use moorline_memory::quote;
 
-use crate::{Call, Code, Entry, Error, Result, Spec};
+use crate::{Call, Code, Entry, Error, Result, RunsOn, Spec};
 
 const FIND_AN_ID: &str = "tmf_retrieve gives the claim id for a name, a path or a question.";
 
 pub(crate) fn tools() -> Vec<Entry> {
     vec![
+        Entry::of::<explore::Explore>(),
         Entry::of::<context::TmfContext>(),
         Entry::of::<retrieve::TmfRetrieve>(),
         Entry::of::<callers::TmfCallers>(),
@@ -36,7 +39,7 @@ pub(crate) fn tools() -> Vec<Entry> {
 
 /// Every graph tool reads a working tree of this machine.
 const fn spec(name: &'static str) -> Spec {
-    Spec::reads(name).rooted().local_only()
+    Spec::reads(name).runs_on(RunsOn::Machine).rooted().local_only()
 }
 
 impl Call {

@@ -1,20 +1,20 @@
 //! `tmf_retrieve`.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use moorline_graph::{Gap, Judged, Reader, Retrieved};
-use moorline_index::{Mode, Query};
+use moorline_graph::{Gap, Judged, Question, Reader, Retrieved};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::view::{self, Coverage, GapView, ListedClaim, Origin};
 use super::{next_cursor, offset};
-use crate::arguments::{Count, Name, Phrase};
+use crate::arguments::{Count, Name, Report};
 use crate::{Call, Result, Spec, Tool};
 
-/// So few missing vectors, as after an edit or in a small project, are made before the search.
-const EMBEDDED_FIRST: u64 = 200;
-const EMBEDDING_PATIENCE: Duration = Duration::from_secs(2);
+/// History is asked for so many commits, by the start of the question, and may index for so long.
+const COMMITS: usize = 20;
+const HISTORY_BYTES: usize = 1000;
+const HISTORY_PATIENCE: Duration = Duration::from_millis(20);
 
 /// Nobody pages further, and each page ranks all that come before it.
 const DEEPEST: usize = 5000;
@@ -24,7 +24,7 @@ const DEEPEST: usize = 5000;
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct TmfRetrieve {
     /// A name, a path or a description
-    query: Phrase,
+    query: Report,
     /// Up to 50
     #[serde(default)]
     limit: Count<5, 50>,
@@ -55,7 +55,7 @@ struct More {
 }
 
 impl Tool for TmfRetrieve {
-    const SPEC: Spec = super::spec("tmf_retrieve").listed().uses_model();
+    const SPEC: Spec = super::spec("tmf_retrieve").listed();
     type Output = Claims;
 
     fn check(&self, call: &Call) -> Result<()> {
@@ -68,7 +68,7 @@ impl Tool for TmfRetrieve {
         let end = (start + self.limit.0).min(DEEPEST);
         let (query, origin) = (prepare(call, &self.query)?, Origin::of(call)?);
         call.read_graph(true, |reader| {
-            let retrieved = reader.retrieve(&self.query, &query, end)?;
+            let retrieved = reader.retrieve(&query, end)?;
             let gaps = gaps(reader, &self.query, &retrieved)?;
             let Retrieved { found, total, confidence, degraded } = retrieved;
             let listed = |found: moorline_graph::Found| {
@@ -92,22 +92,29 @@ impl Tool for TmfRetrieve {
     }
 }
 
-/// Embeds the query, and any few claims that an edit has left without vectors.
-pub(super) fn prepare(call: &Call, text: &str) -> Result<Query> {
-    let graph = &call.require_workspace()?.graph;
+/// Brings the graph up to date, and makes the question ready for it.
+pub(super) fn prepare(call: &Call, text: &str) -> Result<Question> {
+    let (workspace, started) = (call.require_workspace()?, Instant::now());
     call.read_graph(true, |_| Ok(()))?;
-    let embedder = graph.tree().embedder();
-    let query = Query::new(text, Mode::Hybrid, 1, embedder, &call.deadline);
-    if query.has_meaning() && (1..=EMBEDDED_FIRST).contains(&graph.pending(&call.deadline)?) {
-        let patience = call.deadline.within(call.deadline.cap(2 * EMBEDDING_PATIENCE) / 2);
-        if let Err(error) = graph.drain(&patience, &|_, _| {}) {
-            tracing::debug!(%error, "the search goes ahead with vectors pending");
-        }
+    // Whoever has waited for the code to be indexed can spare a little for the commits.
+    let patience =
+        call.deadline.cap(2 * HISTORY_PATIENCE + started.elapsed().min(Duration::from_secs(2))) / 2;
+    let question = workspace.graph.question(text, &call.deadline)?;
+    if question.is_one_word() {
+        return Ok(question);
     }
-    Ok(query)
+    let files = workspace.history.files_for(
+        &text[..text.floor_char_boundary(HISTORY_BYTES)],
+        COMMITS,
+        patience,
+        &call.deadline,
+    );
+    let files =
+        files.inspect_err(|error| tracing::debug!(%error, "code is searched without its history"));
+    Ok(question.with_history(files.unwrap_or_default()))
 }
 
-/// The broken files that hold a result, or a name in the query.
+/// What is broken in a result, and the code that is not understood and may hold another.
 pub(super) fn gaps(
     reader: &Reader<'_>,
     text: &str,
@@ -119,5 +126,5 @@ pub(super) fn gaps(
         .filter(|word| word.len() > 3)
         .take(32)
         .collect();
-    reader.broken_file_gaps(&claims, &words)
+    reader.search_gaps(&claims, &words)
 }

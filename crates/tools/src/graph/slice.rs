@@ -75,10 +75,13 @@ impl Tool for TmfStaleSlice {
         let missing = || no_such_claim("claim_id", &self.claim_id);
         let id = ClaimId::parse(&self.claim_id).ok_or_else(missing)?;
         let question = self.question.as_deref().unwrap_or_default();
-        let slice = call
+        let mut slice = call
             .read_graph(self.refresh, |reader| reader.slice(id, question))?
             .ok_or_else(missing)?;
 
+        if let Some((former, diff)) = slice.former.as_ref().zip(slice.diff.as_mut()) {
+            call.mask_source(&former.path, diff);
+        }
         let stale = slice.current.map_or(Some(Staleness::Missing), |judged| judged.stale);
         let (reads, neighbours) = (
             self.max_required_reads.0,

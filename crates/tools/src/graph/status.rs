@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::view::{Coverage, Origin};
 use crate::arguments::LocalPath;
+use crate::results::{Skipped, rounded};
 use crate::{Call, Error, Result, Spec, Tool};
 
 /// The most files that a result names; its counts cover all.
@@ -32,49 +33,49 @@ enum Mode {
     Full,
 }
 
-/// What the code index holds and how far it lags behind the working tree. Unlike tmf_warm, it
-/// refreshes nothing.
+/// What the code index holds, what share of the source it understands, and how far it lags behind
+/// the working tree. Unlike tmf_warm, it refreshes nothing.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct TmfStatus {}
 
-#[derive(Serialize)]
-pub(super) struct Counts {
+#[derive(Serialize, Deserialize)]
+pub struct Counts {
     /// `ok`, or `incomplete` while a refresh has something to do.
-    status: &'static str,
-    warm_complete: bool,
-    coverage: Coverage,
-    files: u64,
-    claims: u64,
-    languages: BTreeMap<&'static str, u64>,
-    edge_counts: BTreeMap<Relation, u64>,
-    unresolved_calls: u64,
+    pub status: String,
+    pub warm_complete: bool,
+    pub coverage: Coverage,
+    pub files: u64,
+    pub claims: u64,
+    pub languages: BTreeMap<String, u64>,
+    /// The share of the lines of source code whose symbols are known.
+    pub understood: f64,
+    /// The share whose calls are resolved too.
+    pub resolved: f64,
+    /// The files of source code that are only searched for words, by ending.
+    pub unread: BTreeMap<String, u64>,
+    pub edge_counts: BTreeMap<Relation, u64>,
+    pub unresolved_calls: u64,
     #[serde(flatten)]
-    work: Option<Work>,
-    unindexed_files: u64,
-    skipped_files: usize,
-    skipped: Vec<Problem>,
-    syntax_errors: Vec<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    truncated: bool,
-    pending_embeddings: u64,
+    pub work: Option<Work>,
+    pub unindexed_files: u64,
+    pub skipped_files: usize,
+    pub skipped: Vec<Skipped>,
+    pub syntax_errors: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+    pub pending_embeddings: u64,
     #[serde(flatten)]
-    origin: Origin,
+    pub origin: Origin,
 }
 
-#[derive(Serialize)]
-struct Work {
+#[derive(Serialize, Deserialize)]
+pub struct Work {
     #[serde(rename = "changed_files")]
-    changed: u64,
+    pub changed: u64,
     #[serde(rename = "parsed_files")]
-    parsed: u64,
+    pub parsed: u64,
     #[serde(rename = "deleted_files")]
-    deleted: u64,
-}
-
-#[derive(Serialize)]
-struct Problem {
-    path: String,
-    reason: String,
+    pub deleted: u64,
 }
 
 impl Tool for TmfWarm {
@@ -128,21 +129,31 @@ fn count(call: &Call, refreshed: Option<Refreshed>) -> Result<Counts> {
         reason = "the method is tied to one lifetime"
     )]
     let status = call.read_graph(false, |reader| reader.status())?;
-    let Status { files, is_complete, .. } = status;
+    let Status { files, is_complete, understood, .. } = status;
     let work = |done: Refreshed| Work {
         changed: done.changed_files,
         parsed: done.parsed_files,
         deleted: done.deleted_files,
     };
     Ok(Counts {
-        status: if is_complete { "ok" } else { "incomplete" },
+        status: if is_complete { "ok" } else { "incomplete" }.to_owned(),
         warm_complete: is_complete,
         coverage: Coverage::of(
-            is_complete && files.skipped.is_empty() && files.warnings.is_empty(),
+            is_complete
+                && files.skipped.is_empty()
+                && files.warnings.is_empty()
+                && understood.unread == 0,
         ),
         files: files.indexed,
         claims: status.claims,
-        languages: status.languages,
+        languages: status
+            .languages
+            .into_iter()
+            .map(|(name, files)| (name.to_owned(), files))
+            .collect(),
+        understood: rounded(understood.parsed_share()),
+        resolved: rounded(understood.resolved_share()),
+        unread: understood.unread_files,
         edge_counts: status.edges,
         unresolved_calls: status.unresolved_calls,
         work: refreshed.map(work),
@@ -153,7 +164,7 @@ fn count(call: &Call, refreshed: Option<Refreshed>) -> Result<Counts> {
             .skipped
             .into_iter()
             .take(MOST_NAMED)
-            .map(|FileProblem { path, reason }| Problem { path, reason })
+            .map(|FileProblem { path, reason }| Skipped { path, reason })
             .collect(),
         syntax_errors: files.warnings.into_iter().take(MOST_NAMED).map(|file| file.path).collect(),
         pending_embeddings: status.pending_embeddings,

@@ -1,12 +1,13 @@
 //! How `tmf_callers` and its kin are told which claim to look at.
 
-use moorline_graph::{Claim, ClaimId, ClaimScope, Edge, Judged, JudgedEdge, Reader};
+use moorline_graph::{Claim, ClaimId, ClaimScope, Edge, Gap, Judged, JudgedEdge, Reader};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::view::{self, Coverage, GapView, Hint, ListedClaim, Origin};
 use super::{next_cursor, no_such_claim, offset};
 use crate::arguments::{Count, Name, Phrase};
+use crate::results::Success;
 use crate::{Call, Error, Result};
 
 const MOST_CANDIDATES: usize = 20;
@@ -27,11 +28,11 @@ pub(super) struct Subject {
 }
 
 /// What is said about the claim, or that no one claim has the name.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(untagged)]
-pub(super) enum Answer<T> {
+pub enum Answer<T> {
     Found {
-        status: &'static str,
+        status: Success,
         node_id: String,
         node: Hint,
         #[serde(flatten)]
@@ -40,20 +41,28 @@ pub(super) enum Answer<T> {
         #[serde(skip_serializing_if = "Option::is_none")]
         next_cursor: Option<String>,
         coverage: Coverage,
-        #[serde(skip_serializing_if = "Vec::is_empty")]
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         gaps: Vec<GapView>,
         #[serde(flatten)]
         origin: Origin,
     },
     Unclear {
-        status: &'static str,
+        status: Unclear,
         candidates: Vec<ListedClaim>,
-        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         truncated: bool,
-        hint: &'static str,
+        hint: String,
         #[serde(flatten)]
         origin: Origin,
     },
+}
+
+/// Why no one claim has the name.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unclear {
+    NotFound,
+    Ambiguous,
 }
 
 /// One page of a tool's lists.
@@ -65,6 +74,7 @@ pub(super) struct Listing<T> {
     pub(super) longest: usize,
     /// Whether the graph is known to lack none.
     pub(super) is_certain: bool,
+    pub(super) gaps: Vec<Gap>,
 }
 
 /// Which part of each list to give.
@@ -118,25 +128,27 @@ impl Subject {
                 None if self.claim_id.is_some() => Vec::new(),
                 None => without_env_keys(reader.candidates(name, self.path.as_deref(), scopes)?),
             };
-            let unclear = |status, claims: &[Claim], hint| Answer::Unclear {
+            let unclear = |status, claims: &[Claim], hint: &str| Answer::Unclear {
                 status,
                 candidates: claims.iter().take(MOST_CANDIDATES).map(candidate).collect(),
                 truncated: claims.len() > MOST_CANDIDATES,
-                hint,
+                hint: hint.to_owned(),
                 origin: origin.clone(),
             };
             Ok(match claims.as_slice() {
                 [] if self.claim_id.is_some() => None,
                 [] => Some(unclear(
-                    "not_found",
+                    Unclear::NotFound,
                     &near_misses(reader, name)?,
                     "Nothing of this kind has that name there. tmf_retrieve searches by words.",
                 )),
                 [claim] => {
-                    let Listing { lists, total, longest, is_certain } = list(reader, claim, page)?;
-                    let gaps = reader.broken_file_gaps(&[claim], &[&claim.name])?;
+                    let Listing { lists, total, longest, is_certain, mut gaps } =
+                        list(reader, claim, page)?;
+                    gaps.extend(reader.broken_gaps(&[claim])?);
+                    let gaps = Gap::distinct(gaps);
                     Some(Answer::Found {
-                        status: "ok",
+                        status: Success::Ok,
                         node_id: claim.id.to_string(),
                         node: Hint::of(claim),
                         lists,
@@ -148,7 +160,7 @@ impl Subject {
                     })
                 }
                 several => Some(unclear(
-                    "ambiguous",
+                    Unclear::Ambiguous,
                     several,
                     "Call again with a candidate's claim_id, or with `path`.",
                 )),

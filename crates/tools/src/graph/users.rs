@@ -104,19 +104,18 @@ fn users(
     Ok((page.of(reader, &edges)?.into_iter().map(user).collect(), edges.len()))
 }
 
-/// Only calls are recorded when they cannot be resolved, so a field may have users that nothing
-/// hints at. A type, and a name outside any type, cannot be reached through an unknown receiver.
+/// A key, a variable of the environment or a topic may be spelt in too many ways to account for all.
 fn listing(
     reader: &Reader<'_>,
     claim: &Claim,
     lists: Lists,
     total: usize,
 ) -> moorline_graph::Result<Listing<Lists>> {
-    let parent = claim.parent.map(|parent| reader.claim(parent)).transpose()?.flatten();
-    let is_certain = claim.scope == ClaimScope::Class
-        || (claim.scope == ClaimScope::Declaration
-            && parent.is_some_and(|parent| parent.scope == ClaimScope::File));
-    Ok(Listing { lists, total, longest: total, is_certain })
+    let is_certain = matches!(claim.scope, ClaimScope::Class | ClaimScope::Declaration)
+        || claim.kind == Some(SymbolKind::Property);
+    let known = reader.incoming(claim.id, &Relation::ALL)?;
+    let gaps = reader.lead_gaps(claim, &known.iter().collect::<Vec<_>>())?;
+    Ok(Listing { lists, total, longest: total, is_certain, gaps })
 }
 
 impl Tool for TmfReaders {

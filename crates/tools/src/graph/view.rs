@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use moorline_graph::{Claim, ClaimScope, Evidence, Gap, Judged, JudgedEdge, Relation};
 use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::results::rounded;
 use crate::{Call, Result};
@@ -13,14 +13,14 @@ use crate::{Call, Result};
 const SIGNATURE_CHARS: usize = 200;
 
 /// Enough to find a claim again, in the index or in the source.
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Hint {
-    claim_id: String,
-    qualname: String,
-    path: Arc<str>,
-    scope: ClaimScope,
-    line_start: u32,
-    line_end: u32,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Hint {
+    pub claim_id: String,
+    pub qualname: String,
+    pub path: Arc<str>,
+    pub scope: ClaimScope,
+    pub line_start: u32,
+    pub line_end: u32,
 }
 
 impl Hint {
@@ -37,15 +37,15 @@ impl Hint {
 }
 
 /// A claim in a list of results.
-#[derive(Debug, Clone, Serialize)]
-pub(super) struct ListedClaim {
-    id: String,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ListedClaim {
+    pub id: String,
     #[serde(flatten)]
-    hint: Hint,
-    signature: String,
-    fresh: bool,
+    pub hint: Hint,
+    pub signature: String,
+    pub fresh: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    score: Option<f64>,
+    pub score: Option<f64>,
 }
 
 impl ListedClaim {
@@ -61,11 +61,11 @@ impl ListedClaim {
 }
 
 /// The working tree that an answer is about.
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Origin {
-    root: String,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Origin {
+    pub root: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    branch: Option<String>,
+    pub branch: Option<String>,
 }
 
 impl Origin {
@@ -77,9 +77,9 @@ impl Origin {
 }
 
 /// Whether anything may be missing from an answer.
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Coverage {
+pub enum Coverage {
     Complete,
     /// A walk's word for it: the walk has bounds of its own.
     CompleteForIndexedBoundedQuery,
@@ -92,16 +92,20 @@ impl Coverage {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct GapView {
-    pub(crate) at: String,
-    pub(crate) reason: &'static str,
-    pub(crate) detail: String,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct GapView {
+    pub at: String,
+    pub reason: String,
+    pub detail: String,
 }
 
 pub(crate) fn gaps(gaps: Vec<Gap>) -> Vec<GapView> {
     gaps.into_iter()
-        .map(|Gap { at, reason, detail }| GapView { at, reason: reason.as_str(), detail })
+        .map(|Gap { at, reason, detail }| GapView {
+            at,
+            reason: reason.as_str().to_owned(),
+            detail,
+        })
         .collect()
 }
 

@@ -2,11 +2,12 @@
 
 use moorline_memory::notes::Doubts;
 use moorline_memory::quote;
+use moorline_moored::review::Query;
+use moorline_moored::{Freshness, Judged};
 use moorline_tree::lint::Faults;
 use serde::Serialize;
 
 use super::markdown::{Root, holds};
-use crate::anchors::{Detail, Freshness, Judged};
 use crate::results::rounded;
 use crate::{Call, Result};
 
@@ -103,14 +104,13 @@ impl Finding {
 }
 
 pub(super) fn stale_notes(call: &Call) -> Result<Vec<Finding>> {
-    let surveyor = call.surveyor()?;
-    let (stale, _) = surveyor.stale((usize::MAX, None), &[], |_| Ok(true))?;
-    let finding = |Judged { note, verdicts }| Finding::StaleNote {
-        freshness: surveyor.present(&note, verdicts, Detail::Brief),
+    let review = call.moored_notes()?.review(Query::ALL)?;
+    let finding = |Judged { note, freshness }| Finding::StaleNote {
+        freshness: freshness.map(Freshness::brief),
         note_id: note.id,
         title: note.text.title,
     };
-    Ok(stale.items.into_iter().map(finding).collect())
+    Ok(review.stale.into_iter().map(finding).collect())
 }
 
 pub(super) fn of_notes(doubts: Doubts) -> impl Iterator<Item = Finding> {

@@ -73,6 +73,7 @@ fn files(call: &Call, checkout: &Checkout, named: &[String]) -> Result<Snapshot>
     let indexed =
         call.require_workspace()?.tree.docs().read(&call.deadline, |it| Ok(it.files().clone()))?;
     let mut files = (*indexed).clone();
+    files.retain(|path, _| !moorline_tree::is_client_memory(path));
     let options = &call.service.options;
     let unwatched = moorline_tree::Options { watch: false, ..options.tree.clone() };
     let selection = Selection { wants: is_markdown, max_bytes: MARKDOWN_BYTES };

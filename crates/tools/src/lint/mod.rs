@@ -67,7 +67,7 @@ impl Tool for LintKnowledgeBase {
     fn run(self, call: &Call) -> Result<Linted> {
         let Checked { roots, file_count, faults } = markdown::check(call, &self.paths)?;
         let memory = call.memory()?;
-        let (doubts, stale) = (memory.doubt_notes()?, stale_notes(call)?);
+        let (doubts, stale) = (memory.notes().doubts()?, stale_notes(call)?);
         let mut summary = Summary {
             root_count: roots.len(),
             markdown_configured: !roots.is_empty(),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{PASSAGE_CHARS, Shown};
 use crate::arguments::{Count, Name, Phrase};
-use crate::{Call, Result, Spec, Tool};
+use crate::{Call, Result, RunsOn, Spec, Tool};
 
 /// Read one entry of a namespace, whole. For a note use hydrate.
 #[derive(Deserialize, JsonSchema)]
@@ -17,12 +17,11 @@ pub(super) struct MemoryGet {
 }
 
 impl Tool for MemoryGet {
-    const SPEC: Spec = Spec::reads("memory_get")
-        .hint_without("namespace", "Give `namespace` and `id`. To read a note, call `hydrate`.");
+    const SPEC: Spec = Spec::reads("memory_get").runs_on(RunsOn::ServerElseMachine);
     type Output = Shown;
 
     fn run(self, call: &Call) -> Result<Shown> {
-        Ok(Shown::whole(call.memory()?.entry(&self.namespace, &self.id)?))
+        Ok(Shown::whole(call.memory()?.namespaces().entry(&self.namespace, &self.id)?))
     }
 }
 
@@ -48,12 +47,20 @@ pub(super) struct Entries {
 }
 
 impl Tool for MemoryList {
-    const SPEC: Spec = Spec::reads("memory_list");
+    const SPEC: Spec =
+        Spec::reads("memory_list").runs_on(RunsOn::pages("entries", &["id"], &["id"]));
     type Output = Entries;
 
+    fn limit(&self) -> usize {
+        self.limit.0
+    }
+
     fn run(self, call: &Call) -> Result<Entries> {
-        let page =
-            call.memory()?.list_entries(&self.namespace, self.limit.0, self.cursor.as_deref())?;
+        let page = call.memory()?.namespaces().list_entries(
+            &self.namespace,
+            self.limit.0,
+            self.cursor.as_deref(),
+        )?;
         let opening = |text: &str| text.chars().take(PASSAGE_CHARS).collect();
         Ok(Entries {
             namespace: self.namespace.into(),
@@ -79,11 +86,12 @@ struct Namespace {
 }
 
 impl Tool for MemoryNamespaces {
-    const SPEC: Spec = Spec::reads("memory_namespaces");
+    const SPEC: Spec =
+        Spec::reads("memory_namespaces").runs_on(RunsOn::list("namespaces", &["name"], &["name"]));
     type Output = Namespaces;
 
     fn run(self, call: &Call) -> Result<Namespaces> {
-        let all = call.memory()?.namespaces()?.into_iter();
+        let all = call.memory()?.namespaces().all()?.into_iter();
         Ok(Namespaces { namespaces: all.map(|(name, count)| Namespace { name, count }).collect() })
     }
 }

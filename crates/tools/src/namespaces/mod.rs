@@ -8,6 +8,7 @@ use moorline_memory::namespaces::{self, Metadata};
 use serde::Serialize;
 
 use crate::Entry;
+use crate::compat::m3;
 
 /// A longer text is represented by one passage, except by `memory_get`.
 const MOST_CHARS_SHOWN: usize = 9000;
@@ -16,12 +17,12 @@ const PASSAGE_CHARS: usize = 2000;
 pub(crate) fn tools() -> Vec<Entry> {
     vec![
         Entry::of::<write::MemoryUpsert>(),
-        Entry::of::<search::MemorySearch>(),
+        Entry::of::<search::MemorySearch>().or_without_namespace::<m3::MemorySearch>(),
         Entry::of::<write::MemoryUpsertBulk>(),
-        Entry::of::<browse::MemoryGet>(),
+        Entry::of::<browse::MemoryGet>().or_without_namespace::<m3::MemoryGet>(),
         Entry::of::<browse::MemoryList>(),
         Entry::of::<browse::MemoryNamespaces>(),
-        Entry::of::<write::MemoryDelete>(),
+        Entry::of::<write::MemoryDelete>().or_without_namespace::<m3::MemoryDelete>(),
     ]
 }
 

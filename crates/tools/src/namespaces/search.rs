@@ -9,7 +9,7 @@ use super::{MOST_CHARS_SHOWN, PASSAGE_CHARS, Shown};
 use crate::arguments::{Count, Mode, Name, Phrase};
 use crate::reranking::Reranking;
 use crate::results::rounded;
-use crate::{Call, Result, Spec, Tool};
+use crate::{Call, Result, RunsOn, Spec, Tool};
 
 /// Search one namespace filled by memory_upsert. For notes and Markdown use semantic_search.
 #[derive(Deserialize, JsonSchema)]
@@ -46,18 +46,22 @@ pub(super) struct Matches {
 }
 
 impl Tool for MemorySearch {
-    const SPEC: Spec = Spec::reads("memory_search").listed().uses_model().hint_without(
-        "namespace",
-        "Give `namespace`, `query` and `top_k`. To search notes as M3 does, call `semantic_search`.",
-    );
+    const SPEC: Spec = Spec::reads("memory_search")
+        .runs_on(RunsOn::list("matches", &["id"], &["-score"]))
+        .listed()
+        .uses_model();
     type Output = Matches;
+
+    fn limit(&self) -> usize {
+        self.top_k.0
+    }
 
     fn run(self, call: &Call) -> Result<Matches> {
         let mode = self.mode.unwrap_or_default().into();
         let memory = call.memory()?;
         let reranking = Reranking { wanted: self.rerank, query: &self.query, limit: self.top_k.0 };
         let query = memory.query(&self.query, mode, reranking.pool());
-        let mut found = memory.search_namespace(&self.namespace, &query, &self.filter)?;
+        let mut found = memory.namespaces().search(&self.namespace, &query, &self.filter)?;
         found.degraded.extend(reranking.apply(call, &mut found.matches, |(_, hit)| hit));
         let matches: Vec<Shown> = (found.matches.into_iter())
             .map(|(entry, hit)| {

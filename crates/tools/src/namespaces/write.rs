@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use crate::arguments::Name;
 use crate::results::Erased;
-use crate::{Call, Result, Spec, Tool};
+use crate::{Call, Join, Result, RunsOn, Spec, Tool};
 
 #[derive(Deserialize, JsonSchema)]
 struct NewEntry {
@@ -34,7 +34,13 @@ impl NewEntry {
         };
         let Self { text, id, metadata } = self;
         let id = id.map_or_else(random_id, String::from);
-        namespaces::Entry { id, text, metadata, updated_at: Time::now() }
+        namespaces::Entry {
+            id,
+            text,
+            metadata,
+            updated_at: Time::now(),
+            writes: namespaces::Writes::default(),
+        }
     }
 }
 
@@ -60,13 +66,17 @@ pub(super) struct Upserted {
 }
 
 impl Tool for MemoryUpsert {
-    const SPEC: Spec = Spec::writes("memory_upsert").listed().not_idempotent().uses_model();
+    const SPEC: Spec = Spec::writes("memory_upsert")
+        .runs_on(RunsOn::Server)
+        .listed()
+        .not_idempotent()
+        .uses_model();
     type Output = Upserted;
 
     fn run(self, call: &Call) -> Result<Upserted> {
         let (memory, entry) = (call.memory()?, self.entry.into_entry(Uuid::new_v4()));
         let id = entry.id.clone();
-        memory.upsert(&self.namespace, vec![entry], Embed::Now)?;
+        memory.namespaces().upsert(&self.namespace, vec![entry], Embed::Now)?;
         let (dimensions, degraded) = (memory.dimensions(), memory.why_unembedded());
         Ok(Upserted { id, namespace: self.namespace.into(), stored: true, dimensions, degraded })
     }
@@ -91,14 +101,14 @@ pub(super) struct UpsertedMany {
 }
 
 impl Tool for MemoryUpsertBulk {
-    const SPEC: Spec = Spec::writes("memory_upsert_bulk").not_idempotent();
+    const SPEC: Spec = Spec::writes("memory_upsert_bulk").runs_on(RunsOn::Server).not_idempotent();
     type Output = UpsertedMany;
 
     fn run(self, call: &Call) -> Result<UpsertedMany> {
         let call_id = Uuid::new_v4();
         let entries: Vec<_> = self.entries.into_iter().map(|it| it.into_entry(call_id)).collect();
         let ids: Vec<String> = entries.iter().map(|entry| entry.id.clone()).collect();
-        call.memory()?.upsert(&self.namespace, entries, Embed::Later)?;
+        call.memory()?.namespaces().upsert(&self.namespace, entries, Embed::Later)?;
         Ok(UpsertedMany { namespace: self.namespace.into(), stored: ids.len(), ids })
     }
 }
@@ -115,15 +125,12 @@ pub(super) struct MemoryDelete {
 }
 
 impl Tool for MemoryDelete {
-    const SPEC: Spec = Spec::erases("memory_delete").hint_without(
-        "namespace",
-        "Give `namespace` and `ids`. To erase a note, call `delete_note`.",
-    );
+    const SPEC: Spec = Spec::erases("memory_delete").runs_on(RunsOn::Both(Join::Sum));
     type Output = Erased;
 
     fn run(self, call: &Call) -> Result<Erased> {
         let ids: Option<Vec<String>> =
             self.ids.map(|ids| ids.into_iter().map(String::from).collect());
-        Ok(call.memory()?.delete_entries(&self.namespace, ids.as_deref())?.into())
+        Ok(call.memory()?.namespaces().delete_entries(&self.namespace, ids.as_deref())?.into())
     }
 }

@@ -39,6 +39,19 @@ impl Filters {
         }
     }
 
+    /// Commits are the project's, and have only a time.
+    pub(super) fn check_for_commits(&self, scope: notes::ReadScope) -> Result<()> {
+        let given = [
+            ("`tier_filter`", self.tier_filter.is_some()),
+            ("`tags`", !self.tags.is_empty()),
+            ("`kinds`", !self.kinds.is_empty()),
+            ("`scope` \"global\"", scope == notes::ReadScope::Global),
+        ];
+        given.iter().find(|it| it.1).map_or(Ok(()), |(argument, _)| {
+            Err(Error::invalid(format!("{argument} is for notes, and does not apply to history")))
+        })
+    }
+
     pub(super) fn into_filter(self) -> NoteFilter {
         NoteFilter {
             tiers: self.tier_filter.unwrap_or_default(),

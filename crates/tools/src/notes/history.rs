@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::filters::Filters;
-use super::view::Item;
+use super::view::{self, Item};
 use crate::arguments::{Count, Name, Phrase};
 use crate::results::Success;
 use crate::{Call, Result, Spec, Tool};
@@ -52,11 +52,11 @@ struct State {
 }
 
 impl Tool for NoteHistory {
-    const SPEC: Spec = Spec::reads("note_history");
+    const SPEC: Spec = Spec::reads("note_history").rooted();
     type Output = History;
 
     fn run(self, call: &Call) -> Result<History> {
-        let states = call.memory()?.note_history(&self.note_id)?;
+        let states = call.memory()?.notes().history(&self.note_id)?;
         let note_id = states.first().map(|note| note.id.clone()).unwrap_or_default();
         let mut shown = 0;
         let state = |note: Note| State {
@@ -97,7 +97,7 @@ pub(super) struct ListNotes {
     #[serde(flatten)]
     filters: Filters,
     #[serde(flatten)]
-    room: super::view::Room,
+    room: view::Budget,
     /// Not needed: only notes are listed
     #[serde(rename = "source_filter")]
     #[schemars(extend("x-unlisted" = true))]
@@ -143,15 +143,14 @@ impl Tool for ListNotes {
             StatusFilter::Superseded => &[Status::Superseded],
             StatusFilter::All => Status::ALL,
         });
-        let page = call.memory()?.list_notes(
+        let page = call.memory()?.notes().list(
             self.scope,
             &statuses.copied().collect::<Vec<_>>(),
             &self.filters.into_filter(),
             (self.limit.0, self.cursor.as_deref()),
         )?;
-        let surveyor = call.surveyor()?;
-        let items = surveyor
-            .list_within(page.items.into_iter().map(|note| surveyor.judge(note)), self.room);
+        let notes = call.moored_notes()?;
+        let items = view::list(page.items.into_iter().map(|note| notes.judged(note)), self.room);
         Ok(Notes { status: Success::Ok, items, next_cursor: page.next_cursor })
     }
 }

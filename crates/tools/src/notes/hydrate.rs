@@ -6,14 +6,13 @@ use moorline_tree::{Block, is_block_id};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::view::{Item, SourceKind};
-use crate::anchors::Detail;
+use super::view::{EPISODE, Item, SourceKind};
 use crate::arguments::Name;
 use crate::results::Success;
 use crate::{Call, Code, Error, Result, Spec, Tool};
 
-/// Read a hit in full when its summary is not enough: a note of any status, or a Markdown block
-/// with its neighbours.
+/// Read a hit in full when its summary is not enough: a note of any status, a commit, a session,
+/// or a Markdown block with its neighbours.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Hydrate {
     /// From a search
@@ -27,28 +26,28 @@ pub(super) struct Hydrate {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Mode {
+pub enum Mode {
     Default,
     Related,
 }
 
-#[derive(Serialize)]
-pub(super) struct Hydrated {
-    status: Success,
-    mode: Mode,
-    scope: Scope,
-    source_kind: SourceKind,
-    item: Item,
-    neighbors_before: Vec<Item>,
-    neighbors_after: Vec<Item>,
-    neighbor_window: Window,
+#[derive(Serialize, Deserialize)]
+pub struct Hydrated {
+    pub status: Success,
+    pub mode: Mode,
+    pub scope: Scope,
+    pub source_kind: SourceKind,
+    pub item: Item,
+    pub neighbors_before: Vec<Item>,
+    pub neighbors_after: Vec<Item>,
+    pub neighbor_window: Window,
 }
 
 /// How many neighbours are given on each side.
-#[derive(Serialize)]
-struct Window {
-    before: usize,
-    after: usize,
+#[derive(Serialize, Deserialize)]
+pub struct Window {
+    pub before: usize,
+    pub after: usize,
 }
 
 impl Tool for Hydrate {
@@ -58,13 +57,18 @@ impl Tool for Hydrate {
     fn run(self, call: &Call) -> Result<Hydrated> {
         let (item, neighbors_before, neighbors_after) = if is_block_id(&self.item_id) {
             self.block(call)?
+        } else if moorline_history::is_commit_id(&self.item_id) {
+            (Item::whole_commit(&call.commit(&self.item_id)?), Vec::new(), Vec::new())
+        } else if self.item_id.starts_with(EPISODE) {
+            let episode = call.memory()?.episodes().get(&self.item_id)?;
+            (Item::whole_episode(&episode), Vec::new(), Vec::new())
         } else {
-            let surveyor = call.surveyor()?;
-            let memory = &surveyor.memory;
-            let note = memory.note(&self.item_id)?;
-            let related = memory.related(&note.uri(), None, ReadScope::Hybrid, 1)?;
+            let notes = call.moored_notes()?;
+            let memory = notes.memory();
+            let note = memory.notes().get_as_shown(&self.item_id)?;
+            let related = memory.links().related(&note.uri(), None, ReadScope::Hybrid, 1)?;
             let links = related.links.into_iter().map(|(link, _)| link).collect();
-            let freshness = surveyor.freshness(&note, Detail::Full);
+            let freshness = notes.freshness(&note);
             (Item::whole(&note).with_links(links).with_freshness(freshness), Vec::new(), Vec::new())
         };
         Ok(Hydrated {
@@ -92,9 +96,10 @@ impl Hydrate {
             )
             .with_hint("Its file may have changed. Search again.")
         };
+        let pages = call.pages().map_err(|_| gone())?.for_hits();
         let whole = |block: &Block| {
-            let mut item = Item::of_block(block);
-            item.content = Some(block.text.clone());
+            let mut item = Item::of_block(block).with_freshness(pages.freshness(block));
+            call.mask_source(&block.path, item.content.insert(block.text.clone()));
             item
         };
         let a_side = if self.mode == Some(Mode::Related) { 2 } else { 1 };

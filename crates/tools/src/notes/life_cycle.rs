@@ -1,29 +1,38 @@
 //! The tools that change a note after it is written.
 
-use moorline_memory::notes::{Edit, Kind, NoteText, ReadScope, Revised, Tier};
+use moorline_memory::notes::{Edit, Event, Kind, ReadScope, Revised, Tier};
+use moorline_moored::{MooredNotes, Unmoored};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::remember::check_anchors;
 use super::view::Item;
-use crate::anchors::{Detail, Surveyor};
 use crate::arguments::{Labels, Name, Phrase, Title};
 use crate::results::Success;
-use crate::{Call, Error, Result, Spec, Tool};
+use crate::{Call, Error, Result, RunsOn, Spec, Tool};
 
-#[derive(Serialize)]
-pub(crate) struct Changed {
-    status: Success,
-    action: &'static str,
-    item: Item,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
+#[derive(Serialize, Deserialize)]
+pub struct Changed {
+    pub status: Success,
+    pub action: String,
+    pub item: Item,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmoored: Vec<Unmoored>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 impl Changed {
-    pub(crate) fn new(surveyor: &Surveyor, Revised { note, changed, warnings }: Revised) -> Self {
+    pub(crate) fn new(notes: &MooredNotes, Revised { note, changed, warnings }: Revised) -> Self {
         let action = if changed { note.change.event.as_str() } else { "unchanged" };
-        let item = Item::detailed(&note).with_freshness(surveyor.freshness(&note, Detail::Full));
-        Self { status: Success::Ok, action, item, warnings }
+        let item = Item::detailed(&note).with_freshness(notes.freshness(&note));
+        Self {
+            status: Success::Ok,
+            action: action.to_owned(),
+            item,
+            unmoored: Vec::new(),
+            warnings,
+        }
     }
 }
 
@@ -48,6 +57,10 @@ pub(super) struct UpdateNote {
     anchors: Option<Labels<Phrase>>,
     /// Fail unless at this version
     if_version: Option<u32>,
+    /// true: keep it as a file from now on, to commit
+    #[schemars(extend("x-unlisted" = true))]
+    #[serde(default)]
+    shared: bool,
 }
 
 impl Tool for UpdateNote {
@@ -63,41 +76,41 @@ impl Tool for UpdateNote {
                 tier: None,
                 tags: None,
                 anchors: None,
+                shared: false,
                 ..
             } => Err(Error::invalid(
                 "nothing to change: give `title`, `content`, `kind`, `tier`, `tags` or `anchors`",
             )),
-            _ => self.anchors.iter().try_for_each(|given| call.check_anchors(given)),
+            _ => self.anchors.iter().try_for_each(|given| check_anchors(call, given)),
         }
     }
 
     fn run(self, call: &Call) -> Result<Changed> {
-        let surveyor = call.surveyor()?;
-        let anchors = self.anchors.map(|given| surveyor.moor(&given.into_strings())).transpose()?;
+        let given = self.anchors.map(Labels::into_strings);
         let edit = Edit {
             title: self.title.map(String::from),
             content: self.content,
             kind: self.kind,
             tier: self.tier,
             tags: self.tags.map(Labels::into_strings),
-            anchors,
             if_version: self.if_version,
+            ..Edit::default()
         };
-        let mut warnings = Vec::new();
-        let mut revised = match (&edit.anchors, &edit.content) {
-            (None, Some(content)) => {
-                surveyor.memory.rewrite_note(&self.note_id, &edit, |note| {
-                    let title = edit.title.as_ref().unwrap_or(&note.text.title).clone();
-                    let text = NoteText { title, content: content.clone(), ..note.text.clone() };
-                    let (anchors, of_these) = surveyor.moor_again(note, &text)?;
-                    warnings = of_these;
-                    Ok(anchors)
-                })?
+        let notes = call.moored_notes()?;
+        if self.shared {
+            call.require_workspace()?;
+        }
+        let (mut revised, unmoored) = notes.update(&self.note_id, &edit, given.as_deref())?;
+        if self.shared && revised.note.here.file.is_none() {
+            let mut sharing =
+                notes.memory().notes().share(std::slice::from_ref(&revised.note.id))?;
+            revised.warnings.append(&mut sharing.warnings);
+            if let Some(shared) = sharing.shared.pop() {
+                (revised.note, revised.changed) = (shared.note, true);
+                revised.note.change.event = Event::Updated;
             }
-            _ => surveyor.memory.update_note(&self.note_id, &edit)?,
-        };
-        revised.warnings.extend(warnings);
-        Ok(Changed::new(&surveyor, revised))
+        }
+        Ok(Changed { unmoored, ..Changed::new(&notes, revised) })
     }
 }
 
@@ -121,15 +134,15 @@ pub(super) struct DeprecateNote {
 }
 
 impl Tool for DeprecateNote {
-    const SPEC: Spec = Spec::writes("deprecate_note").listed();
+    const SPEC: Spec = Spec::writes("deprecate_note").listed().rooted();
     type Output = Changed;
 
     fn run(self, call: &Call) -> Result<Changed> {
         let (replacement, reason) =
             (self.replacement_note_id.as_deref(), self.reason.map(String::from));
         Ok(Changed::new(
-            &call.surveyor()?,
-            call.memory()?.deprecate_note(&self.note_id, replacement, reason)?,
+            &call.moored_notes()?,
+            call.memory()?.notes().deprecate(&self.note_id, replacement, reason)?,
         ))
     }
 }
@@ -143,11 +156,11 @@ pub(super) struct PromoteNote {
 }
 
 impl Tool for PromoteNote {
-    const SPEC: Spec = Spec::writes("promote_note").uses_model();
+    const SPEC: Spec = Spec::writes("promote_note").rooted().uses_model();
     type Output = Changed;
 
     fn run(self, call: &Call) -> Result<Changed> {
-        Ok(Changed::new(&call.surveyor()?, call.memory()?.promote_note(&self.note_id)?))
+        Ok(Changed::new(&call.moored_notes()?, call.memory()?.notes().promote(&self.note_id)?))
     }
 }
 
@@ -162,13 +175,13 @@ pub(super) struct RestoreNote {
 }
 
 impl Tool for RestoreNote {
-    const SPEC: Spec = Spec::writes("restore_note").uses_model();
+    const SPEC: Spec = Spec::writes("restore_note").rooted().uses_model();
     type Output = Changed;
 
     fn run(self, call: &Call) -> Result<Changed> {
         Ok(Changed::new(
-            &call.surveyor()?,
-            call.memory()?.restore_note(&self.note_id, self.version)?,
+            &call.moored_notes()?,
+            call.memory()?.notes().restore(&self.note_id, self.version)?,
         ))
     }
 }
@@ -184,13 +197,13 @@ pub(super) struct PinNote {
 }
 
 impl Tool for PinNote {
-    const SPEC: Spec = Spec::writes("pin_note");
+    const SPEC: Spec = Spec::writes("pin_note").rooted();
     type Output = Changed;
 
     fn run(self, call: &Call) -> Result<Changed> {
         Ok(Changed::new(
-            &call.surveyor()?,
-            call.memory()?.pin_note(&self.note_id, self.pinned.unwrap_or(true))?,
+            &call.moored_notes()?,
+            call.memory()?.notes().pin(&self.note_id, self.pinned.unwrap_or(true))?,
         ))
     }
 }
@@ -213,16 +226,15 @@ pub(super) struct Deleted {
 }
 
 impl Tool for DeleteNote {
-    const SPEC: Spec = Spec::erases("delete_note");
+    const SPEC: Spec = Spec::erases("delete_note").rooted().runs_on(RunsOn::Holder);
     type Output = Deleted;
 
+    fn is_local(&self, call: &Call) -> Result<bool> {
+        call.memory()?.notes().is_only_here(&self.note_id)
+    }
+
     fn run(self, call: &Call) -> Result<Deleted> {
-        let (note_id, warning) = call.memory()?.delete_note(&self.note_id)?;
-        Ok(Deleted {
-            status: Success::Ok,
-            action: "deleted",
-            note_id,
-            warnings: Vec::from_iter(warning),
-        })
+        let (note_id, warnings) = call.memory()?.notes().delete(&self.note_id)?;
+        Ok(Deleted { status: Success::Ok, action: "deleted", note_id, warnings })
     }
 }

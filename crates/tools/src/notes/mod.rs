@@ -2,15 +2,14 @@
 
 mod filters;
 mod history;
-mod hydrate;
+pub(crate) mod hydrate;
 mod life_cycle;
-mod m3_write;
-mod recent;
-mod remember;
-mod search;
+pub(crate) mod recent;
+pub(crate) mod remember;
+pub(crate) mod search;
 pub(crate) mod view;
 
-pub(crate) use life_cycle::Changed;
+pub use life_cycle::Changed;
 pub(crate) use remember::store;
 
 use crate::Entry;
@@ -29,6 +28,5 @@ pub(crate) fn tools() -> Vec<Entry> {
         Entry::of::<life_cycle::DeleteNote>(),
         Entry::of::<history::NoteHistory>(),
         Entry::of::<history::ListNotes>(),
-        Entry::of::<m3_write::MemoryWrite>(),
     ]
 }

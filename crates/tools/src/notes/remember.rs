@@ -1,11 +1,11 @@
 //! `remember_note`.
 
 use moorline_memory::notes::{Draft, Kind, NoteText, Provenance, Remembered, Scope, Similar, Tier};
+use moorline_moored::{Freshness, MooredNotes, Unmoored};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::view::Item;
-use crate::anchors::{Detail, Freshness, Surveyor};
 use crate::arguments::{Labels, Name, Phrase, Title};
 use crate::results::{Success, rounded};
 use crate::{Call, Result, Spec, Tool};
@@ -33,7 +33,7 @@ pub(super) struct RememberNote {
     provenance: Option<Provenance>,
     /// Default durable; episodic for a handoff
     tier: Option<Tier>,
-    /// Code it is about: path, path::Name, path:10-20 or a unique name. Default: names in backticks
+    /// Code it is about: path, path::Name, path:10-20 or a unique name. Default: what the text names
     #[serde(default)]
     anchors: Labels<Phrase>,
     /// Ids of notes it replaces
@@ -41,33 +41,45 @@ pub(super) struct RememberNote {
     supersedes: Labels,
     /// Whose data it is, for erasure
     user_id: Option<Name>,
+    /// Keep it as a file, to commit
+    shared: Option<bool>,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Stored {
-    status: Success,
-    action: &'static str,
-    pub(crate) item: Item,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    superseded: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    similar_notes: Vec<SimilarNote>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    degraded: Vec<String>,
+#[derive(Serialize, Deserialize)]
+pub struct Stored {
+    pub status: Success,
+    pub action: Storing,
+    pub item: Item,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmoored: Vec<Unmoored>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub superseded: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub similar_notes: Vec<SimilarNote>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub degraded: Vec<String>,
 }
 
-#[derive(Serialize)]
-struct SimilarNote {
-    item_id: String,
-    title: String,
-    note_kind: Kind,
-    score: f64,
-    suggestion: &'static str,
-    hint: String,
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Storing {
+    Stored,
+    Queued,
+    Unchanged,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SimilarNote {
+    pub item_id: String,
+    pub title: String,
+    pub note_kind: Kind,
+    pub score: f64,
+    pub suggestion: String,
+    pub hint: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    freshness: Option<Freshness>,
+    pub freshness: Option<Freshness>,
 }
 
 impl Tool for RememberNote {
@@ -75,12 +87,15 @@ impl Tool for RememberNote {
     type Output = Stored;
 
     fn check(&self, call: &Call) -> Result<()> {
-        call.check_anchors(&self.anchors)
+        check_anchors(call, &self.anchors)
+    }
+
+    fn is_local(&self, _: &Call) -> Result<bool> {
+        Ok(self.scope == Some(Scope::Global) || self.shared == Some(true))
     }
 
     fn run(self, call: &Call) -> Result<Stored> {
         let text = NoteText {
-            anchors: call.surveyor()?.moor(&self.anchors.into_strings())?,
             tier: self.tier.unwrap_or(self.kind.default_tier()),
             tags: self.tags.into_strings(),
             source_refs: self.source_refs.into_strings(),
@@ -92,35 +107,38 @@ impl Tool for RememberNote {
             provenance: self.provenance.unwrap_or(Provenance::Agent),
             user_id: self.user_id.map(String::from),
             supersedes: self.supersedes.into_strings(),
+            shared: self.shared,
         };
-        store(call, draft)
+        store(call, draft, &self.anchors.into_strings())
     }
 }
 
+pub(super) fn check_anchors(call: &Call, given: &Labels<Phrase>) -> Result<()> {
+    let given = given.clone().into_strings();
+    call.tree_view().map_or(Ok(()), |tree| moorline_moored::check_anchors(&tree, &given))
+}
+
 /// Writes a note, whichever tool it came through.
-pub(crate) fn store(call: &Call, mut draft: Draft) -> Result<Stored> {
-    let surveyor = call.surveyor()?;
-    let memory = &surveyor.memory;
-    if draft.text.anchors.is_empty() {
-        draft.text.anchors = surveyor.moor_mentions(&draft.text, draft.scope)?;
-    }
-    let Remembered { note, is_repeat, is_queued, superseded, similar, warnings } =
-        memory.remember(draft)?;
+pub(crate) fn store(call: &Call, draft: Draft, anchors: &[String]) -> Result<Stored> {
+    let notes = call.moored_notes()?;
+    let (Remembered { note, is_repeat, is_queued, superseded, similar, warnings }, unmoored) =
+        notes.remember(draft, anchors)?;
     Ok(Stored {
         status: Success::Ok,
         action: match (is_repeat, is_queued) {
-            (true, _) => "unchanged",
-            (_, true) => "queued",
-            _ => "stored",
+            (true, _) => Storing::Unchanged,
+            (_, true) => Storing::Queued,
+            _ => Storing::Stored,
         },
-        item: Item::detailed(&note).with_freshness(surveyor.freshness(&note, Detail::Full)),
+        item: Item::detailed(&note).with_freshness(notes.freshness(&note)),
+        unmoored,
         superseded,
         similar_notes: similar
             .into_iter()
-            .map(|other| SimilarNote::new(other, &note.id, &surveyor))
+            .map(|other| SimilarNote::new(other, &note.id, &notes))
             .collect(),
         warnings,
-        degraded: memory.why_unembedded(),
+        degraded: notes.memory().why_unembedded(),
     })
 }
 
@@ -128,10 +146,10 @@ impl SimilarNote {
     fn new(
         Similar { note, closeness, likely_replaced }: Similar,
         new_id: &str,
-        surveyor: &Surveyor,
+        notes: &MooredNotes,
     ) -> Self {
         Self {
-            freshness: surveyor.freshness(&note, Detail::Brief),
+            freshness: notes.freshness(&note).map(Freshness::brief),
             hint: format!(
                 "If it is now wrong: deprecate_note(note_id=\"{}\", replacement_note_id=\"{new_id}\")",
                 note.id
@@ -140,7 +158,8 @@ impl SimilarNote {
             title: note.text.title,
             note_kind: note.text.kind,
             score: rounded(closeness.clamp(0.0, 1.0)),
-            suggestion: if likely_replaced { "supersede_candidate" } else { "review_for_conflict" },
+            suggestion: if likely_replaced { "supersede_candidate" } else { "review_for_conflict" }
+                .to_owned(),
         }
     }
 }

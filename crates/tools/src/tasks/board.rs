@@ -1,19 +1,19 @@
 //! The `task_*` tools.
 
-use moorline_memory::namespaces::Metadata;
+use moorline_memory::namespaces::{Metadata, Writes};
 use moorline_memory::notes::shorten;
-use moorline_memory::tasks::{Listing, State, Task, move_to, new_task};
+use moorline_memory::tasks::{State, Task, TaskFilter, move_to, new_task};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Count, Name, Phrase, Title};
 use crate::results::Success;
-use crate::{Call, Error, Result, Spec, Tool};
+use crate::{Call, Error, Result, RunsOn, Spec, Tool};
 
 const DESCRIPTION_CHARS_IN_A_LIST: usize = 300;
 
 #[derive(Serialize)]
-pub(super) struct One {
+pub(crate) struct One {
     status: Success,
     task: Task,
 }
@@ -40,9 +40,9 @@ struct Listed {
     depth: Option<u32>,
 }
 
-/// The project's id means nothing to a caller.
+/// The project's id and the times of writes mean nothing to a caller.
 fn shown(task: Task) -> Task {
-    Task { project: String::new(), ..task }
+    Task { project: String::new(), writes: Writes::default(), ..task }
 }
 
 impl From<Task> for One {
@@ -89,7 +89,8 @@ pub(super) struct TaskCreate {
 }
 
 impl Tool for TaskCreate {
-    const SPEC: Spec = Spec::writes("task_create").not_idempotent();
+    const SPEC: Spec =
+        Spec::writes("task_create").runs_on(RunsOn::ServerElseMachine).not_idempotent();
     type Output = One;
 
     fn run(self, call: &Call) -> Result<One> {
@@ -100,7 +101,7 @@ impl Tool for TaskCreate {
             metadata: self.metadata,
             ..new_task(self.title.into(), self.created_by.into())
         };
-        Ok(call.memory()?.create_task(task)?.into())
+        Ok(call.memory()?.tasks().create(task)?.into())
     }
 }
 
@@ -112,11 +113,11 @@ pub(super) struct TaskGet {
 }
 
 impl Tool for TaskGet {
-    const SPEC: Spec = Spec::reads("task_get");
+    const SPEC: Spec = Spec::reads("task_get").runs_on(RunsOn::ServerElseMachine);
     type Output = One;
 
     fn run(self, call: &Call) -> Result<One> {
-        Ok(call.memory()?.task(&self.task_id)?.into())
+        Ok(call.memory()?.tasks().get(&self.task_id)?.into())
     }
 }
 
@@ -143,14 +144,19 @@ pub(super) struct TaskList {
 }
 
 impl Tool for TaskList {
-    const SPEC: Spec = Spec::reads("task_list");
+    const SPEC: Spec =
+        Spec::reads("task_list").runs_on(RunsOn::pages("tasks", &["id"], &["-created_at"]));
     type Output = Many;
+
+    fn limit(&self) -> usize {
+        self.limit.0
+    }
 
     fn run(self, call: &Call) -> Result<Many> {
         let (owner, parent) =
             (self.owner_agent.map(String::from), self.parent_task_id.map(String::from));
-        let listing = Listing { states: self.state, owner, parent };
-        let page = call.memory()?.tasks(&listing, (self.limit.0, self.cursor.as_deref()))?;
+        let listing = TaskFilter { states: self.state, owner, parent };
+        let page = call.memory()?.tasks().list(&listing, (self.limit.0, self.cursor.as_deref()))?;
         let tasks = page.items.into_iter().map(|task| (task, None));
         let many = Many::new(tasks, page.next_cursor.is_some());
         Ok(Many { next_cursor: page.next_cursor, ..many })
@@ -177,7 +183,7 @@ pub(super) struct TaskUpdate {
 }
 
 impl Tool for TaskUpdate {
-    const SPEC: Spec = Spec::writes("task_update");
+    const SPEC: Spec = Spec::writes("task_update").runs_on(RunsOn::ServerElseMachine);
     type Output = One;
 
     fn check(&self, _: &Call) -> Result<()> {
@@ -192,7 +198,7 @@ impl Tool for TaskUpdate {
     }
 
     fn run(self, call: &Call) -> Result<One> {
-        let changed = call.memory()?.change_task(&self.task_id, |task| {
+        let changed = call.memory()?.tasks().change(&self.task_id, |task| {
             task.title = self.title.map_or_else(|| task.title.clone(), String::from);
             task.description = self.description.unwrap_or_else(|| task.description.clone());
             task.metadata = self.metadata.unwrap_or_else(|| task.metadata.clone());
@@ -220,11 +226,11 @@ pub(super) struct TaskAssign {
 }
 
 impl Tool for TaskAssign {
-    const SPEC: Spec = Spec::writes("task_assign");
+    const SPEC: Spec = Spec::writes("task_assign").runs_on(RunsOn::ServerElseMachine);
     type Output = One;
 
     fn run(self, call: &Call) -> Result<One> {
-        Ok(call.memory()?.give_task(&self.new.task_id, &self.new.owner_agent, true)?.into())
+        Ok(call.memory()?.tasks().give(&self.new.task_id, &self.new.owner_agent, true)?.into())
     }
 }
 
@@ -237,11 +243,11 @@ pub(super) struct TaskClaim {
 }
 
 impl Tool for TaskClaim {
-    const SPEC: Spec = Spec::writes("task_claim");
+    const SPEC: Spec = Spec::writes("task_claim").runs_on(RunsOn::ServerElseMachine);
     type Output = One;
 
     fn run(self, call: &Call) -> Result<One> {
-        Ok(call.memory()?.give_task(&self.new.task_id, &self.new.owner_agent, false)?.into())
+        Ok(call.memory()?.tasks().give(&self.new.task_id, &self.new.owner_agent, false)?.into())
     }
 }
 
@@ -255,12 +261,12 @@ pub(super) struct TaskTree {
 }
 
 impl Tool for TaskTree {
-    const SPEC: Spec = Spec::reads("task_tree");
+    const SPEC: Spec = Spec::reads("task_tree").runs_on(RunsOn::ServerElseMachine);
     type Output = Many;
 
     fn run(self, call: &Call) -> Result<Many> {
         let (tree, more) =
-            call.memory()?.task_tree(&self.root_task_id, self.max_depth.unwrap_or(3))?;
+            call.memory()?.tasks().tree(&self.root_task_id, self.max_depth.unwrap_or(3))?;
         let task = tree.first().map(|(root, _)| shown(root.clone()));
         Ok(Many {
             task,

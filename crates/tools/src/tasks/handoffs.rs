@@ -71,7 +71,7 @@ impl Tool for MemoryHandoff {
 
     fn run(self, call: &Call) -> Result<Sent> {
         let memory = call.memory()?;
-        let sent = memory.hand_off(self.draft(memory.redact))?;
+        let sent = memory.handoffs().hand_off(self.draft(memory.redact))?;
         let (item, id) = (Item::of_note(&sent.note), sent.note.id);
         Ok(Sent { status: Success::Ok, memory_id: id.clone(), id, item, warnings: sent.warnings })
     }
@@ -123,7 +123,7 @@ impl Tool for MemoryInbox {
     type Output = Inbox;
 
     fn run(self, call: &Call) -> Result<Inbox> {
-        let page = call.memory()?.inbox(
+        let page = call.memory()?.handoffs().inbox(
             Some(&self.agent_id),
             self.unread_only.unwrap_or(true),
             self.limit.0,
@@ -174,7 +174,7 @@ impl Tool for MemoryInboxAck {
     type Output = Acknowledged;
 
     fn run(self, call: &Call) -> Result<Acknowledged> {
-        let note = call.memory()?.acknowledge(&self.memory_id)?;
+        let note = call.memory()?.handoffs().acknowledge(&self.memory_id)?;
         Ok(Acknowledged { status: Success::Ok, memory_id: note.id, read_at: note.read_at })
     }
 }

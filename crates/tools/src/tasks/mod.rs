@@ -1,10 +1,9 @@
 //! The tools by which agents divide work: tasks, and handoffs to each other.
 
-mod agenda;
 mod board;
 mod handoffs;
 
-pub use agenda::Agenda;
+pub(crate) use board::One;
 
 use crate::Entry;
 

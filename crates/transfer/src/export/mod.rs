@@ -1,6 +1,8 @@
 //! Writing out what an organisation holds, from one snapshot.
 
+mod earlier;
 mod markdown;
+mod pages;
 mod walk;
 
 use std::collections::BTreeMap;
@@ -8,7 +10,8 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 pub use markdown::export_markdown;
-use moorline_disk::{Access, Draft};
+use moorline_atomic_file::{Access, Draft};
+use moorline_memory::notes::Withholder;
 use moorline_memory::{Code, Error, Memory, Result};
 use serde::Serialize;
 pub use walk::Selection;
@@ -24,13 +27,16 @@ use crate::{Progress, Source};
 pub struct Exported {
     /// The number of records of each kind.
     pub counts: BTreeMap<&'static str, u64>,
+    /// The pages that say what the store has never seen, and so were neither replaced nor removed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_alone: Vec<String>,
     /// What the user should know.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
 }
 
 /// Writes JSON Lines to a file that only its owner can read, whole or not at all. Unless `force`,
-/// it replaces nothing but an earlier export.
+/// it replaces nothing but an earlier export whose notes this store has all seen.
 pub fn export_file(
     memory: &Memory,
     selection: &Selection,
@@ -39,6 +45,9 @@ pub fn export_file(
     progress: Progress<'_>,
 ) -> Result<Exported> {
     check_target(memory, target, force || is_export(target))?;
+    if !force && is_export(target) {
+        earlier::refuse_unseen(memory, target)?;
+    }
     let fail = |error: std::io::Error| unwritable(target, error);
     let draft = Draft::of(target, Access::Private).map_err(fail)?;
     let mut out = BufWriter::with_capacity(1 << 16, draft.file());
@@ -66,9 +75,16 @@ pub fn export_lines(
         })
     };
     write(&Record::Header { format: FORMAT_NAME.to_owned(), version: FORMAT_VERSION })?;
-    let mut exported = Exported::default();
+    let (mut exported, mut withholder) = (Exported::default(), Withholder::new(memory));
+    let shared = walk::shared_notes(memory)?;
     memory.read(|tx| {
-        walk(tx, selection, progress, &mut |record| {
+        walk(tx, selection, &shared, progress, &mut |mut record| {
+            if let Record::File { passages, .. } = &mut record {
+                memory.files().mask(passages);
+            }
+            if let Record::Note(note) = &mut record {
+                withholder.strip(note);
+            }
             *exported.counts.entry(record.plural()).or_default() += 1;
             write(&record)
         })

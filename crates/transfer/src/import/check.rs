@@ -5,10 +5,11 @@ use moorline_memory::files::{IngestedFile, Passage};
 use moorline_memory::limits::{LABELS, TextLimit, check_metadata, check_size};
 use moorline_memory::links::check_uri;
 use moorline_memory::namespaces::Metadata;
-use moorline_memory::notes::{Life, Note, Scope, shorten};
-use moorline_memory::redaction::{Redactor, without_masks};
+use moorline_memory::notes::{Note, NoteWithHistory, Scope, shorten};
 use moorline_memory::tasks::Task;
 use moorline_memory::{Error, Result};
+use moorline_secrets::{Redactor, without_masks};
+use moorline_store::masking::Mask;
 use serde_json::Value;
 
 use super::Report;
@@ -32,7 +33,8 @@ pub(super) fn check(
                 .iter()
                 .chain(&project.folders)
                 .chain(&project.root_commits)
-                .chain(&project.birthmarks);
+                .chain(&project.birthmarks)
+                .chain(&project.inherits);
             aliases.try_for_each(|alias| TextLimit::Query.check("alias", alias))
         }
         Record::Note(life) => {
@@ -55,12 +57,18 @@ pub(super) fn check(
             metadata(&entry.metadata)
         }
         Record::Turn(turn) => check_turn(turn),
+        Record::Episode(episode) => {
+            name("id", &episode.id)?;
+            name("session", &episode.session)?;
+            TextLimit::Name.check("project", &episode.project)?;
+            TextLimit::Text.check("episode", &serde_json::to_string(episode).unwrap_or_default())
+        }
         Record::Task(task) => check_task(task, redactor),
         Record::File { file, passages } => check_file(file, passages),
     }
 }
 
-fn check_order(life: &Life) -> Result<()> {
+fn check_order(life: &NoteWithHistory) -> Result<()> {
     let in_order = life.states().zip(life.states().skip(1)).all(|(before, after)| {
         before.id == after.id
             && before.revision < after.revision
@@ -97,9 +105,8 @@ fn check_note(note: &mut Note, redactor: &mut Redactor, report: &mut Report) -> 
     text.tags.iter().try_for_each(|tag| masked(TextLimit::Name, "tags", tag))?;
     text.source_refs.iter().try_for_each(|it| masked(TextLimit::Query, "source_refs", it))?;
     metadata(&text.metadata)?;
-    let labels = text.tags.iter_mut().chain(&mut text.source_refs).chain(&mut note.reason);
-    [&mut text.title, &mut text.content].into_iter().chain(labels).for_each(|it| redactor.mask(it));
-    text.metadata.values_mut().for_each(|value| redactor.mask_json(value));
+    note.mask(redactor);
+    let text = &mut note.text;
     if without_masks(&text.title).chars().count() > 500 {
         shorten(&mut text.title, 500);
         report.warn(format!("The title of note {} was cut to 500 characters.", note.id));
@@ -126,9 +133,7 @@ fn check_task(task: &mut Task, redactor: &mut Redactor) -> Result<()> {
     if task.parent_task_id.as_ref() == Some(&task.id) {
         return Err(Error::invalid("it is its own parent"));
     }
-    redactor.mask(&mut task.title);
-    redactor.mask(&mut task.description);
-    task.metadata.values_mut().for_each(|value| redactor.mask_json(value));
+    task.mask(redactor);
     TextLimit::Text.check("title", &task.title)
 }
 

@@ -4,31 +4,37 @@ mod batch;
 mod check;
 mod projects;
 mod report;
-mod sieve;
+mod skip_unchanged;
 
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use moorline_memory::notes::{Adoption, Scope};
-use moorline_memory::redaction::Redactor;
+use moorline_formats::Encoding;
+use moorline_memory::notes::{Histories, Scope};
+use moorline_memory::project::Description;
 use moorline_memory::{Error, Memory, Place, Result};
+use moorline_secrets::Redactor;
 pub use report::{Problem, Report, Tally};
 use serde_json::Value;
 
-use self::batch::Batch;
+use self::batch::{Batch, Replacing};
 use crate::Progress;
 use crate::input::{Input, why_not_json};
-use crate::record::{Project, Record};
+use crate::record::Record;
 
 /// How to import.
 #[derive(Debug, Clone, Default)]
 pub struct Options {
     /// Report, and write nothing.
     pub dry_run: bool,
+    /// Replace tasks and entries even where the source has not seen the store's last change.
+    pub force: bool,
     /// Where records go.
     pub destination: Destination,
     /// The namespace for the rows of a table.
     pub namespace: Option<String>,
+    /// That of text files without a byte-order mark.
+    pub encoding: Encoding,
 }
 
 /// Which project imported records go to.
@@ -47,13 +53,16 @@ pub(crate) struct Importer<'a> {
     pub(crate) memory: &'a Memory,
     pub(crate) options: &'a Options,
     pub(crate) report: Report,
-    /// Whether entries replace newer ones, as the rows of a table do.
-    pub(crate) overwrite: bool,
+    /// Whether entries are the rows of a table, whose dates may be only those of its file.
+    pub(crate) is_table: bool,
+    pub(crate) histories: Histories,
     pub(crate) progress: Progress<'a>,
     batch: Batch,
     redactor: Redactor,
     /// The id here of each project of the source.
     projects: HashMap<String, String>,
+    /// The projects of the source that have none yet.
+    announced: Vec<Description>,
     here: Option<String>,
 }
 
@@ -63,11 +72,13 @@ impl<'a> Importer<'a> {
             memory,
             options,
             report: Report { dry_run: options.dry_run, ..Report::default() },
-            overwrite: false,
+            is_table: false,
+            histories: Histories::Inferred,
             progress,
             batch: Batch::default(),
             redactor: Redactor::new(memory.redact),
             projects: HashMap::new(),
+            announced: Vec::new(),
             here: None,
         }
     }
@@ -86,7 +97,10 @@ impl<'a> Importer<'a> {
             }
         };
         match &mut record {
-            Record::Project(project) => return self.adopt_project(project).map(drop),
+            Record::Project(project) => {
+                self.announce(project);
+                return Ok(());
+            }
             Record::Note(life) => {
                 for state in life.states_mut() {
                     state.project = self.project_for(&state.project)?;
@@ -97,6 +111,11 @@ impl<'a> Importer<'a> {
             }
             Record::Link { project, .. } => *project = self.project_for(project)?,
             Record::Turn(turn) => turn.project = self.project_for(&turn.project)?,
+            Record::Episode(_) if !moorline_memory::episodes::can_hold(&self.memory.store) => {
+                self.report.skip("episodes, which a store on a server does not take");
+                return Ok(());
+            }
+            Record::Episode(episode) => episode.project = self.project_for(&episode.project)?,
             Record::Task(task) => task.project = self.project_for(&task.project)?,
             Record::Header { .. }
             | Record::End { .. }
@@ -141,11 +160,6 @@ impl<'a> Importer<'a> {
         let (done, total) = input.progress();
         (self.progress)(done, total);
         self.notice_nul(input.had_nul());
-        if input.was_guessed() {
-            self.report.warn(
-                "The file is not UTF-8, or is damaged. Check the letters that are not ASCII.",
-            );
-        }
     }
 
     pub(crate) fn notice_nul(&mut self, replaced: bool) {
@@ -183,52 +197,17 @@ impl<'a> Importer<'a> {
         Ok(self.here.insert(id).clone())
     }
 
-    fn project_for(&mut self, theirs: &str) -> Result<String> {
-        match self.projects.get(theirs) {
-            Some(ours) => Ok(ours.clone()),
-            None if theirs.is_empty() => Ok(String::new()),
-            // The project's own record was lost or refused.
-            None => self.adopt_project(&Project {
-                id: theirs.to_owned(),
-                name: theirs.to_owned(),
-                ..Project::default()
-            }),
-        }
-    }
-
-    fn adopt_project(&mut self, theirs: &Project) -> Result<String> {
-        if let Some(ours) = self.projects.get(&theirs.id) {
-            return Ok(ours.clone());
-        }
-        let ours = if self.options.destination == Destination::AsRecorded {
-            let taken = |id: &str| self.projects.values().any(|ours| ours == id);
-            let (known, id, name) = if self.options.dry_run {
-                let found = self.memory.read(|tx| projects::find(tx, theirs, taken))?;
-                let new = (false, theirs.id.clone(), theirs.name.clone());
-                found.map_or(new, |ours| (true, ours.id, ours.name))
-            } else {
-                self.memory.write(|tx| {
-                    let found = projects::find(tx, theirs, taken)?;
-                    let known = found.is_some();
-                    projects::adopt(tx, theirs, found).map(|ours| (known, ours.id, ours.name))
-                })?
-            };
-            self.report
-                .count("projects", if known { Adoption::Unchanged } else { Adoption::Added });
-            self.report.projects.insert(name);
-            id
-        } else {
-            self.here()?
-        };
-        self.projects.insert(theirs.id.clone(), ours.clone());
-        Ok(ours)
-    }
-
     fn flush(&mut self) -> Result<()> {
-        std::mem::take(&mut self.batch).store(self.memory, self.overwrite, &mut self.report)
+        std::mem::take(&mut self.batch).store(
+            self.memory,
+            Replacing { is_table: self.is_table, is_forced: self.options.force },
+            self.histories,
+            &mut self.report,
+        )
     }
 
     pub(crate) fn finish(mut self) -> Result<Report> {
+        self.adopt_announced()?;
         self.flush()?;
         self.report.warnings.extend(self.redactor.warning());
         Ok(self.report)

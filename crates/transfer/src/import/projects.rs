@@ -1,57 +1,57 @@
-//! Which project of this store an imported project is.
+//! Giving each project of a source one of this store.
 
 use moorline_memory::Result;
-use moorline_store::Tx;
-use moorline_store::projects::{self, AliasKind};
+use moorline_memory::notes::ImportOutcome;
+use moorline_memory::project::Description;
+use moorline_tree::Identity;
 
+use super::{Destination, Importer};
 use crate::record::Project;
 
-/// The store's own project for `theirs`, by the same evidence that a checkout is known by.
-/// `taken` says which of the store's projects stand for another project of the same source.
-pub(super) fn find(
-    tx: &Tx<'_>,
-    theirs: &Project,
-    taken: impl Fn(&str) -> bool,
-) -> Result<Option<projects::Project>> {
-    if let Some(same) = projects::all(tx)?.into_iter().find(|it| it.id == theirs.id) {
-        return Ok(Some(same));
+impl Importer<'_> {
+    /// Projects wait for the first record of one, so that those of an export are matched together.
+    pub(super) fn announce(&mut self, theirs: &Project) {
+        let Project { id, name, origins, folders, root_commits, birthmarks, inherits } =
+            theirs.clone();
+        if !self.projects.contains_key(&id) && self.announced.iter().all(|it| it.id != id) {
+            let identity = Identity { origins, first_commits: root_commits };
+            let folder_ids = birthmarks;
+            self.announced.push(Description { id, name, identity, folders, folder_ids, inherits });
+        }
     }
-    for (kind, alias) in aliases(theirs) {
-        for ours in projects::with_alias(tx, kind, alias)? {
-            // Forks share a root commit, and unrelated checkouts a path such as /workspace.
-            let is_another = kind != AliasKind::Origin
-                && !theirs.origins.is_empty()
-                && !projects::aliases(tx, &ours.id, AliasKind::Origin)?.is_empty();
-            let is_sibling = kind == AliasKind::RootCommit && taken(&ours.id);
-            if !is_another && !is_sibling {
-                return Ok(Some(ours));
+
+    /// The id here of a project of the source.
+    pub(super) fn project_for(&mut self, theirs: &str) -> Result<String> {
+        if !theirs.is_empty() && !self.projects.contains_key(theirs) {
+            // The project's own record may have been lost or refused.
+            let (id, name) = (theirs.to_owned(), theirs.to_owned());
+            self.announce(&Project { id, name, ..Project::default() });
+            self.adopt_announced()?;
+        }
+        Ok(self.projects.get(theirs).cloned().unwrap_or_default())
+    }
+
+    pub(super) fn adopt_announced(&mut self) -> Result<()> {
+        let (theirs, dry_run) = (std::mem::take(&mut self.announced), self.options.dry_run);
+        if self.options.destination != Destination::AsRecorded {
+            for project in theirs {
+                if self.options.destination == Destination::Here && !dry_run {
+                    self.memory.registry().claim_imported(&project)?;
+                }
+                let here = self.here()?;
+                self.projects.insert(project.id, here);
+            }
+        } else if !theirs.is_empty() {
+            let taken: Vec<String> = self.projects.values().cloned().collect();
+            let adopted = self.memory.registry().adopt_projects(&theirs, &taken, dry_run)?;
+            for (theirs, ours) in theirs.into_iter().zip(adopted) {
+                let outcome =
+                    if ours.was_known { ImportOutcome::Unchanged } else { ImportOutcome::Added };
+                self.report.count("projects", outcome);
+                self.report.projects.insert(ours.project.name);
+                self.projects.insert(theirs.id, ours.project.id);
             }
         }
+        Ok(())
     }
-    Ok(if aliases(theirs).next().is_none() { projects::named(tx, &theirs.name)? } else { None })
-}
-
-/// Gives the store's project for `theirs` the aliases that are free, or makes it.
-pub(super) fn adopt(
-    tx: &Tx<'_>,
-    theirs: &Project,
-    found: Option<projects::Project>,
-) -> Result<projects::Project> {
-    let ours = found.map_or_else(|| projects::create(tx, &theirs.id, &theirs.name), Ok)?;
-    for (kind, alias) in aliases(theirs) {
-        if kind == AliasKind::RootCommit || projects::with_alias(tx, kind, alias)?.is_empty() {
-            projects::add_alias(tx, &ours.id, kind, alias)?;
-        }
-    }
-    Ok(ours)
-}
-
-fn aliases(project: &Project) -> impl Iterator<Item = (AliasKind, &str)> {
-    let lists = [
-        (AliasKind::Origin, &project.origins),
-        (AliasKind::Folder, &project.folders),
-        (AliasKind::RootCommit, &project.root_commits),
-        (AliasKind::Birthmark, &project.birthmarks),
-    ];
-    lists.into_iter().flat_map(|(kind, list)| list.iter().map(move |alias| (kind, &**alias)))
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use moorline_memory::notes::Adoption;
+use moorline_memory::notes::{ImportOutcome, Note};
+use moorline_memory::quote;
 use serde::Serialize;
 
 /// The most problems, warnings or names that a report lists. All problems are counted.
@@ -26,6 +27,9 @@ pub struct Report {
     /// How many things were left out by design, by reason.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub skipped: BTreeMap<&'static str, u64>,
+    /// The ids of the notes, tasks and entries that had changed on both sides.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<String>,
     /// How many faults there were. Any makes the import partial.
     pub rejected: u64,
     /// The first of them.
@@ -58,13 +62,13 @@ pub struct Problem {
 }
 
 impl Report {
-    pub(super) fn count(&mut self, kind: &'static str, outcome: Adoption) {
+    pub(super) fn count(&mut self, kind: &'static str, outcome: ImportOutcome) {
         let tally = self.counts.entry(kind).or_default();
         *match outcome {
-            Adoption::Added => &mut tally.added,
-            Adoption::Updated => &mut tally.updated,
-            Adoption::Unchanged => &mut tally.unchanged,
-            Adoption::Outdated => &mut tally.outdated,
+            ImportOutcome::Added => &mut tally.added,
+            ImportOutcome::Updated | ImportOutcome::Conflict => &mut tally.updated,
+            ImportOutcome::Unchanged => &mut tally.unchanged,
+            ImportOutcome::Outdated => &mut tally.outdated,
         } += 1;
     }
 
@@ -83,6 +87,27 @@ impl Report {
         if self.warnings.len() < MOST_LISTED {
             self.warnings.insert(warning.into());
         }
+    }
+
+    pub(super) fn name_conflict(&mut self, note: &Note) {
+        self.conflicts.push(note.id.clone());
+        self.warn(format!(
+            "Note {} ({}) was changed on both sides. `note_history` has both changes; check the \
+             one that stands.",
+            note.id,
+            quote(&note.text.title)
+        ));
+    }
+
+    /// Names a task or entry that stays, although the source has a change to it.
+    pub(super) fn name_kept(&mut self, kind: &str, id: &str) {
+        if self.conflicts.len() < MOST_LISTED {
+            self.conflicts.push(id.to_owned());
+        }
+        self.warn(format!(
+            "{kind} {} has a change here that the source has not seen, so it stays. --force replaces it.",
+            quote(id)
+        ));
     }
 
     pub(super) fn name_namespace(&mut self, namespace: &str) {

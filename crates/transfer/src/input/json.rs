@@ -24,20 +24,6 @@ pub(crate) fn why_not_json(error: &serde_json::Error) -> String {
     }
 }
 
-/// About how many values some JSON holds, without parsing it.
-pub(crate) fn count_values(json: &str) -> usize {
-    let (mut count, mut in_string, mut bytes) = (1, false, json.bytes());
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => in_string = !in_string,
-            b'\\' => drop(bytes.next()),
-            b',' | b'[' | b'{' if !in_string => count += 1,
-            _ => {}
-        }
-    }
-    count
-}
-
 /// Visits each element of the top-level list, or of the lists under the top-level `keys`.
 /// Gives the fault that ended the reading early, if one did.
 pub(crate) fn each_element(
@@ -122,13 +108,5 @@ impl<'de> Visitor<'de> for &mut Lists<'_> {
             self.allowance.set(MOST_RECORD_BYTES);
         }
         Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn what_is_inside_a_string_is_no_value() {
-        assert_eq!(super::count_values(r#"{"a,[": [1, "\",,\\", 3]}"#), 5);
     }
 }

@@ -5,11 +5,11 @@ use std::fs::File;
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
-use moorline_formats::decode;
+use moorline_formats::{Encoding, StreamDecoder};
 use moorline_memory::{Error, Result};
 use moorline_store::Time;
 
-use super::{MOST_RECORD_BYTES, rest_unread, too_long};
+use super::{MOST_RECORD_BYTES, NAME_THE_ENCODING, rest_unread, too_long};
 use crate::files::unreadable;
 
 const CHUNK_BYTES: u64 = 256 << 10;
@@ -22,7 +22,7 @@ pub(crate) struct Input {
     size: u64,
     position: Cell<u64>,
     had_nul: Cell<bool>,
-    was_guessed: Cell<bool>,
+    encoding: Encoding,
 }
 
 impl Input {
@@ -37,7 +37,7 @@ impl Input {
             size: metadata.len(),
             position: Cell::new(0),
             had_nul: Cell::new(false),
-            was_guessed: Cell::new(false),
+            encoding: Encoding::default(),
         })
     }
 
@@ -51,9 +51,24 @@ impl Input {
         self.had_nul.get()
     }
 
-    /// Whether bytes were read that are no Unicode, so that their encoding had to be guessed.
-    pub(crate) fn was_guessed(&self) -> bool {
-        self.was_guessed.get()
+    pub(crate) fn in_encoding(self, encoding: Encoding) -> Self {
+        Self { encoding, ..self }
+    }
+
+    /// Refuses a file that has invalid bytes. With `may_be_cut`, it may end within a character.
+    pub(crate) fn check_encoding(&self, may_be_cut: bool) -> Result<()> {
+        let mut text = self.text()?;
+        // A fault in reading is the reader's to report, after what comes before it.
+        while !(text.has_ended || may_be_cut && self.position.get() == self.size)
+            && text.refill().is_ok()
+        {
+            if let Some(invalid) = text.decoder.first_invalid() {
+                let message = format!("{} cannot be imported: {invalid}", self.path.display());
+                return Err(Error::invalid(message)
+                    .with_hint(format!("{NAME_THE_ENCODING} Nothing was stored.")));
+            }
+        }
+        Ok(())
     }
 
     /// The first bytes, undecoded.
@@ -66,16 +81,18 @@ impl Input {
     }
 
     pub(crate) fn text(&self) -> Result<Text<'_>> {
-        let mark: &[u8] = match self.head(4)?[..] {
-            [0xFF, 0xFE, 0, 0] => b"\xFF\xFE\0\0",
-            [0, 0, 0xFE, 0xFF] => b"\0\0\xFE\xFF",
-            [0xFF, 0xFE, ..] | [1..=255, 0, 1..=255, 0] => b"\xFF\xFE",
-            [0xFE, 0xFF, ..] | [0, 1..=255, 0, 1..=255] => b"\xFE\xFF",
-            _ => b"",
-        };
         let file = File::open(&self.path).map_err(|error| unreadable(&self.path, error))?;
         self.position.set(0);
-        Ok(Text { input: self, file, mark, raw: Vec::new(), decoded: Vec::new(), consumed: 0 })
+        let decoder = StreamDecoder::new(self.encoding);
+        Ok(Text {
+            input: self,
+            file,
+            decoder,
+            has_ended: false,
+            zeros: 0,
+            decoded: Vec::new(),
+            consumed: 0,
+        })
     }
 
     /// Visits each line that is not blank, trimmed and with its number. In place of a line of over
@@ -97,9 +114,13 @@ impl Input {
                     }
                     visit(number, Err(Error::invalid(too_long(most_bytes))))?;
                 }
-                Ok(_) => match String::from_utf8_lossy(&line).trim_matches(is_padding) {
-                    "" => {}
-                    line => visit(number, Ok(line))?,
+                Ok(_) => match str::from_utf8(&line).map(|it| it.trim_matches(is_padding)) {
+                    Ok("") => {}
+                    Ok(line) => visit(number, Ok(line))?,
+                    Err(_) => visit(
+                        number,
+                        Err(Error::invalid(format!("it has invalid bytes. {NAME_THE_ENCODING}"))),
+                    )?,
                 },
             }
         }
@@ -112,64 +133,39 @@ fn is_padding(letter: char) -> bool {
     letter.is_whitespace() || matches!(letter, '\u{FEFF}' | '\u{1A}')
 }
 
-/// Decodes a file in chunks that end at line ends.
+/// A file's text, in which invalid bytes are [`StreamDecoder::INVALID`].
 pub(crate) struct Text<'a> {
     input: &'a Input,
     file: File,
-    /// The byte-order mark of a wide encoding, which is as long as one of its units.
-    mark: &'static [u8],
-    raw: Vec<u8>,
+    decoder: StreamDecoder,
+    has_ended: bool,
+    /// The length of the stretch of zeros that was last read, as a crash leaves at a file's end.
+    zeros: u64,
     decoded: Vec<u8>,
     consumed: usize,
 }
 
 impl Text<'_> {
     fn refill(&mut self) -> io::Result<()> {
-        let read = (&mut self.file).take(CHUNK_BYTES).read_to_end(&mut self.raw)?;
-        self.input.position.set(self.input.position.get() + read as u64);
-        let end = if read == 0 { self.raw.len() } else { self.boundary(self.raw.len() - read) };
-        let chunk = [self.mark, &self.raw[..end]].concat();
-        self.raw.drain(..end);
-        if self.mark.is_empty() {
-            self.input.had_nul.update(|had| had || chunk.contains(&0));
-            self.input.was_guessed.update(|was| was || str::from_utf8(&chunk).is_err());
+        let mut chunk = Vec::new();
+        (&mut self.file).take(CHUNK_BYTES).read_to_end(&mut chunk)?;
+        self.zeros = if chunk.iter().all(|byte| *byte == 0) { self.zeros + CHUNK_BYTES } else { 0 };
+        if self.zeros > MOST_RECORD_BYTES {
+            return Err(io::Error::other("a long stretch of it is not text"));
         }
-        // A stretch of rubbish spoils the records that it is in, and no others.
-        let lossy = |_| String::from_utf8_lossy(&chunk).replace('\0', "\u{FFFD}");
-        self.decoded = decode(&chunk).map_or_else(lossy, Into::into).into_bytes();
-        self.consumed = 0;
+        self.input.position.update(|position| position + chunk.len() as u64);
+        (self.has_ended, self.consumed) = (chunk.is_empty(), 0);
+        self.decoded.clear();
+        self.decoder.decode(&chunk, self.has_ended, &mut self.decoded);
+        self.input.had_nul.set(self.decoder.had_nul());
         Ok(())
-    }
-
-    /// After the last line end, or else after the last character that is plain ASCII. It is looked
-    /// for from the offset `fresh` on, so that a long stretch with neither is scanned once.
-    fn boundary(&self, fresh: usize) -> usize {
-        let width = self.mark.len().max(1);
-        let low = if self.mark.last() == Some(&0xFF) { width - 1 } else { 0 };
-        let start = fresh - fresh % width;
-        let last = |is_wanted: fn(&u8) -> bool| {
-            self.raw[start..].chunks_exact(width).rposition(|unit| {
-                is_wanted(&unit[low])
-                    && unit.iter().enumerate().all(|(at, byte)| at == low || *byte == 0)
-            })
-        };
-        last(|byte| *byte == b'\n')
-            .or_else(|| last(|byte| (b' '..=b'~').contains(byte)))
-            .map_or(0, |unit| start + (unit + 1) * width)
     }
 }
 
 impl BufRead for Text<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.consumed == self.decoded.len() {
-            let before = self.input.position.get();
+        while self.consumed == self.decoded.len() && !self.has_ended {
             self.refill()?;
-            if self.input.position.get() == before {
-                break;
-            }
-            if self.raw.len() as u64 > MOST_RECORD_BYTES {
-                return Err(io::Error::other("a long stretch of it is not text"));
-            }
         }
         Ok(&self.decoded[self.consumed..])
     }

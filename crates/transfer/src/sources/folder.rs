@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use moorline_formats::Encoding;
 use moorline_formats::markdown::is_markdown;
 use moorline_memory::Result;
 
@@ -25,7 +26,9 @@ pub(super) fn read(root: &Path, into: &mut Importer<'_>) -> Result<()> {
             Ok(path) if path == root || is_markdown(&path.to_string_lossy()) => {
                 files.push((path, Source::Markdown));
             }
-            Ok(path) if is_transcript(&path) => files.push((path, Source::Transcript)),
+            Ok(path) if is_transcript(&path, into.options.encoding) => {
+                files.push((path, Source::Transcript));
+            }
             Ok(_) => into.report.skip("files of other kinds"),
             Err(error) => into.report.reject(root.display(), error.to_string()),
         }
@@ -39,16 +42,20 @@ pub(super) fn read(root: &Path, into: &mut Importer<'_>) -> Result<()> {
         if *source == Source::Markdown {
             notes.read(file, &name, into)?;
         } else {
-            transcripts.read(&Input::open(file)?, Some(&name), into)?;
+            transcripts.read(
+                &Input::open(file)?.in_encoding(into.options.encoding),
+                Some(&name),
+                into,
+            )?;
         }
         (into.progress)(done, files.len() as u64);
     }
     notes.link(into)
 }
 
-fn is_transcript(file: &Path) -> bool {
-    file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("jsonl"))
-        && Source::of(file).is_ok_and(|source| source == Source::Transcript)
+fn is_transcript(file: &Path, encoding: Encoding) -> bool {
+    moorline_episodes::past::may_be_transcript(file)
+        && Source::of(file, encoding).is_ok_and(|source| source == Source::Transcript)
 }
 
 /// A file's path from `root`, the same on every platform.

@@ -3,13 +3,17 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use moorline_formats::markdown::{self, Document, FrontMatter, LinkKind};
+use moorline_formats::markdown::{self, Document, FrontMatter, LinkKind, PlainLine};
 use moorline_memory::Result;
 use moorline_memory::links::Link;
-use moorline_memory::notes::{Kind, Life, NoteText, Provenance, Scope, Status, Tier};
+use moorline_memory::notes::{
+    Anchor, Kind, NoteText, NoteWithHistory, Provenance, Scope, Status, Tier, shorten,
+};
+use moorline_note_file::AnchorList;
 use moorline_store::{Time, projects};
 use serde_json::Value;
 
+use super::decision_record::{retirement, status_lines};
 use super::past;
 use crate::import::Importer;
 use crate::input::{Fields, Input, MOST_RECORD_BYTES, SmallFile};
@@ -33,10 +37,11 @@ struct Mention {
 
 impl Notes {
     pub(super) fn read(&mut self, file: &Path, name: &str, into: &mut Importer<'_>) -> Result<()> {
-        let SmallFile { text, had_nul } = match SmallFile::read(file, MOST_RECORD_BYTES) {
-            Ok(read) => read,
-            Err(error) => return into.take(name, Err(error)),
-        };
+        let SmallFile { text, had_nul } =
+            match SmallFile::read(file, MOST_RECORD_BYTES, into.options.encoding) {
+                Ok(read) => read,
+                Err(error) => return into.take(name, Err(error)),
+            };
         into.notice_nul(had_nul);
         if text.trim().is_empty() {
             into.report.skip("empty files");
@@ -47,10 +52,16 @@ impl Notes {
             into.report.warn(format!("{name}: {warning}"));
         }
         let body = &text[document.body_start..];
+        let plain = markdown::plain_lines(body);
+        if document.front_matter.is_none() && is_index(name, &document, &plain) {
+            into.report.skip("indexes of other notes");
+            return Ok(());
+        }
         let mut fields = Fields::of(into.storable(members(document.front_matter.as_ref())))?;
         let project = project(&mut fields, name, into)?;
         let stated = fields.list(&["links"]);
-        let page = Page { name, body, document: &document, modified: Input::open(file)?.modified };
+        let modified = Input::open(file)?.modified;
+        let page = Page { name, body, document: &document, lines: plain, modified };
         let life = match page.note(fields, project) {
             Ok(life) => life,
             Err(error) => return into.take(name, Err(error)),
@@ -123,17 +134,19 @@ fn stem(name: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-/// A key that is repeated, as a list's is, gives a list.
+/// Whether a page only lists others, as an agent's `MEMORY.md` does.
+fn is_index(name: &str, document: &Document, lines: &[PlainLine]) -> bool {
+    let [_, name] = names("", name);
+    let items = || lines.iter().filter(|line| !line.is_heading);
+    let is_page = |link: &&markdown::Link| !link.target.contains("://");
+    matches!(&*name, "memory" | "index" | "_index" | "readme" | "summary" | "toc")
+        && items().all(|line| line.starts_with_link)
+        && (1..=document.links.iter().filter(is_page).count()).contains(&items().count())
+}
+
 fn members(front_matter: Option<&FrontMatter>) -> Value {
-    let mut members = serde_json::Map::new();
-    for (key, value) in front_matter.iter().flat_map(|it| &it.fields) {
-        match members.get_mut(key) {
-            _ if matches!(&**value, "~" | "null") && key != "title" => {}
-            Some(Value::Array(items)) => items.push(value.as_str().into()),
-            Some(first) => *first = vec![first.take(), value.as_str().into()].into(),
-            None => drop(members.insert(key.clone(), value.as_str().into())),
-        }
-    }
+    let mut members = front_matter.map(|it| it.fields.clone()).unwrap_or_default();
+    members.retain(|key, value| key == "title" || !matches!(value.as_str(), Some("~" | "null")));
     members.into()
 }
 
@@ -160,31 +173,42 @@ struct Page<'a> {
     name: &'a str,
     body: &'a str,
     document: &'a Document,
+    lines: Vec<PlainLine>,
     modified: Time,
 }
 
 impl Page<'_> {
-    fn note(&self, mut fields: Fields, project: String) -> Result<Life> {
+    fn note(&self, mut fields: Fields, project: String) -> Result<NoteWithHistory> {
         let title = (fields.word(&["title", "name"]).or_else(|| self.document.title.clone()))
             .unwrap_or_else(|| stem(self.name.rsplit('/').next().unwrap_or_default()).to_owned());
         let id = (fields.word(&["id", "note_id"]))
             .unwrap_or_else(|| derived_id(&["markdown", &project, stem(self.name), &title]));
-        let content = self.body.trim_start_matches('\n').trim_end();
-        let content = if content.is_empty() { title.clone() } else { content.to_owned() };
-        let word = fields.word(&["kind", "note_kind", "type"]);
-        let kind = word.as_deref().map_or(Kind::Fact, Kind::nearest_to_m3_type);
+        // Agents' memory files keep their type, and at times their description, under `metadata`.
+        let nested = fields.clone().take(&["metadata"]).and_then(|it| Fields::of(it).ok());
+        let mut nested = nested.unwrap_or_default();
+        let described = ["description", "summary"];
+        let description = fields.clone().word(&described).or_else(|| nested.word(&described));
+        let content = self.content(description).unwrap_or_else(|| title.clone());
+        let kinds = ["kind", "note_kind", "type"];
+        let word = fields.word(&kinds).or_else(|| nested.word(&kinds));
+        let kind = word.as_deref().map_or_else(|| self.kind(), Kind::nearest_to_m3_type);
         let mut text = NoteText::new(title, content, kind);
         text.tier = known(&mut fields, "tier", Tier::parse).unwrap_or(text.tier);
         text.tags = fields.tags(&["tags", "tag", "keywords"]);
         text.tags.extend(word.filter(|word| Kind::parse(word).is_none()));
         text.source_refs = fields.list(&["source_refs"]);
+        text.anchors = anchors(&mut fields);
 
         let updated = fields.time(&["updated", "updated_at", "modified", "lastmod"])?;
         let created =
             fields.time(&["created", "created_at", "date"])?.or(updated).unwrap_or(self.modified);
         let mut life = past::begin(id, project, text, created);
-        let status = known(&mut fields, "status", status).unwrap_or(Status::Active);
         let (successor, reason) = (fields.word(&["superseded_by"]), fields.text(&["reason"]));
+        let (status, stated) = self.status(&mut fields, &mut nested, successor.is_some());
+        let reason = reason.or(stated);
+        if status != Status::Active {
+            fields.take(&["status"]);
+        }
         let note = &mut life.note;
         note.scope = known(&mut fields, "scope", Scope::parse).unwrap_or(note.scope);
         note.pinned = fields.flag(&["pinned"]);
@@ -198,6 +222,53 @@ impl Page<'_> {
         (note.superseded_by, note.reason) = (successor, reason);
         Ok(life)
     }
+
+    /// The body, below its description: only the content is searched and shown.
+    fn content(&self, description: Option<String>) -> Option<String> {
+        let body = Some(self.body.trim_start_matches('\n').trim_end()).filter(|it| !it.is_empty());
+        match (description, body) {
+            (Some(it), Some(body)) if !body.contains(&it) => Some(format!("{it}\n\n{body}")),
+            (description, body) => body.map(Into::into).or(description),
+        }
+    }
+
+    fn kind(&self) -> Kind {
+        let decides = |line: &PlainLine| {
+            line.is_heading && matches!(&*line.text.to_lowercase(), "decision" | "decision outcome")
+        };
+        if self.lines.iter().any(decides) { Kind::Decision } else { Kind::Fact }
+    }
+
+    /// The status that the front matter or else the body gives, with any words that explain it.
+    fn status(
+        &self,
+        fields: &mut Fields,
+        nested: &mut Fields,
+        has_successor: bool,
+    ) -> (Status, Option<String>) {
+        if let Some(status) = known(fields, "status", Status::parse) {
+            return (status, None);
+        }
+        let mut stated = fields.clone().list(&["status"]);
+        stated.extend(nested.list(&["status"]));
+        stated.extend(status_lines(&self.lines).into_iter().map(Into::into));
+        stated.extend(has_successor.then(|| "superseded".to_owned()));
+        let retired = stated.into_iter().find_map(|line| Some((retirement(&line)?, line)));
+        retired.map_or((Status::Active, None), |(status, mut line)| {
+            shorten(&mut line, 200);
+            (status, line.contains(' ').then_some(line))
+        })
+    }
+}
+
+/// The anchors that Moorline wrote. Anything else under that name stays, and is kept as metadata.
+fn anchors(fields: &mut Fields) -> Vec<Anchor> {
+    let Some(Value::Array(items)) = fields.clone().take(&["anchors"]) else { return Vec::new() };
+    let list = AnchorList::read(items).unwrap_or_default();
+    if list.spelled.is_empty() && !list.moored.is_empty() {
+        fields.take(&["anchors"]);
+    }
+    list.moored
 }
 
 /// A field's value if it is one of our words. Another word stays, and is kept as metadata.
@@ -207,13 +278,4 @@ fn known<T>(fields: &mut Fields, name: &str, parse: fn(&str) -> Option<T>) -> Op
         fields.0.insert(name.to_owned(), word.into());
         None
     })
-}
-
-/// Decision records have words of their own for being retired.
-fn status(word: &str) -> Option<Status> {
-    match &*word.to_lowercase() {
-        "deprecated" | "obsolete" | "rejected" | "retired" => Some(Status::Archived),
-        word if word.starts_with("superseded") => Some(Status::Superseded),
-        word => Status::parse(word),
-    }
 }

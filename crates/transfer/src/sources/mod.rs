@@ -1,5 +1,6 @@
 //! What can be imported: one reader for each source.
 
+mod decision_record;
 mod folder;
 mod knowledge_graph;
 mod m3;
@@ -13,6 +14,7 @@ mod turbo_quant;
 
 use std::path::Path;
 
+pub(crate) use moorline::MOST_LINE_BYTES;
 use moorline_memory::{Error, Memory, Result};
 pub use recognise::Source;
 
@@ -33,7 +35,7 @@ pub fn import(
         let message = format!("{} is the store itself", path.display());
         return Err(Error::invalid(message).with_hint("Import an export or a back-up of it."));
     }
-    let source = Source::of(path)?;
+    let source = Source::of(path, options.encoding)?;
     let is_table = matches!(source, Source::JsonLines | Source::JsonList | Source::Csv);
     if options.namespace.is_some() && !is_table {
         let message =
@@ -41,8 +43,8 @@ pub fn import(
         return Err(Error::invalid(message).with_hint("Leave out --namespace."));
     }
     let mut importer = Importer::new(memory, options, progress);
-    (importer.report.source, importer.overwrite) = (source.name(), is_table);
-    let (input, into) = (Input::open(path)?, &mut importer);
+    (importer.report.source, importer.is_table) = (source.name(), is_table);
+    let (input, into) = (Input::open(path)?.in_encoding(options.encoding), &mut importer);
     match source {
         Source::Export => moorline::read_export(&input, into),
         Source::Store => moorline::read_store(path, into),

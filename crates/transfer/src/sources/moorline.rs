@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use moorline_memory::notes::Histories;
 use moorline_memory::{Error, Result};
 use moorline_store::{Org, Store, directory};
 
@@ -9,15 +10,16 @@ use crate::export::{Selection, walk};
 use crate::files::unreadable;
 use crate::import::Importer;
 use crate::input::sqlite::Foreign;
-use crate::input::{Input, count_values, why_not_json};
+use crate::input::{Input, why_not_json};
 use crate::record::{FORMAT_VERSION, Record};
 
 /// A line holds all of a note's versions, or all of a file's passages.
-const MOST_LINE_BYTES: u64 = 512 << 20;
+pub(crate) const MOST_LINE_BYTES: u64 = 512 << 20;
 /// A value costs far more memory than its bytes, so a long line must be mostly text.
 const MOST_LINE_VALUES: usize = 8_000_000;
 
 pub(super) fn read_export(input: &Input, into: &mut Importer<'_>) -> Result<()> {
+    into.histories = Histories::Recorded;
     // The lines since the header, until the end is seen. Exports may have been joined.
     let mut open: Option<u64> = None;
     let mut last = 0;
@@ -63,7 +65,9 @@ fn too_new(path: &Path, version: u32) -> Error {
 }
 
 fn parse(line: &str, into: &mut Importer<'_>) -> Result<Record> {
-    if line.len() > MOST_LINE_VALUES && count_values(line) > MOST_LINE_VALUES {
+    if line.len() > MOST_LINE_VALUES
+        && moorline_memory::limits::count_json_parts(line.as_bytes()).0 > MOST_LINE_VALUES
+    {
         return Err(Error::invalid(format!("it has more than {MOST_LINE_VALUES} values")));
     }
     let record = if line.contains("\\u0000") {
@@ -76,6 +80,7 @@ fn parse(line: &str, into: &mut Importer<'_>) -> Result<Record> {
 
 /// Reads the caller's organisation from a copy, since opening a store may migrate it.
 pub(super) fn read_store(path: &Path, into: &mut Importer<'_>) -> Result<()> {
+    into.histories = Histories::Recorded;
     let folder = tempfile::tempdir().map_err(|error| unreadable(path, error))?;
     let copy = folder.path().join("store.db");
     Foreign::open(path)?.copy_to(&copy)?;
@@ -87,7 +92,7 @@ pub(super) fn read_store(path: &Path, into: &mut Importer<'_>) -> Result<()> {
     }
     let mut number = 0_u64;
     store.db.read(&memory.org, &memory.deadline, |tx| {
-        walk(tx, &Selection::Everything, progress, &mut |record| {
+        walk(tx, &Selection::Everything, &[], progress, &mut |record| {
             number += 1;
             into.take(format_args!("record {number}"), Ok(record))
         })

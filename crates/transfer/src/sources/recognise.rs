@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
+use moorline_episodes::transcript::Client;
+use moorline_formats::Encoding;
 use moorline_formats::markdown::is_markdown;
 use moorline_memory::{Error, Result};
 use serde_json::Value;
@@ -49,7 +51,7 @@ impl Source {
             Self::KnowledgeGraph => "the reference MCP memory server's file",
             Self::Folder => "a folder of Markdown notes or transcripts",
             Self::Markdown => "a Markdown note",
-            Self::Transcript => "a Claude Code transcript",
+            Self::Transcript => "an agent's transcript",
             Self::JsonLines => "JSON Lines of texts",
             Self::JsonList => "a JSON list of texts",
             Self::Csv => "a CSV table of texts",
@@ -57,8 +59,8 @@ impl Source {
     }
 
     /// What `path` holds, or why it cannot be imported.
-    pub fn of(path: &Path) -> Result<Self> {
-        let input = Input::open(path)?;
+    pub fn of(path: &Path, encoding: Encoding) -> Result<Self> {
+        let input = Input::open(path)?.in_encoding(encoding);
         if path.is_dir() {
             return Ok(if turbo_quant::is_home(path) {
                 Self::TurboQuant
@@ -69,7 +71,12 @@ impl Source {
             });
         }
         if input.head(16)? != sqlite::MAGIC {
-            return Self::of_text(&input);
+            let source = Self::of_text(&input)?;
+            // Programs write these as UTF-8, so invalid bytes are damage, and cost only their lines.
+            if !matches!(source, Self::Export | Self::Transcript) {
+                input.check_encoding(!matches!(source, Self::Csv | Self::Markdown))?;
+            }
+            return Ok(source);
         }
         let database = Foreign::open(path)?;
         if database.number("PRAGMA application_id")?
@@ -112,6 +119,9 @@ impl Source {
         let is_m3 = || ["memory_items", "item_count", "metadata_json"].iter().any(has_key);
         let found = match sample.as_bytes().first() {
             None => return Err(foreign(path, "empty")),
+            Some(b'{') if first.trim() == "{" && Client::is_document(sample) => {
+                Some(Self::Transcript)
+            }
             Some(b'{') if !first_is_whole && is_m3() => Some(Self::M3Export),
             Some(b'{') => by_line().or_else(|| is_m3().then_some(Self::M3Export)),
             Some(b'[') if has_key(&"metadata_json") => Some(Self::M3Export),
@@ -121,7 +131,7 @@ impl Source {
         found.ok_or_else(|| {
             let is_cut = serde_json::from_str::<Value>(sample).is_err_and(|it| it.is_eof());
             let what = if moorline_formats::decode(&head).is_err() {
-                "binary data"
+                "binary data, or UTF-16 that needs `--encoding`"
             } else if is_cut && (sample.len() as u64) < SAMPLE_BYTES / 2 {
                 "truncated JSON"
             } else if sample.starts_with(['{', '[']) {
@@ -135,7 +145,8 @@ impl Source {
 }
 
 fn of_line(line: &str) -> Option<Source> {
-    let Ok(Value::Object(row)) = serde_json::from_str(line) else { return None };
+    let record: Value = serde_json::from_str(line).ok()?;
+    let row = record.as_object()?;
     let word = |key: &str| row.get(key).and_then(Value::as_str);
     let has = |key: &str| row.contains_key(key);
     let has_text = row.iter().any(|(key, value)| {
@@ -153,6 +164,12 @@ fn of_line(line: &str) -> Option<Source> {
             Some(Source::Transcript)
         }
         (_, Some("user" | "assistant")) if row.get("message").is_some_and(Value::is_object) => {
+            Some(Source::Transcript)
+        }
+        // A row of a table may look like a bare message, and is known by its text.
+        _ if !has_text
+            && matches!(Client::of_record(&record), Some(Client::Codex | Client::Gemini)) =>
+        {
             Some(Source::Transcript)
         }
         _ => has_text.then_some(Source::JsonLines),

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use moorline_memory::namespaces::Entry;
+use moorline_memory::namespaces::{Entry, Writes};
 use moorline_memory::{Error, Result};
 
 use super::recognise::foreign;
@@ -35,7 +35,10 @@ fn entry(mut fields: Fields, input: &Input, namespace: Option<&String>) -> Resul
             metadata.entry(key).or_insert(value);
         }
     }
-    Ok(Record::Entry { namespace, entry: Entry { id, text, metadata, updated_at } })
+    Ok(Record::Entry {
+        namespace,
+        entry: Entry { id, text, metadata, updated_at, writes: Writes::default() },
+    })
 }
 
 fn take(

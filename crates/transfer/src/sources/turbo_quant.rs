@@ -3,8 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use moorline_formats::Encoding;
 use moorline_memory::links::Link;
-use moorline_memory::notes::{Kind, Life, NoteText, Provenance, Scope, Status, Tier, title_for};
+use moorline_memory::notes::{
+    Kind, NoteText, NoteWithHistory, Provenance, Scope, Status, Tier, title_for,
+};
 use moorline_memory::{Error, Result, quote};
 use moorline_tree::normalise_origin;
 use serde_json::Value;
@@ -28,7 +31,8 @@ fn buckets(home: &Path) -> Vec<PathBuf> {
     buckets.extend(children(&home.join("projects")));
     buckets.retain(|bucket| {
         let says = |file: &Path, key| {
-            SmallFile::read(file, MOST_FILE_BYTES).is_ok_and(|it| it.text.contains(key))
+            SmallFile::read(file, MOST_FILE_BYTES, Encoding::default())
+                .is_ok_and(|it| it.text.contains(key))
         };
         let manifest = bucket.join("manifest.json");
         (says(&manifest, "\"format_version\"") && says(&manifest, "\"scope\""))
@@ -112,7 +116,8 @@ pub(super) fn read(home: &Path, into: &mut Importer<'_>) -> Result<()> {
 }
 
 fn read_object(file: &Path, into: &mut Importer<'_>) -> Result<Fields> {
-    let SmallFile { text, had_nul } = SmallFile::read(file, MOST_FILE_BYTES)?;
+    let SmallFile { text, had_nul } =
+        SmallFile::read(file, MOST_FILE_BYTES, into.options.encoding)?;
     into.notice_nul(had_nul);
     Fields::of(into.parse(&text)?)
 }
@@ -140,7 +145,7 @@ fn project(bucket: &Path, mut manifest: Fields) -> Option<Project> {
     Some(project)
 }
 
-fn note(mut fields: Fields, file: &Path, owner: &str, redact: bool) -> Result<Life> {
+fn note(mut fields: Fields, file: &Path, owner: &str, redact: bool) -> Result<NoteWithHistory> {
     let id = fields.required(&["note_id"])?;
     let content = fields.required(&["content"])?;
     let title = fields.text(&["title"]).unwrap_or_else(|| title_for(&content, redact));

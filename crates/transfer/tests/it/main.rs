@@ -3,6 +3,9 @@
 
 mod support;
 
+mod markdown_notes;
 mod own_formats;
 mod peers;
 mod tables;
+mod transcripts;
+mod two_stores;

@@ -2,8 +2,8 @@ use moorline_index::Embed;
 use moorline_memory::Code;
 use moorline_memory::Place;
 use moorline_memory::chat::{Role, new_turn};
-use moorline_memory::namespaces::Entry;
-use moorline_memory::notes::{Draft, Edit, Kind, NoteText, Scope};
+use moorline_memory::namespaces::{Entry, Writes};
+use moorline_memory::notes::{Draft, Edit, Kind, NoteText, ReadScope, Scope};
 use moorline_memory::tasks::new_task;
 use moorline_store::Time;
 use moorline_transfer::{Destination, Options, Selection, Tally, backup, export_markdown};
@@ -13,7 +13,8 @@ use crate::support::{Site, assert_begin, savings};
 
 fn edit(site: &Site, id: &str, content: &str) {
     site.memory
-        .update_note(id, &Edit { content: Some(content.to_owned()), ..Edit::default() })
+        .notes()
+        .update(id, &Edit { content: Some(content.to_owned()), ..Edit::default() })
         .unwrap();
 }
 
@@ -23,21 +24,25 @@ fn lived_in() -> Site {
         (site.remember("Old: \"orders\"", "MySQL"), site.remember("注文 🙂", "a\r\nb\u{2028}"));
     edit(&site, &old, "MariaDB\n---\nbelow a rule");
     let memory = &site.memory;
-    memory.deprecate_note(&old, Some(&new), Some("moved".to_owned())).unwrap();
-    memory.promote_note(&new).unwrap();
-    memory.pin_note(&new, true).unwrap();
-    memory.link(&format!("note://{new}"), "issue://SHOP-7", "fixes", Scope::Project).unwrap();
+    memory.notes().deprecate(&old, Some(&new), Some("moved".to_owned())).unwrap();
+    memory.notes().promote(&new).unwrap();
+    memory.notes().pin(&new, true).unwrap();
+    memory
+        .links()
+        .add(&format!("note://{new}"), "issue://SHOP-7", "fixes", Scope::Project)
+        .unwrap();
     let metadata = json!({ "z": [1, 2.5], "a": null }).as_object().unwrap().clone();
     let entry = Entry {
         id: "1".to_owned(),
         text: " as given ".to_owned(),
         metadata,
         updated_at: Time::now(),
+        writes: Writes::default(),
     };
-    memory.upsert("faq", vec![entry], Embed::Later).unwrap();
+    memory.namespaces().upsert("faq", vec![entry], Embed::Later).unwrap();
     let turn = new_turn("t".to_owned(), "c".to_owned(), Role::User, "hello".to_owned());
-    memory.write_turns(vec![turn], Embed::Later).unwrap();
-    memory.create_task(new_task("Ship".to_owned(), "planner".to_owned())).unwrap();
+    memory.chat().write_turns(vec![turn], Embed::Later).unwrap();
+    memory.tasks().create(new_task("Ship".to_owned(), "planner".to_owned())).unwrap();
     site
 }
 
@@ -59,9 +64,9 @@ fn what_masks_took_over_a_limit_comes_back() {
     text.metadata.insert("a".to_owned(), format!("password=hunter22{:65500}", "").into());
     let draft = || Draft::new(text.clone(), Scope::Project);
     // A caller can be told to send less, but an import must keep what it is given.
-    assert_eq!(source.memory.remember(draft()).unwrap_err().code, Code::LimitExceeded);
+    assert_eq!(source.memory.notes().remember(draft()).unwrap_err().code, Code::LimitExceeded);
     unmasked.memory.redact = false;
-    unmasked.memory.remember(draft()).unwrap();
+    unmasked.memory.notes().remember(draft()).unwrap();
     assert_eq!(source.problems("unmasked", unmasked.export()), [""; 0]);
     assert!(source.export().len() > unmasked.export().len());
     assert_eq!(site.problems("export", source.export()), [""; 0]);
@@ -74,7 +79,9 @@ fn a_back_up_can_be_imported() {
     backup(&source.memory, &site.path("copy"), false).unwrap();
     site.import(&site.path("copy"));
     assert_eq!(site.export(), source.export());
-    assert!(backup(&source.memory, &source.path("store.db"), true).is_err());
+    if !moorline_test_support::runs_on_postgres() {
+        assert!(backup(&source.memory, &source.path("store.db"), true).is_err());
+    }
 }
 
 #[test]
@@ -127,7 +134,7 @@ fn a_stretch_of_rubbish_spoils_no_other_record() {
     let site = Site::new();
     let report = site.try_import(&site.file("damaged", damaged), &Options::default()).unwrap();
     assert_eq!((report.rejected, &*report.problems[0].at), (1, "line 7"));
-    assert!(report.warnings.iter().any(|it| it.contains("not UTF-8, or is damaged")));
+    assert!(report.problems.iter().any(|it| it.reason.contains("invalid bytes")));
     assert_eq!(site.note("注文 🙂")["text"]["content"], "a\r\nb\u{2028}");
 }
 
@@ -207,8 +214,9 @@ fn markdown_can_be_read_edited_and_brought_back() {
     }
     assert_eq!(source.import(&folder).counts["notes"].updated, 1);
 
+    write().unwrap();
     let own = source.file("notes/projects/shop/own.md", "Written by a person.");
-    source.memory.delete_note(before["id"].as_str().unwrap()).unwrap();
+    source.memory.notes().delete(before["id"].as_str().unwrap()).unwrap();
     write().unwrap();
     assert!(pages().len() == 2 && own.exists(), "{:?}", pages());
     let occupied = source.path("notes/projects");
@@ -216,6 +224,23 @@ fn markdown_can_be_read_edited_and_brought_back() {
         export_markdown(&source.memory, &Selection::Everything, &occupied, false, &|_, _| {})
             .is_err()
     );
+}
+
+#[test]
+fn a_project_that_another_inherits_from_goes_by_its_heir() {
+    let (site, other) = (Site::new(), Site::new());
+    site.remember("Tax", "Round first.");
+    let earlier = site.memory.projects().unwrap().remove(0);
+    let hand_over = |tx: &moorline_store::Tx<'_>| {
+        moorline_store::projects::create(tx, "heir", "store")?;
+        Ok(moorline_store::projects::bequeath(tx, &earlier.id, "heir")?)
+    };
+    site.memory.write(hand_over).unwrap();
+    let folder = site.path("notes");
+    export_markdown(&site.memory, &Selection::Everything, &folder, false, &|_, _| {}).unwrap();
+    assert!(folder.join("projects/store").is_dir());
+    other.import(&other.file("all.jsonl", site.export()));
+    assert_eq!(other.memory.notes().count(ReadScope::Project).unwrap(), 1);
 }
 
 #[test]
@@ -228,18 +253,19 @@ fn an_entry_that_is_written_during_an_import_stays() {
     let newer = Entry {
         text: "newer".to_owned(),
         updated_at: Time::now(),
-        ..source.memory.entry("faq", "1").unwrap()
+        ..source.memory.namespaces().entry("faq", "1").unwrap()
     };
     let report = std::thread::scope(|scope| {
         let mut import = None;
         // The import reads the store, and then waits for this write's lock.
-        let write = site.memory.upsert_sifted("faq", vec![newer], Embed::Later, |_, _| {
-            import = Some(scope.spawn(|| site.try_import(&file, &Options::default())));
-            std::thread::sleep(std::time::Duration::from_millis(300));
-            Ok(())
-        });
+        let write =
+            site.memory.namespaces().upsert_sifted("faq", vec![newer], Embed::Later, |_, _| {
+                import = Some(scope.spawn(|| site.try_import(&file, &Options::default())));
+                std::thread::sleep(std::time::Duration::from_millis(300));
+                Ok(())
+            });
         write.and_then(|()| import.unwrap().join().unwrap()).unwrap()
     });
-    assert_eq!(site.memory.entry("faq", "1").unwrap().text, "newer");
+    assert_eq!(site.memory.namespaces().entry("faq", "1").unwrap().text, "newer");
     assert_eq!(report.counts["entries"], Tally { outdated: 1, ..Tally::default() });
 }

@@ -184,7 +184,7 @@ fn transcripts_bring_what_was_said() {
         "cwd": "/nowhere/at/all", "timestamp": "2026-01-01T00:00:00Z", "message": { "content": content } })
     };
     let lines = [
-        json!({ "type": "queue-operation", "operation": "enqueue", "sessionId": "s", "content": "x" }),
+        json!({ "type": "queue-operation", "operation": "enqueue", "sessionId": "s", "content": "Why?" }),
         said("1", "user", json!("Why?")),
         said(
             "2",
@@ -196,7 +196,9 @@ fn transcripts_bring_what_was_said() {
     for path in ["projects/p/s.jsonl", "projects"] {
         let site = Site::new();
         site.file("projects/p/s.jsonl", &text);
-        assert_eq!(site.import(&site.path(path)).skipped.len(), 1);
+        // The line that was cut short, and on a server the episodes.
+        let skipped = 1 + usize::from(moorline_test_support::runs_on_postgres());
+        assert_eq!(site.import(&site.path(path)).skipped.len(), skipped);
         assert_eq!(
             site.records("turn").iter().map(|it| &it["content"]).collect::<Vec<_>>(),
             ["Why?", "So."]

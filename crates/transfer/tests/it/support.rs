@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use moorline_embed::{Config, Embedder, Hub};
 use moorline_memory::notes::{Draft, Kind, NoteText, Scope};
 use moorline_memory::{Memory, Place, Result};
-use moorline_store::{Deadline, Org, Store};
+use moorline_store::Store;
 use moorline_transfer::{Options, Report, Selection, export_lines, import};
 use serde_json::Value;
 
@@ -18,17 +18,12 @@ impl Site {
     pub(crate) fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let hub = Hub { offline: true, ..Hub::new(folder.path().join("models")) };
-        let store =
-            Store::open_sqlite(&folder.path().join("store.db"), Embedder::new(Config::new(hub)));
-        let memory = Memory {
-            store: store.unwrap(),
-            org: Org::local(),
-            place: Place::Named("example.com/acme/shop".to_owned()),
-            author: None,
-            deadline: Deadline::none(),
-            redact: true,
-            team: None,
-        };
+        let database = moorline_test_support::database_at(
+            &folder.path().join("store.db"),
+            &moorline_store::SCHEMA,
+        );
+        let store = Store::new(database, Embedder::new(Config::new(hub)));
+        let memory = Memory::local(store, Place::Named("example.com/acme/shop".to_owned()));
         Self { memory, folder }
     }
 
@@ -45,7 +40,7 @@ impl Site {
 
     pub(crate) fn remember(&self, title: &str, content: &str) -> String {
         let text = NoteText::new(title.to_owned(), content.to_owned(), Kind::Fact);
-        self.memory.remember(Draft::new(text, Scope::Project)).unwrap().note.id
+        self.memory.notes().remember(Draft::new(text, Scope::Project)).unwrap().note.id
     }
 
     pub(crate) fn try_import(&self, path: &Path, options: &Options) -> Result<Report> {
@@ -101,8 +96,7 @@ pub(crate) fn savings(text: &str) -> Vec<Vec<u8>> {
         text.replace('\n', "\r").into(),
         format!("\n\n{text}\n\n").into(),
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        marked.chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ]
 }
 

@@ -1,3 +1,4 @@
+use moorline_transfer::Options;
 use serde_json::{Value, json};
 
 use crate::support::{Site, assert_begin, savings};
@@ -70,7 +71,8 @@ fn a_huge_record_is_not_held_and_the_others_come_in() {
 fn no_character_is_split_between_chunks() {
     let text = "é🙂語a".repeat(30_000);
     let rows = json!([{ "id": "a", "text": text }, { "id": "b", "text": text }]).to_string();
-    let wide: Vec<u8> = rows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let wide: Vec<u8> =
+        format!("\u{FEFF}{rows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [wide, rows.into()] {
         let site = Site::new();
         assert!(site.problems("long.json", bytes).is_empty());
@@ -83,4 +85,26 @@ fn a_space_after_each_delimiter_is_part_of_no_cell() {
     let site = Site::new();
     site.import(&site.file("faq.csv", "id, text, topic\n1, Tea, drinks\n"));
     assert_eq!(entries(&site), json!([["faq", "1", "Tea", { "topic": "drinks" }]]));
+}
+
+#[test]
+fn another_encoding_is_refused_with_its_line_until_it_is_named() {
+    let site = Site::new();
+    let rows =
+        ["id,text\n".as_bytes(), &b"a,plain words\n".repeat(30_000), b"b,\xCA\xFD\xF8"].concat();
+    let file = site.file("faq.csv", rows);
+    let refusal = site.try_import(&file, &Options::default()).unwrap_err();
+    assert!(refusal.message.ends_with("line 30002 is not valid UTF-8"), "{refusal}");
+    assert!(refusal.hint.contains("--encoding") && site.records("entry").is_empty());
+
+    let options = Options { encoding: "windows-1251".parse().unwrap(), ..Options::default() };
+    site.try_import(&site.file("faq.csv", b"id,text\nb,\xCA\xFD\xF8"), &options).unwrap();
+    assert_eq!(entries(&site), json!([["faq", "b", "Кэш", null]]));
+}
+
+#[test]
+fn json_that_is_cut_within_a_character_loses_only_its_last_row() {
+    let site = Site::new();
+    assert_begin(&site.problems("a.jsonl", b"{\"text\":\"a\"}\n{\"text\":\"\xC3"), &["line 2: "]);
+    assert_eq!(site.records("entry").len(), 1);
 }

@@ -1,30 +1,35 @@
-//! Which git checkout a folder belongs to, read from git's own files.
+//! Which working tree a folder belongs to, and which repository that is.
 
-mod origin;
+mod git;
 mod paths;
+mod ssh;
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 use std::{fs, io};
 
-pub use origin::normalise_origin;
+pub use git::GitUnavailable;
+use moorline_identity::is_same_origin;
 
 use crate::files::Stamp;
 
-/// A git work tree, or a plain folder that stands in for one.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// A git work tree, a jj workspace, or a plain folder that stands in for one.
+#[derive(Debug, Clone)]
 pub struct Checkout {
     root: PathBuf,
-    git: Option<GitDirs>,
+    repository: Option<Repository>,
+    answers: Arc<git::Answers>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-struct GitDirs {
-    /// This worktree's own, which holds its `HEAD`.
-    own: PathBuf,
-    /// The one that all worktrees of the repository share.
+#[derive(Debug, Clone)]
+struct Repository {
+    /// The git folder with this worktree's `HEAD`. A jj workspace has none.
+    own: Option<PathBuf>,
+    /// The git folder that all worktrees share.
     common: PathBuf,
+    /// See [`Checkout::main_folder`].
+    main: PathBuf,
 }
 
 impl Checkout {
@@ -33,11 +38,25 @@ impl Checkout {
         let dir = dir.as_ref();
         let dir =
             canonical(dir).or_else(|_| std::path::absolute(dir)).unwrap_or_else(|_| dir.to_owned());
-        let found = dir.ancestors().find_map(|root| {
-            let git = GitDirs::at(root)?;
-            Some(Self { root: root.to_owned(), git: Some(git) })
-        });
-        found.unwrap_or(Self { root: dir, git: None })
+        let found = dir.ancestors().map(Self::at).find(Self::is_repository);
+        found.unwrap_or_else(|| Self::at(dir))
+    }
+
+    /// The working tree whose top folder is `root`, which must be [`canonical`].
+    pub fn at(root: impl Into<PathBuf>) -> Self {
+        let root = root.into();
+        let repository = Repository::of_git(&root).or_else(|| Repository::of_jj(&root));
+        Self { root, repository, answers: Arc::default() }
+    }
+
+    /// This working tree as it is now: a plain folder may have become a repository.
+    pub fn reopened(&self) -> Self {
+        let now = Self::at(&self.root);
+        if now.is_repository() && now.common_dir() != self.common_dir() {
+            now
+        } else {
+            self.clone()
+        }
     }
 
     /// The top folder, absolute and without symbolic links.
@@ -47,101 +66,80 @@ impl Checkout {
 
     /// Whether this is a git work tree.
     pub fn is_git(&self) -> bool {
-        self.git.is_some()
+        self.git_dir().is_some()
+    }
+
+    /// Whether this is a git work tree or a jj workspace.
+    pub fn is_repository(&self) -> bool {
+        self.repository.is_some()
     }
 
     /// Whether `git worktree add` made it.
     pub(crate) fn is_linked_worktree(&self) -> bool {
-        self.git_dir() != self.common_dir()
+        self.is_git() && self.git_dir() != self.common_dir()
     }
 
     /// The git folder of this worktree alone.
-    fn git_dir(&self) -> Option<&Path> {
-        self.git.as_ref().map(|git| git.own.as_path())
+    pub fn git_dir(&self) -> Option<&Path> {
+        self.repository.as_ref()?.own.as_deref()
     }
 
     /// The git folder that every worktree of the repository shares.
     pub fn common_dir(&self) -> Option<&Path> {
-        self.git.as_ref().map(|git| git.common.as_path())
+        self.repository.as_ref().map(|it| it.common.as_path())
     }
 
-    /// The folder of the main worktree, to which every other one leads. `git init` does not change it.
+    /// The folder to which every worktree leads: the main one, or the git folder of a submodule or
+    /// a bare repository. `git init` does not change it.
     pub fn main_folder(&self) -> &Path {
-        match self.common_dir() {
-            Some(common) if common.ends_with(".git") => common.parent().unwrap_or(common),
-            common => common.unwrap_or(self.root()),
-        }
+        self.repository.as_ref().map_or(&self.root, |it| &it.main)
     }
 
-    /// The `origin` remote as `host/path`, or as an absolute path if it is on this machine.
-    pub fn origin(&self) -> Option<String> {
-        let common = self.common_dir()?;
-        let url = origin::url_in_config(&read_text(&common.join("config"))?)?;
-        // Git reads a relative remote from the main worktree.
-        let base = common.parent().filter(|_| common.ends_with(".git")).unwrap_or(&self.root);
-        normalise_origin(&url).or_else(|| origin::local_origin(&url, base))
+    /// Whether both are worktrees of one clone, or the same plain folder.
+    pub fn is_same_clone(&self, other: &Self) -> bool {
+        self.main_folder() == other.main_folder()
     }
 
-    /// The branch that is checked out now; none when `HEAD` is detached.
-    pub fn branch(&self) -> Option<String> {
-        let head = read_text(&self.git_dir()?.join("HEAD"))?;
-        match head.trim().strip_prefix("ref: refs/heads/")? {
-            // The reftable format keeps only this placeholder in the file.
-            ".invalid" => self.git_output(&["symbolic-ref", "--short", "-q", "HEAD"]),
-            branch => Some(branch.to_owned()),
-        }
-    }
-
-    /// `false` if it plainly has no commit yet, which is told without running `git`.
-    pub fn may_have_commits(&self) -> bool {
-        let Some(common) = self.common_dir() else { return false };
-        let places = self
-            .branch()
-            .map(|it| [format!("refs/heads/{it}"), "packed-refs".into(), "reftable".into()]);
-        places.is_none_or(|places| places.iter().any(|place| common.join(place).exists()))
-    }
-
-    /// The first commit of the history. This runs `git`.
-    pub fn root_commit(&self) -> Option<String> {
-        self.git_output(&["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"])
-    }
-
-    /// A `git` command for this work tree, whatever repository the environment names.
-    pub fn git_command(&self) -> Command {
-        let mut command = Command::new("git");
-        command.current_dir(&self.root).stdin(Stdio::null()).env("GIT_OPTIONAL_LOCKS", "0");
-        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"] {
-            command.env_remove(name);
-        }
-        command
-    }
-
-    fn git_output(&self, arguments: &[&str]) -> Option<String> {
-        self.git.as_ref()?;
-        let output = self.git_command().args(arguments).output().ok()?;
-        let text = String::from_utf8(output.stdout).ok()?;
-        text.lines().next().filter(|_| output.status.success()).map(str::to_owned)
+    /// Whether both are clones of one remote.
+    pub fn shares_origin(&self, other: &Self) -> bool {
+        let Ok(Some(ours)) = self.origin() else { return false };
+        other.origin().is_ok_and(|theirs| theirs.is_some_and(|it| is_same_origin(&ours, &it)))
     }
 }
 
-impl GitDirs {
-    fn at(root: &Path) -> Option<Self> {
-        let marker = root.join(".git");
-        let own = if marker.is_dir() {
-            marker
+/// Only the links between folders are followed here. What a repository holds is [`git`]'s to say.
+impl Repository {
+    fn of_git(root: &Path) -> Option<Self> {
+        let own = follow(&root.join(".git"), "gitdir:").filter(|own| own.join("HEAD").is_file())?;
+        let common = follow(&own.join("commondir"), "").unwrap_or_else(|| own.clone());
+        Some(Self { own: Some(own), main: holder(&common, ".git").to_owned(), common })
+    }
+
+    fn of_jj(root: &Path) -> Option<Self> {
+        let repo = follow(&root.join(".jj/repo"), "")?;
+        let common = follow(&repo.join("store/git_target"), "").unwrap_or_else(|| repo.clone());
+        let main = if common.starts_with(&repo) {
+            holder(repo.parent()?, ".jj")
         } else {
-            root.join(read_text(&marker)?.strip_prefix("gitdir:")?.trim())
+            holder(&common, ".git")
         };
-        let own = canonical(&own).ok().filter(|own| own.join("HEAD").is_file())?;
-        let common = read_text(&own.join("commondir"))
-            .and_then(|path| canonical(&own.join(path.trim())).ok());
-        Some(Self { common: common.unwrap_or_else(|| own.clone()), own })
+        Some(Self { own: None, main: main.to_owned(), common })
     }
 }
 
-fn read_text(path: &Path) -> Option<String> {
-    let bytes = path.is_file().then(|| fs::read(path).ok())??;
-    Some(moorline_formats::decode(&bytes).ok()?.into_owned())
+/// The folder at `path`, or the one that the file there names after `prefix`.
+fn follow(path: &Path, prefix: &str) -> Option<PathBuf> {
+    let metadata = fs::metadata(path).ok()?;
+    if metadata.is_dir() {
+        return canonical(path).ok();
+    }
+    let text = metadata.is_file().then(|| fs::read_to_string(path).ok())??;
+    canonical(&path.parent()?.join(text.strip_prefix(prefix)?.trim())).ok()
+}
+
+/// The folder around `path` if that is called `name`, and otherwise `path`.
+fn holder<'a>(path: &'a Path, name: &str) -> &'a Path {
+    path.parent().filter(|_| path.ends_with(name)).unwrap_or(path)
 }
 
 /// [`fs::canonicalize`] without the `\\?\` prefix of Windows, which git and people do not use.
@@ -152,7 +150,7 @@ pub fn canonical(path: &Path) -> io::Result<PathBuf> {
 }
 
 /// What tells a folder from any other that its file system has held, and outlasts a move within it.
-pub fn birthmark(folder: &Path) -> Option<String> {
+pub fn folder_id(folder: &Path) -> Option<String> {
     // An inode's number alone is used again.
     let created = fs::metadata(folder).ok()?.created().ok()?;
     let created = created.duration_since(UNIX_EPOCH).ok().filter(|it| !it.is_zero())?;

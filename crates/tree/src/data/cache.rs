@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use moorline_db::{Database, Deadline, Org, Schema, params};
 use moorline_index::VectorCache;
+use moorline_sql::{Database, Deadline, Org, Schema, params};
 
 use super::disposable::Disposable;
 use crate::ContentHash;
@@ -75,7 +75,7 @@ impl Cache {
         });
     }
 
-    fn attempt<T>(&self, work: impl Fn(&Database) -> moorline_db::Result<T>) -> Option<T> {
+    fn attempt<T>(&self, work: impl Fn(&Database) -> moorline_sql::Result<T>) -> Option<T> {
         self.0
             .with(|database| Ok(database.clone()), |database| Ok(work(database)?))
             .inspect_err(|error| tracing::debug!(%error, "the content cache was passed over"))

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use moorline_db::{Database, Deadline, Durability, Error as DbError, Schema};
+use moorline_sql::{Database, Deadline, Durability, Error as DbError, Schema};
 use parking_lot::Mutex;
 
 use crate::{Error, Result};
@@ -70,11 +70,11 @@ impl<T> Disposable<T> {
 
     fn current(&self, attach: impl Fn(&Database) -> Result<T>) -> Result<Arc<Held<T>>> {
         let mut slot = self.held.lock();
-        let is_disturbed = slot.take_if(|held| held.database.was_disturbed()).is_some();
+        let is_replaced = slot.take_if(|held| held.database.was_replaced()).is_some();
         if let Some(held) = &*slot {
             return Ok(Arc::clone(held));
         }
-        let held = self.open(is_disturbed.then_some(Remedy::Reopen), attach)?;
+        let held = self.open(is_replaced.then_some(Remedy::Reopen), attach)?;
         Ok(Arc::clone(slot.insert(held)))
     }
 
@@ -97,9 +97,7 @@ fn remedy(cause: &DbError, own: &str, tried: Option<Remedy>) -> Option<Remedy> {
     let next = match cause {
         DbError::Corrupt { location, .. } if location == own => Remedy::Empty,
         DbError::BadValue(_) => Remedy::Empty,
-        DbError::Unavailable { location, .. }
-        | DbError::LogLost { location }
-        | DbError::TooNew { location, .. }
+        DbError::Unavailable { location, .. } | DbError::TooNew { location, .. }
             if location == own =>
         {
             Remedy::Reopen

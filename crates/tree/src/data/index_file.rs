@@ -4,8 +4,8 @@ use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
 
-use moorline_db::{Database, Deadline, Org, Schema, Tx};
 use moorline_index::{Drained, Index};
+use moorline_sql::{Database, Deadline, Org, Schema, Tx};
 
 use super::disposable::Disposable;
 use super::{DataFolder, WorkLock};

@@ -2,7 +2,7 @@ use std::fs::{self, TryLockError};
 use std::path::Path;
 use std::time::Duration;
 
-use moorline_db::Deadline;
+use moorline_sql::Deadline;
 
 use crate::{Error, Result};
 

@@ -6,10 +6,11 @@ mod index_file;
 mod lock;
 mod seed;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, io};
 
+use moorline_atomic_file::{Access, Draft};
 use moorline_embed::Embedder;
 
 pub use self::cache::Cache;
@@ -65,16 +66,8 @@ impl DataFolder {
     /// Writes a small file of the folder so that readers see all of it or none.
     pub(crate) fn replace_file(&self, name: &str, content: &[u8]) -> Result<()> {
         let path = self.folder.join(name);
-        let write = || -> io::Result<()> {
-            let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
-            io::Write::write_all(&mut draft, content)?;
-            if path.is_dir() {
-                // Another thread may be at it too. What stays fails the renaming.
-                let _ = fs::remove_dir_all(&path);
-            }
-            Ok(draft.into_temp_path().persist(&path)?)
-        };
-        write().map_err(|error| Error::data(&path, error))
+        (Draft::holding(&path, Access::Private, content).and_then(Draft::commit_unsynced))
+            .map_err(|error| Error::data(&path, error))
     }
 }
 

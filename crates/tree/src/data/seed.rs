@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use moorline_db::{Database, Deadline, Durability, Result, Schema};
+use moorline_sql::{Database, Deadline, Durability, Result, Schema};
 
 use super::{DataFolder, root_of};
 use crate::Checkout;
@@ -34,10 +34,8 @@ impl DataFolder {
         let own = Checkout::discover(&self.root);
         let is_related = |path: &PathBuf| {
             let root = path.parent().and_then(root_of);
-            root.map(Checkout::discover).is_some_and(|other| {
-                (own.is_git() && own.common_dir() == other.common_dir())
-                    || own.origin().is_some_and(|origin| other.origin() == Some(origin))
-            })
+            root.map(Checkout::discover)
+                .is_some_and(|other| own.is_same_clone(&other) || own.shares_origin(&other))
         };
         let folders = fs::read_dir(self.folder.parent()?).ok()?.flatten();
         let name = index.file_name()?;

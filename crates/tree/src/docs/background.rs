@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use moorline_db::Deadline;
+use moorline_sql::Deadline;
 use parking_lot::{Condvar, Mutex};
 
 use super::update::Updater;

@@ -1,8 +1,8 @@
 //! Blocks, the searchable sections of a file, and their table.
 
-use moorline_db::{Result, Tx, params};
 use moorline_formats::markdown;
 use moorline_index::Document;
+use moorline_sql::{Result, Tx, params};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +30,7 @@ pub struct Block {
     pub title: String,
     /// The headings above it, outermost first.
     pub heading_path: Vec<String>,
-    /// The file's own text.
+    /// The file's own text, below the header of any table that it continues.
     pub text: String,
     /// Its first line, counted from 1.
     pub line_start: u32,
@@ -78,8 +78,8 @@ impl Draft {
                 ),
                 path: path.to_owned(),
                 title: section.heading_path.last().unwrap_or(&file_title).clone(),
+                text: section.text_with_header(),
                 heading_path: section.heading_path,
-                text: section.text,
                 line_start: section.line_start,
                 line_end: section.line_end,
                 updated_at,

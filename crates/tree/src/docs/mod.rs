@@ -2,6 +2,7 @@
 
 mod background;
 mod blocks;
+mod client_memory;
 mod reader;
 mod sources;
 mod update;
@@ -9,11 +10,12 @@ mod update;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use moorline_db::{Deadline, Schema};
 use moorline_index::Drained;
+use moorline_sql::{Deadline, Schema};
 
 use self::background::Background;
 pub use self::blocks::{Block, is_block_id};
+pub use self::client_memory::{ClientFolders, ClientMemory, is_client_memory};
 pub use self::reader::DocsReader;
 use self::sources::Sources;
 use self::update::Updater;
@@ -26,7 +28,7 @@ pub const MARKDOWN_BYTES: u64 = 5 << 20;
 const COLLECTION: &str = "markdown";
 
 /// Raise it when the same file would give other blocks.
-const REVISION: &str = "1";
+const REVISION: &str = "2";
 
 const SCHEMA: Schema = Schema {
     kind: "document index",
@@ -125,6 +127,11 @@ impl Docs {
                 })
             })
         })
+    }
+
+    /// The part of it that the clients keep outside the tree.
+    pub fn client_memory(&self) -> &ClientMemory {
+        &self.updater.sources.client_memory
     }
 
     /// How many blocks have no vector yet.

@@ -1,5 +1,5 @@
-use moorline_db::Tx;
 use moorline_index::{Filter, Source};
+use moorline_sql::Tx;
 
 use super::{Block, COLLECTION, blocks};
 use crate::{Ledger, OpenIndex, Result, Snapshot};

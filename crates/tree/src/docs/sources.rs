@@ -1,28 +1,29 @@
-//! Which parts of a tree are indexed: all of a git work tree, and the paths that were named.
+//! What is indexed: all of a git work tree, the paths that were named, and the clients' memories.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use moorline_db::Deadline;
 use moorline_formats::markdown::is_markdown;
+use moorline_sql::Deadline;
 use parking_lot::Mutex;
 
-use super::{MARKDOWN_BYTES, Mode};
+use super::{ClientMemory, MARKDOWN_BYTES, Mode};
 use crate::packing::{pack, unpack};
 use crate::tree::Site;
 use crate::{
     Error, Files, PathProblem, Result, Selection, Snapshot, WorkLock, canonical, relative_path,
 };
 
-const MARKDOWN: Selection = Selection { wants: is_markdown, max_bytes: MARKDOWN_BYTES };
+pub(super) const MARKDOWN: Selection = Selection { wants: is_markdown, max_bytes: MARKDOWN_BYTES };
 
 /// Named paths cannot be worked out again, so they are kept beside the index and not in it.
 const NAMED_FILE: &str = "named-paths";
 
 pub(super) struct Sources {
     site: Arc<Site>,
+    pub(super) client_memory: ClientMemory,
     state: Mutex<State>,
 }
 
@@ -35,7 +36,8 @@ struct State {
 
 impl Sources {
     pub(super) fn new(site: Arc<Site>) -> Self {
-        Self { site, state: Mutex::default() }
+        let client_memory = ClientMemory::new(&site, &site.options.clients);
+        Self { site, client_memory, state: Mutex::default() }
     }
 
     /// Every Markdown file that belongs in the index now.
@@ -43,7 +45,7 @@ impl Sources {
         let starts = self.starts();
         let mut state = self.state.lock();
         state.walkers.retain(|start, _| starts.contains(start));
-        let mut parts = Vec::new();
+        let mut parts = vec![self.client_memory.snapshot(deadline)?];
         for start in starts {
             let walker = state
                 .walkers
@@ -77,7 +79,7 @@ impl Sources {
         let mut named =
             if mode == Mode::Full && !paths.is_empty() { BTreeSet::new() } else { self.named() };
         named.extend(starts.iter().cloned());
-        if self.site.checkout.is_git() || named.contains("") {
+        if self.site.checkout.is_repository() || named.contains("") {
             named.retain(|start| {
                 start.is_empty() || !self.site.files(start, MARKDOWN).is_within_tree_walk()
             });
@@ -95,7 +97,7 @@ impl Sources {
 
     fn starts(&self) -> BTreeSet<String> {
         let mut starts = self.named();
-        starts.extend(self.site.checkout.is_git().then(String::new));
+        starts.extend(self.site.checkout.is_repository().then(String::new));
         starts
     }
 

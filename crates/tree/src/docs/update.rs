@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use moorline_db::{Deadline, Tx};
 use moorline_formats::markdown;
 use moorline_index::{Embed, Prepared};
+use moorline_sql::{Deadline, Tx};
 
-use super::COLLECTION;
 use super::blocks::{self, Draft};
 use super::sources::Sources;
+use super::{COLLECTION, ClientMemory};
 use crate::{
     File, IndexFile, Ledger, OpenIndex, Outcome, Plan, Progress, Result, Snapshot, Version, batches,
 };
@@ -50,13 +50,14 @@ impl Updater {
     ) -> Result<(Snapshot, bool)> {
         let (files, plan) = self.plan(open, deadline)?;
         remove(open, &plan.removed, deadline)?;
+        let memory = &self.sources.client_memory;
         let to_read: Vec<_> = plan.to_read().cloned().collect();
         if batches(&to_read, BATCH_BYTES).count() <= 1 {
-            index(open, &to_read, false, deadline)?;
+            index(open, memory, &to_read, false, deadline)?;
             return Ok((files, false));
         }
         if batches(&plan.changed, BATCH_BYTES).count() <= 1 {
-            index(open, &plan.changed, false, deadline)?;
+            index(open, memory, &plan.changed, false, deadline)?;
         } else {
             remove(
                 open,
@@ -86,7 +87,13 @@ impl Updater {
         let (mut count, total) = (0, (once.len() + again.len()) as u64);
         for (files, is_redone) in [(&once, false), (&again, true)] {
             for batch in batches(files, BATCH_BYTES) {
-                done.indexed.extend(index(open, batch, is_redone, deadline)?);
+                done.indexed.extend(index(
+                    open,
+                    &self.sources.client_memory,
+                    batch,
+                    is_redone,
+                    deadline,
+                )?);
                 count += batch.len() as u64;
                 progress(count, total);
             }
@@ -122,6 +129,7 @@ fn remove(open: &OpenIndex, paths: &[String], deadline: &Deadline) -> Result<()>
 /// whose text is the same keeps its terms and vectors.
 fn index(
     open: &OpenIndex,
+    memory: &ClientMemory,
     files: &[Arc<File>],
     is_redone: bool,
     deadline: &Deadline,
@@ -129,7 +137,7 @@ fn index(
     if files.is_empty() {
         return Ok(Vec::new());
     }
-    let mut parsed: Vec<Parsed> = files.iter().map(|file| parse(file)).collect();
+    let mut parsed: Vec<Parsed> = files.iter().map(|file| parse(memory, file)).collect();
     let (before, new) = open.read(deadline, |tx| {
         Ok((held(tx, &parsed)?, new_documents(tx, &mut parsed, is_redone)?))
     })?;
@@ -149,11 +157,12 @@ fn index(
     Ok(parsed.iter().map(|parsed| Arc::clone(parsed.file.path())).collect())
 }
 
-fn parse(file: &File) -> Parsed<'_> {
-    let (version, text) = file.read();
+fn parse<'f>(memory: &ClientMemory, file: &'f File) -> Parsed<'f> {
+    let (version, text) = memory.read(file);
     let (outcome, drafts) = match text {
         Ok(text) => {
-            let document = markdown::parse(&text);
+            let document = Some(markdown::parse(&text)).filter(|it| !it.is_note_page());
+            let document = document.unwrap_or_default();
             let outcome = document
                 .warnings
                 .first()

@@ -96,19 +96,28 @@ impl File {
 
     pub(super) fn at(root: &Arc<Path>, path: Arc<str>, max_bytes: u64) -> Option<Self> {
         let metadata = fs::symlink_metadata(root.join(&*path)).ok().filter(|it| !it.is_dir())?;
+        Some(Self::of(root, path, &metadata, max_bytes))
+    }
+
+    pub(super) fn of(
+        root: &Arc<Path>,
+        path: Arc<str>,
+        metadata: &fs::Metadata,
+        max_bytes: u64,
+    ) -> Self {
         let obstacle = if metadata.is_symlink() {
             Some(Skip::Link)
         } else {
             (!metadata.is_file()).then_some(Skip::Special)
         };
-        Some(Self {
+        Self {
             root: Arc::clone(root),
             path,
-            stamp: Stamp::new(&metadata),
+            stamp: Stamp::new(metadata),
             max_bytes,
             obstacle,
             hash: OnceLock::new(),
-        })
+        }
     }
 
     /// An entry that is listed only so that it can be named as skipped.
@@ -120,6 +129,17 @@ impl File {
             max_bytes: 0,
             obstacle: Some(reason),
             hash: OnceLock::new(),
+        }
+    }
+
+    /// The same file, for a list that holds those of other roots.
+    pub(crate) fn by_absolute_path(&self) -> Self {
+        Self {
+            root: Arc::clone(&self.root),
+            path: self.root.join(&*self.path).to_string_lossy().into(),
+            obstacle: self.obstacle.clone(),
+            hash: self.hash.clone(),
+            ..*self
         }
     }
 

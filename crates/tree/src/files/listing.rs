@@ -6,24 +6,26 @@ use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use moorline_db::Deadline;
+use moorline_sql::Deadline;
 
-use super::rules::{GENERATED_MARKS, IGNORE_FILES, Rules, read_patterns};
+use super::rules::{GENERATED_MARKS, IGNORE_FILES, Patterns, Rules};
+use super::tracked::Tracked;
 use super::watch::Watcher;
-use super::{File, Scope, Skip, Snapshot, Stamp, join};
+use super::{File, Scope, Skip, Snapshot, Stamp, folders_above, is_reserved, join};
 use crate::{Checkout, Result};
 
 /// Stamps are compared this often even with a watcher, which is not told of a write through a
 /// hard link elsewhere.
 const SWEEP_INTERVAL: Duration = Duration::from_mins(5);
 
-pub(super) struct Listing {
+pub(super) struct FileList {
     scope: Arc<Scope>,
     folders: BTreeMap<Arc<str>, Folder>,
     files: Snapshot,
     /// What must be looked at again. A folder sorts before its contents, so it goes first.
     stale_folders: BTreeSet<Arc<str>>,
     stale_files: BTreeSet<Arc<str>>,
+    tracked: Tracked,
     watcher: Option<Watcher>,
     swept: Instant,
 }
@@ -31,8 +33,8 @@ pub(super) struct Listing {
 #[derive(Default)]
 struct Folder {
     inherited: Rules,
-    /// The text of its own ignore files.
-    patterns: String,
+    /// Those of its own ignore files.
+    patterns: Patterns,
     /// Its stamp and theirs, from before they were read.
     stamps: Vec<(String, Stamp)>,
     watch: Option<i32>,
@@ -46,18 +48,23 @@ struct Entry {
     is_unicode: bool,
 }
 
-impl Listing {
+impl FileList {
     /// A listing that has yet to be read, or without `rules` one that stays empty.
     pub(super) fn new(scope: Arc<Scope>, rules: Option<Rules>) -> Self {
         let start = Arc::clone(&scope.start);
         let is_folder = scope.root.join(&*start).is_dir();
         let mut listing = Self {
-            watcher: (scope.watch && is_folder && rules.is_some()).then(Watcher::new).flatten(),
+            watcher: scope
+                .watches
+                .as_ref()
+                .filter(|_| is_folder && rules.is_some())
+                .and_then(Watcher::new),
             scope,
             folders: BTreeMap::new(),
             files: Snapshot::default(),
             stale_folders: BTreeSet::new(),
             stale_files: BTreeSet::new(),
+            tracked: Tracked::default(),
             swept: Instant::now(),
         };
         match rules {
@@ -79,6 +86,7 @@ impl Listing {
 
     /// Reads what is stale. After a timeout, the next call goes on from there.
     pub(super) fn update(&mut self, deadline: &Deadline) -> Result<Snapshot> {
+        self.follow_git();
         if !self.stale_folders.is_empty() {
             let data_path = self.scope.data_path();
             while let Some(folder) = self.stale_folders.pop_first() {
@@ -97,6 +105,17 @@ impl Listing {
             }
         }
         Ok(Arc::clone(&self.files))
+    }
+
+    /// A file that git starts or ceases to track may be one that its ignore files hide.
+    fn follow_git(&mut self) {
+        if self.folders.is_empty() {
+            return;
+        }
+        for path in self.tracked.refresh(&self.scope.checkout) {
+            let listed = folders_above(&path).filter_map(|it| self.folders.get_key_value(it));
+            self.stale_folders.extend(listed.map(|(folder, _)| Arc::clone(folder)));
+        }
     }
 
     fn flush_watcher(&mut self) -> bool {
@@ -158,7 +177,7 @@ impl Listing {
         let ignore_files: Vec<String> =
             IGNORE_FILES.into_iter().filter(is_present).map(|name| join(path, name)).collect();
         stamps.extend(ignore_files.iter().cloned().map(stamp));
-        let patterns = read_patterns(&root, ignore_files);
+        let patterns = Patterns::read(&root, ignore_files);
         let rules = before.inherited.with(path, &patterns);
 
         let mut now =
@@ -166,11 +185,10 @@ impl Listing {
         let wants = self.scope.selection.wants;
         for entry in entries.iter().filter(|entry| entry.is_folder || wants(&entry.name)) {
             let child: Arc<str> = join(path, &entry.name).into();
-            let is_barred = entry.name == ".git" || data_path == Some(&*child);
-            if is_barred
-                || self.scope.excluded.hide(&child, entry.is_folder)
-                || rules.hide(&child, entry.is_folder)
-            {
+            let is_barred = is_reserved(&entry.name) || data_path == Some(&*child);
+            let is_ignored = rules.hide(&child, entry.is_folder)
+                && (!self.tracked.covers(&child) || rules.hide_tracked(&child, entry.is_folder));
+            if is_barred || is_ignored || self.scope.excluded.hide(&child, entry.is_folder) {
                 continue;
             }
             if entry.is_folder && entry.is_unicode {
@@ -195,7 +213,7 @@ impl Listing {
         }
         for folder in &now.folders {
             if !self.folders.contains_key(folder) {
-                self.add_folder(Arc::clone(folder), rules.clone());
+                self.add_folder(Arc::clone(folder), rules.within(folder));
             }
         }
         self.folders.insert(Arc::clone(path), now);

@@ -4,22 +4,27 @@ mod file;
 mod listing;
 mod rules;
 mod stamp;
+mod tracked;
 mod watch;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fs, io};
 
-use moorline_db::Deadline;
+use moorline_sql::Deadline;
 use parking_lot::Mutex;
 
 pub use self::file::{ContentHash, File, Skip, Version};
-use self::listing::Listing;
+use self::listing::FileList;
 pub use self::rules::user_ignore_file;
-use self::rules::{DEFAULT_PATTERNS, IGNORE_FILES, Rules, read_patterns};
+use self::rules::{DEFAULT_PATTERNS, IGNORE_FILES, Patterns, Rules};
 pub(crate) use self::stamp::Stamp;
+pub(crate) use self::watch::Watches;
 use crate::{Checkout, Options, Result, canonical};
+
+/// Where a repository keeps what it shares with Moorline.
+pub const OWN_FOLDER: &str = ".moorline";
 
 /// Files by path. While one is held, [`Arc::ptr_eq`] with a later one means that nothing changed.
 pub type Snapshot = Arc<BTreeMap<Arc<str>, Arc<File>>>;
@@ -35,23 +40,24 @@ pub struct Selection {
 
 /// The one walker: follows the selected files at or below one path of a tree.
 ///
-/// It honours ignore files and [`Options::exclude`], includes hidden files, follows no link and
-/// never enters `.git`, another worktree or Moorline's data.
+/// It honours [`Options::exclude`] and ignore files, git's only for what git does not track. It
+/// includes hidden files, follows no link and never enters `.git`, `.moorline`, another worktree or Moorline's data.
 pub struct Files {
     scope: Arc<Scope>,
     /// The ignore files outside the tree, weakest first.
     outer_ignores: Vec<PathBuf>,
-    state: Mutex<Option<(Surroundings, Listing)>>,
+    state: Mutex<Option<(Surroundings, FileList)>>,
 }
 
 /// What holds for a walk from start to end.
 struct Scope {
+    checkout: Checkout,
     root: Arc<Path>,
     start: Arc<str>,
     selection: Selection,
     excluded: Rules,
     data_dir: PathBuf,
-    watch: bool,
+    watches: Option<Watches>,
 }
 
 /// What decides a walk's result but lies outside the folders that it watches.
@@ -59,7 +65,7 @@ struct Scope {
 struct Surroundings {
     start_inode: Option<u64>,
     /// Ignore patterns, each with the folder that they are written from.
-    patterns: Vec<(String, String)>,
+    patterns: Vec<(String, Patterns)>,
 }
 
 impl Files {
@@ -71,13 +77,26 @@ impl Files {
         data_dir: &Path,
         options: &Options,
     ) -> Self {
+        Self::sharing(checkout, start, selection, data_dir, options, &Watches::default())
+    }
+
+    /// The same, with the watches of the tree's other walkers.
+    pub(crate) fn sharing(
+        checkout: &Checkout,
+        start: &str,
+        selection: Selection,
+        data_dir: &Path,
+        options: &Options,
+        watches: &Watches,
+    ) -> Self {
         let scope = Scope {
+            checkout: checkout.clone(),
             root: checkout.root().into(),
             start: start.into(),
             selection,
-            excluded: Rules::default().with("", &options.exclude.join("\n")),
+            excluded: Rules::of(&options.exclude.join("\n")),
             data_dir: data_dir.to_owned(),
-            watch: options.watch,
+            watches: options.watch.then(|| watches.clone()),
         };
         let repository = checkout.common_dir().map(|git| git.join("info/exclude"));
         let outer_ignores = options.user_ignore_file.iter().cloned().chain(repository).collect();
@@ -91,11 +110,9 @@ impl Files {
         state.take_if(|(before, listing)| *before != now || !listing.collect_changes());
         let (_, listing) = state.get_or_insert_with(|| {
             // A start that the ignore files hide was asked for by name, which overrules them.
-            let rules = self
-                .rules_above(&now)
-                .unwrap_or_else(|| Rules::default().with("", DEFAULT_PATTERNS));
+            let rules = self.rules_above(&now).unwrap_or_else(|| Rules::of(DEFAULT_PATTERNS));
             let is_listed = now.start_inode.is_some() && !self.is_barred();
-            (now, Listing::new(Arc::clone(&self.scope), is_listed.then_some(rules)))
+            (now, FileList::new(Arc::clone(&self.scope), is_listed.then_some(rules)))
         });
         listing.update(deadline)
     }
@@ -113,8 +130,7 @@ impl Files {
         let mut steps =
             folders_above(start).skip(1).chain([&**start]).filter(|path| !path.is_empty());
         steps.any(|path| {
-            let is_git = file_name(path) == ".git";
-            is_git
+            is_reserved(file_name(path))
                 || data.as_deref() == Some(path)
                 || self.scope.excluded.hide(path, is_folder || path != &**start)
         })
@@ -125,11 +141,13 @@ impl Files {
         let outer = self.outer_ignores.iter().filter_map(|path| {
             Some((
                 String::new(),
-                moorline_formats::decode(&fs::read(path).ok()?).ok()?.into_owned(),
+                Patterns::of_git(
+                    moorline_formats::decode(&fs::read(path).ok()?).ok()?.into_owned(),
+                ),
             ))
         });
         let inner = folders_above(start).map(|folder| {
-            (folder.to_owned(), read_patterns(root, IGNORE_FILES.map(|name| join(folder, name))))
+            (folder.to_owned(), Patterns::read(root, IGNORE_FILES.map(|name| join(folder, name))))
         });
         let location = root.join(&**start);
         let is_direct = start.is_empty() || canonical(&location).is_ok_and(|real| real == location);
@@ -143,7 +161,7 @@ impl Files {
     fn rules_above(&self, surroundings: &Surroundings) -> Option<Rules> {
         let Scope { root, start, .. } = &*self.scope;
         let is_folder = root.join(&**start).is_dir();
-        let mut rules = Rules::default().with("", DEFAULT_PATTERNS);
+        let mut rules = Rules::of(DEFAULT_PATTERNS);
         for (folder, patterns) in &surroundings.patterns {
             if !folder.is_empty() && rules.hide(folder, true) {
                 return None;
@@ -161,6 +179,34 @@ impl Scope {
     fn data_path(&self) -> Option<String> {
         relative_path(&self.root, &canonical(&self.data_dir).ok()?)
     }
+}
+
+/// Whether a folder is git's, or holds the project's shared notes, and so is none of its content.
+fn is_reserved(name: &str) -> bool {
+    name == ".git" || name == OWN_FOLDER
+}
+
+/// The selected files at or below a folder of the tree, whatever ignore files say. It follows no link.
+pub fn files_in(root: &Path, folder: &str, selection: Selection) -> io::Result<Snapshot> {
+    let (root, mut files): (Arc<Path>, _) = (root.into(), Vec::new());
+    let is_direct = canonical(&root.join(folder)).is_ok_and(|real| real == root.join(folder));
+    let mut folders = Vec::from_iter(is_direct.then(|| folder.to_owned()));
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(root.join(&folder))? {
+            let entry = entry?;
+            let path: Arc<str> = join(&folder, &entry.file_name().to_string_lossy()).into();
+            // Asking the entry spares the kernel a walk along the whole path.
+            match entry.metadata() {
+                Ok(metadata) if metadata.is_dir() => folders.push(path.to_string()),
+                Ok(metadata) if (selection.wants)(file_name(&path)) => {
+                    let file = File::of(&root, Arc::clone(&path), &metadata, selection.max_bytes);
+                    files.push((path, Arc::new(file)));
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(Arc::new(files.into_iter().collect()))
 }
 
 /// `path` from `root` with `/` between its parts, if it is inside and valid Unicode.

@@ -15,14 +15,16 @@ pub(super) struct Event<'a> {
 }
 
 pub(super) use platform::Watcher;
+pub(crate) use platform::Watches;
 
 #[cfg(target_os = "linux")]
 mod platform {
     use std::mem::MaybeUninit;
     use std::os::fd::OwnedFd;
     use std::path::Path;
-    use std::sync::Arc;
+    use std::sync::{Arc, Weak};
 
+    use parking_lot::Mutex;
     use rustc_hash::FxHashMap;
     use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
     use rustix::io::Errno;
@@ -42,16 +44,48 @@ mod platform {
         0xCA45_1A4E,
     ];
 
-    pub(crate) struct Watcher {
-        queue: OwnedFd,
+    /// A walker that has not looked for so many events reads the tree anew instead.
+    const MOST_WAITING: usize = 16_384;
+
+    /// The watches of one tree. Its walkers share them, since a user may hold only so many.
+    #[derive(Clone, Default)]
+    pub(crate) struct Watches(Arc<Mutex<Weak<Mutex<Queue>>>>);
+
+    struct Queue {
+        events: OwnedFd,
+        walkers: FxHashMap<u64, Walker>,
+        joined: u64,
+    }
+
+    #[derive(Default)]
+    struct Walker {
         first: Option<i32>,
         folders: FxHashMap<i32, Arc<str>>,
+        /// The folder, the name and what happened.
+        waiting: Vec<(Arc<str>, Arc<str>, ReadFlags)>,
+        has_lost_events: bool,
+    }
+
+    /// One walker's share of the watches.
+    pub(crate) struct Watcher {
+        queue: Arc<Mutex<Queue>>,
+        key: u64,
     }
 
     impl Watcher {
-        pub(crate) fn new() -> Option<Self> {
-            let queue = inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).ok()?;
-            Some(Self { queue, first: None, folders: FxHashMap::default() })
+        pub(crate) fn new(watches: &Watches) -> Option<Self> {
+            let mut shared = watches.0.lock();
+            let queue = shared.upgrade().or_else(|| {
+                let events = inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).ok()?;
+                Some(Arc::new(Mutex::new(Queue {
+                    events,
+                    walkers: FxHashMap::default(),
+                    joined: 0,
+                })))
+            })?;
+            *shared = Arc::downgrade(&queue);
+            let key = queue.lock().join();
+            Some(Self { queue, key })
         }
 
         /// Starts to watch a folder. After an error the watcher no longer sees everything.
@@ -63,60 +97,104 @@ mod platform {
             let content = WatchFlags::MODIFY | WatchFlags::CLOSE_WRITE | WatchFlags::ATTRIB;
             let names = WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE;
             let flags = content | names | WatchFlags::ONLYDIR | WatchFlags::DONT_FOLLOW;
-            let id = match inotify::add_watch(&self.queue, location, flags) {
+            let mut queue = self.queue.lock();
+            // A folder that is watched already keeps its number.
+            let id = match inotify::add_watch(&queue.events, location, flags) {
                 // Its parent's watch tells when that changes.
                 Err(Errno::NOENT | Errno::NOTDIR | Errno::ACCESS) => return Ok(None),
                 other => other?,
             };
+            let walker = queue.walkers.entry(self.key).or_default();
+            walker.first.get_or_insert(id);
+            walker.folders.insert(id, Arc::clone(folder));
             if rustix::fs::statfs(location)
                 .is_ok_and(|system| !LOCAL.contains(&(system.f_type as u32)))
             {
                 return Err(std::io::Error::other("not a local file system"));
             }
-            self.first.get_or_insert(id);
-            self.folders.insert(id, Arc::clone(folder));
             Ok(Some(id))
         }
 
         /// Stops, unless the same folder has since been watched under a new name.
         pub(crate) fn remove(&mut self, id: i32, folder: &str) {
-            if self.folders.get(&id).is_some_and(|watched| **watched == *folder) {
-                self.folders.remove(&id);
-                // The kernel has already dropped the watch of a deleted folder.
-                let _ = inotify::remove_watch(&self.queue, id);
+            let mut queue = self.queue.lock();
+            let folders = &mut queue.walkers.entry(self.key).or_default().folders;
+            if folders.get(&id).is_some_and(|watched| **watched == *folder) {
+                folders.remove(&id);
+                queue.release(id);
             }
         }
 
         /// Visits every event so far. False if some were lost.
         pub(crate) fn flush(&mut self, mut visit: impl FnMut(Event<'_>)) -> bool {
+            let mut queue = self.queue.lock();
+            queue.deliver();
+            let walker = queue.walkers.entry(self.key).or_default();
+            let names =
+                ReadFlags::CREATE | ReadFlags::DELETE | ReadFlags::MOVED_FROM | ReadFlags::MOVED_TO;
+            for (folder, name, flags) in std::mem::take(&mut walker.waiting) {
+                visit(Event {
+                    folder: &folder,
+                    name: &name,
+                    is_folder: flags.contains(ReadFlags::ISDIR),
+                    relists: flags.intersects(names),
+                });
+            }
+            !walker.has_lost_events
+        }
+    }
+
+    impl Drop for Watcher {
+        fn drop(&mut self) {
+            let mut queue = self.queue.lock();
+            let own = queue.walkers.remove(&self.key).unwrap_or_default();
+            for id in own.folders.into_keys() {
+                queue.release(id);
+            }
+        }
+    }
+
+    impl Queue {
+        fn join(&mut self) -> u64 {
+            // What happened before is no news to the newcomer.
+            self.deliver();
+            self.joined += 1;
+            self.joined
+        }
+
+        fn release(&self, id: i32) {
+            if !self.walkers.values().any(|walker| walker.folders.contains_key(&id)) {
+                // The kernel has already dropped the watch of a deleted folder.
+                let _ = inotify::remove_watch(&self.events, id);
+            }
+        }
+
+        /// Hands the kernel's events to each walker that watches their folder.
+        fn deliver(&mut self) {
             let mut buffer = [MaybeUninit::uninit(); 8192];
-            let mut reader = inotify::Reader::new(&self.queue, &mut buffer);
-            loop {
+            let mut reader = inotify::Reader::new(&self.events, &mut buffer);
+            let end = loop {
                 let event = match reader.next() {
                     Ok(event) => event,
-                    Err(error) => return error == Errno::AGAIN,
+                    Err(error) => break error,
                 };
-                let flags = event.events();
-                // No watched parent would tell of a new folder in the first one's place.
-                let lost_first =
-                    flags.contains(ReadFlags::IGNORED) && Some(event.wd()) == self.first;
-                if lost_first || flags.intersects(ReadFlags::QUEUE_OVERFLOW | ReadFlags::UNMOUNT) {
-                    return false;
+                let (id, flags) = (event.wd(), event.events());
+                let name = event.file_name().map(|name| Arc::<str>::from(name.to_string_lossy()));
+                for walker in self.walkers.values_mut() {
+                    // No watched parent would tell of a new folder in the first one's place.
+                    walker.has_lost_events |= (flags.contains(ReadFlags::IGNORED)
+                        && Some(id) == walker.first)
+                        || flags.intersects(ReadFlags::QUEUE_OVERFLOW | ReadFlags::UNMOUNT)
+                        || walker.waiting.len() >= MOST_WAITING;
+                    if let Some((folder, name)) = walker.folders.get(&id).zip(name.as_ref())
+                        && !walker.has_lost_events
+                    {
+                        walker.waiting.push((Arc::clone(folder), Arc::clone(name), flags));
+                    }
                 }
-                if let (Some(folder), Some(name)) =
-                    (self.folders.get(&event.wd()), event.file_name())
-                {
-                    let names = ReadFlags::CREATE
-                        | ReadFlags::DELETE
-                        | ReadFlags::MOVED_FROM
-                        | ReadFlags::MOVED_TO;
-                    visit(Event {
-                        folder,
-                        name: &name.to_string_lossy(),
-                        is_folder: flags.contains(ReadFlags::ISDIR),
-                        relists: flags.intersects(names),
-                    });
-                }
+            };
+            for walker in self.walkers.values_mut() {
+                walker.has_lost_events |= end != Errno::AGAIN;
             }
         }
     }
@@ -127,11 +205,14 @@ mod platform {
     use std::path::Path;
     use std::sync::Arc;
 
+    #[derive(Clone, Default)]
+    pub(crate) struct Watches(());
+
     /// No value of this type exists.
     pub(crate) enum Watcher {}
 
     impl Watcher {
-        pub(crate) fn new() -> Option<Self> {
+        pub(crate) fn new(_: &Watches) -> Option<Self> {
             None
         }
 

@@ -1,20 +1,5 @@
-use moorline_testbed::{Sandbox, git};
-use moorline_tree::{Checkout, normalise_origin};
-
-#[test]
-fn every_spelling_of_a_remote_is_one_origin() {
-    for url in [
-        "git@example.com:acme/shop.git",
-        "example.com:/acme/shop",
-        "https://user:p@ss@Example.COM:8443/acme/shop.git/",
-        "ssh://git@example.com:22/acme/shop",
-    ] {
-        assert_eq!(normalise_origin(url).as_deref(), Some("example.com/acme/shop"), "{url}");
-    }
-    for path in ["/srv/shop.git", "../shop", r"C:\shop", "file:///srv/shop"] {
-        assert_eq!(normalise_origin(path), None, "{path}");
-    }
-}
+use moorline_test_support::{Sandbox, git};
+use moorline_tree::Checkout;
 
 #[test]
 fn subfolders_and_worktrees_belong_to_one_repository() {
@@ -27,9 +12,9 @@ fn subfolders_and_worktrees_belong_to_one_repository() {
     assert_eq!(main.root(), sandbox.root);
     assert_eq!(linked.root(), sandbox.dir.join("shop-fix"));
     assert_eq!(linked.common_dir(), main.common_dir());
-    assert_eq!(linked.origin().as_deref(), Some("example.com/acme/shop"));
+    assert_eq!(linked.origin().unwrap().as_deref(), Some("example.com/acme/shop"));
     assert_eq!(linked.branch().as_deref(), Some("fix/cart"));
-    assert_eq!(linked.root_commit(), Some(git(&sandbox.root, "rev-parse HEAD")));
+    assert_eq!(linked.first_commits(), [git(&sandbox.root, "rev-parse HEAD")]);
     git(&sandbox.root, "checkout -q --detach");
     assert_eq!(main.branch(), None);
 }
@@ -42,7 +27,7 @@ fn a_submodule_is_a_checkout_of_its_own() {
     let inner = Checkout::discover(sandbox.root.join("vendor/library"));
     assert_eq!(inner.root(), sandbox.root.join("vendor/library"));
     assert_ne!(inner.common_dir(), Checkout::discover(&sandbox.root).common_dir());
-    assert!(inner.origin().unwrap().ends_with("/library"));
+    assert!(inner.origin().unwrap().unwrap().ends_with("/library"));
 }
 
 #[test]
@@ -51,5 +36,23 @@ fn a_plain_folder_stands_for_itself() {
     let plain = Checkout::discover(&sandbox.dir);
     assert_eq!(plain.root(), sandbox.dir);
     assert!(!plain.is_git());
-    assert_eq!((plain.origin(), plain.branch(), plain.root_commit()), (None, None, None));
+    assert_eq!((plain.origin(), plain.branch()), (Ok(None), None));
+    assert!(plain.identity().is_empty());
+}
+
+#[test]
+fn a_remote_in_an_included_file_is_found() {
+    let sandbox = Sandbox::repository();
+    sandbox.write(".git/remotes.inc", "[remote \"origin\"]\n url = https://example.com/a/b\n");
+    git(&sandbox.root, "config include.path remotes.inc");
+    assert_eq!(Checkout::discover(&sandbox.root).origin(), Ok(Some("example.com/a/b".to_owned())));
+}
+
+#[test]
+fn a_branch_is_known_before_its_first_commit() {
+    let sandbox = Sandbox::with(&[]);
+    git(&sandbox.root, "init -q -b trunk");
+    let checkout = Checkout::discover(&sandbox.root);
+    assert_eq!((checkout.branch().as_deref(), checkout.head()), (Some("trunk"), None));
+    assert!(checkout.identity().is_empty());
 }

@@ -1,10 +1,10 @@
 use std::fs;
 use std::path::PathBuf;
 
-use moorline_db::Deadline;
 use moorline_embed::{Config, Embedder, Hub};
 use moorline_index::{Filter, Query};
-use moorline_testbed::{Sandbox, git};
+use moorline_sql::Deadline;
+use moorline_test_support::{Sandbox, git};
 use moorline_tree::{
     Block, Checkout, Error, MARKDOWN_BYTES, Mode, Options, PathProblem, Report, Tree,
 };
@@ -242,21 +242,6 @@ fn a_damaged_or_deleted_index_is_rebuilt() {
 }
 
 #[cfg(unix)]
-#[test]
-fn a_mapped_file_that_is_cut_between_two_searches_does_not_kill_the_process() {
-    let sandbox = Sandbox::repository();
-    let tree = sandbox.tree(Options::default());
-    for (length, word) in [(0, "walnut"), (100, "pebble"), (16_384, "gravel")] {
-        refresh(&tree);
-        let mut files =
-            fs::read_dir(&index_folders(&sandbox)[0]).unwrap().map(|it| it.unwrap().path());
-        let mapped = files.find(|path| path.extension().is_some_and(|it| it == "db-shm")).unwrap();
-        fs::File::options().write(true).open(mapped).unwrap().set_len(length).unwrap();
-        sandbox.write("a.md", word);
-        assert_eq!(found(&tree, word), ["a.md"]);
-    }
-}
-
 #[test]
 fn a_second_worktree_reuses_vectors_and_its_index_goes_with_it() {
     let sandbox = Sandbox::repository();

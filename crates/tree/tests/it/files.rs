@@ -1,7 +1,7 @@
 use std::fs;
 
-use moorline_db::Deadline;
-use moorline_testbed::{Sandbox, git};
+use moorline_sql::Deadline;
+use moorline_test_support::{Sandbox, git};
 use moorline_tree::{File, Files, Options, Selection, Skip};
 
 const TEXT: Selection =
@@ -43,10 +43,31 @@ fn ignore_files_at_every_level_and_the_exclude_setting_are_honoured() {
     let options = Options {
         exclude: vec!["drafts/**".to_owned()],
         user_ignore_file: Some(sandbox.dir.join("ignore")),
-        watch: false,
+        ..Options::default()
     };
     let files = sandbox.tree_at("", "shop/home", options).files(TEXT);
     assert_eq!(paths(&files), [".env", ".github/a", "core/b.log", "core/gen/a"]);
+}
+
+#[test]
+fn git_ignores_nothing_that_it_tracks() {
+    for watch in [false, true] {
+        let sandbox = Sandbox::repository();
+        for path in ["lib/a", "lib/deep/a", "a.gen", "vendor/a"] {
+            sandbox.write(path, "");
+        }
+        git(&sandbox.root, "add .");
+        sandbox.write(".gitignore", "lib/\n*.gen\n");
+        sandbox.write(".moorlineignore", "vendor/\n");
+        for path in ["lib/b", "lib/new/b", "b.gen"] {
+            sandbox.write(path, "");
+        }
+        let files = walker(&sandbox, watch);
+        assert_eq!(paths(&files), ["a.gen", "lib/a", "lib/deep/a"]);
+        git(&sandbox.root, "add -f lib/new/b");
+        git(&sandbox.root, "rm -q --cached lib/deep/a a.gen");
+        assert_eq!(paths(&files), ["lib/a", "lib/new/b"]);
+    }
 }
 
 #[test]

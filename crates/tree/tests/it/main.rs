@@ -2,5 +2,6 @@
 #![allow(clippy::unwrap_used)]
 
 mod checkout;
+mod client_memory;
 mod docs;
 mod files;

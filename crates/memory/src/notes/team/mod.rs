@@ -1,71 +1,59 @@
 //! A project's notes on a team's server.
 //!
-//! The server's store is the truth. A member's store keeps a mirror of the project's notes, so
-//! that every read, with its Markdown, global notes and verdicts, is the usual local one. A write
-//! is worked out against the mirror and the working tree, decided by the server, and pulled back.
+//! A member's store keeps a copy of the project's notes, so that every read, with its Markdown,
+//! global notes and verdicts, is the usual local one. A write is worked out against the copy and
+//! the working tree, decided by the server, and pulled back.
+//!
+//! The copy is data, since the server may be restored from a back-up or made anew. Two rules keep it:
+//!
+//! - Only an erasure that the server lists takes a note out of the copy.
+//! - A note or an erasure leaves the outbox only when a pull shows that the server has it. A server
+//!   that does not know how far the copy has come puts all of them back there.
 
+mod copy;
+mod erasures;
 mod host;
-mod mirror;
+mod keeping;
 mod outbox;
+mod protocol;
+mod pull;
+mod records;
+mod refill;
 mod write;
 
+pub(crate) use copy::move_copy;
+pub use copy::{LocalOnly, Team, TeamCopy};
+pub use erasures::Authority;
 use moorline_store::Deadline;
-use serde::{Deserialize, Serialize};
+pub use protocol::{
+    Changes, Delivery, Erasures, JournalPage, JournalPosition, Offer, Position, Receipt, Revision,
+    Unerased,
+};
+pub(super) use write::Routed;
 
-use super::{Life, Note, Remembered};
+use super::Note;
 use crate::Result;
 use crate::paging::Page;
 use crate::tasks::Task;
 
-/// A team's server, for one project. It fails with `unavailable` while it is away.
+/// A team's server, for one project. It fails with `unavailable` while it cannot be used.
 pub trait TeamServer: Send + Sync {
+    /// Its address.
+    fn url(&self) -> &str;
+    /// What it calls the project.
+    fn project(&self) -> &str;
+    /// Whether a person chose that name, and not the checkout.
+    fn is_named(&self) -> bool;
     /// What has changed since a position.
     fn changes(&self, since: &Position, deadline: &Deadline) -> Result<Changes>;
-    /// Stores a new note, once however often it is sent.
-    fn add(&self, delivery: &Delivery, deadline: &Deadline) -> Result<Remembered>;
+    /// Stores what it lacks of a note, once however often that is sent.
+    fn add(&self, delivery: &Delivery, deadline: &Deadline) -> Result<Receipt>;
     /// Stores a note's next state; `conflict` if another state came first.
-    fn revise(&self, next: &Note, deadline: &Deadline) -> Result<Note>;
-    /// The newest tasks that still want work. Tasks are not mirrored.
+    fn revise(&self, revision: &Revision, deadline: &Deadline) -> Result<Note>;
+    /// Repeats erasures that it may not know of.
+    fn repeat_erasures(&self, erasures: &Erasures, deadline: &Deadline) -> Result<Unerased>;
+    /// Takes back other records than notes, or if none is offered, lists their next changes.
+    fn exchange(&self, offer: &Offer, deadline: &Deadline) -> Result<JournalPage>;
+    /// The newest tasks that still want work.
     fn open_tasks(&self, limit: usize, deadline: &Deadline) -> Result<Page<Task>>;
-}
-
-/// How far a mirror has come.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Position {
-    /// The project's id on the server, which tells one team's notes from another's.
-    pub source: String,
-    /// The number of the last change that it has.
-    pub change: i64,
-}
-
-impl Position {
-    fn has_reached(&self, goal: &Self) -> bool {
-        self.source == goal.source && self.change >= goal.change
-    }
-}
-
-/// A page of changes.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Changes {
-    /// Whether the position meant nothing to the server, so that the page starts from the first.
-    pub restart: bool,
-    /// The notes that changed.
-    pub notes: Vec<Life>,
-    /// The ids of those that were erased.
-    pub erased: Vec<String>,
-    /// The position after them.
-    pub position: Position,
-    /// Whether another page follows.
-    pub more: bool,
-}
-
-/// A note on its way to the server.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Delivery {
-    /// The note, under the id that its writer was told.
-    pub life: Life,
-    /// The notes that it retires.
-    pub supersedes: Vec<String>,
-    /// Whether it comes from an outbox. It then keeps its times, and retires what it still can.
-    pub late: bool,
 }

@@ -2,35 +2,63 @@
 
 use moorline_index::Embed;
 use moorline_store::notes;
-use moorline_store::notes::mirror::{self, Tie};
+use moorline_store::notes::mirror::{self, SyncState, TeamNote};
 
-use super::Delivery;
+use super::pull::Source;
+use super::{Delivery, Revision, TeamCopy};
 use crate::notes::indexing::IndexChanges;
+use crate::notes::remember::words_digest;
 use crate::notes::revise::Transition;
-use crate::notes::{Event, Note, Remembered, Scope, bare_id};
-use crate::{Code, Error, Memory, Result, quote};
+use crate::notes::{Event, Note, NoteWithHistory, Remembered, Scope, Withholder, bare_id};
+use crate::{Code, Error, Notes, Result, quote};
 
-impl Memory {
-    /// Whether a team's server has this note.
-    pub fn is_mirrored(&self, id: &str) -> Result<bool> {
-        Ok(self.tie(bare_id(id))? == Some(Tie::Mirrored))
+/// Who stores a change to a note.
+pub(in crate::notes) enum Routed {
+    /// This store is to. If the note is a team's, it then waits in the outbox.
+    Here(Box<Transition>),
+    /// It is stored.
+    Done(Box<Note>),
+    /// Another change came first and is now here.
+    Overtaken,
+}
+
+impl Notes<'_> {
+    fn team_note(&self, id: &str) -> Result<Option<TeamNote>> {
+        self.read(|tx| Ok(mirror::get(tx, id)?))
     }
 
-    fn tie(&self, id: &str) -> Result<Option<Tie>> {
-        self.read(|tx| Ok(mirror::tie(tx, id)?))
+    /// Whether this store has a note that is no copy from the caller's server.
+    pub fn is_only_here(&self, id: &str) -> Result<bool> {
+        let is_shared = self.file_of(id)?.is_some();
+        self.read(|tx| {
+            let id = bare_id(id);
+            let is_copy = mirror::get(tx, id)?.map(|it| self.is_on_own_server(tx, &it));
+            Ok((is_shared || notes::get(tx, id)?.is_some()) && is_copy.transpose()? != Some(true))
+        })
     }
 
-    /// Sends a new note to the team. Gives `None` for one that belongs on this machine.
+    /// Sends a new note to the team. Gives `None` for one that this store is to take.
     pub(in crate::notes) fn remember_for_team(
         &self,
         note: &Note,
         supersedes: &[String],
     ) -> Result<Option<Remembered>> {
-        let server = self.team.as_deref().filter(|_| note.scope == Scope::Project);
-        let mut replaced = Vec::new();
+        let copy = if note.scope == Scope::Project { self.team_copy()? } else { None };
+        let (seen, keys) = Default::default();
+        let mut delivery = Delivery {
+            note: note.clone().into(),
+            supersedes: Vec::new(),
+            seen,
+            late: false,
+            is_copy: false,
+            keys,
+        };
+        let (mut retires_teams, mut retires_unsent) = (false, false);
         for id in supersedes {
-            let old = self.note(id)?;
-            if self.tie(&old.id)?.is_some() != server.is_some() {
+            let old = self.get(id)?;
+            let record = self.team_note(&old.id)?.filter(|it| !it.is_former);
+            let is_for_same_team = record.as_ref().is_some_and(|it| it.project == note.project);
+            if !is_for_same_team && (record.is_some() || copy.is_some()) {
                 let message = format!(
                     "of this note and {}, only one would be on the team's server",
                     quote(id)
@@ -38,56 +66,95 @@ impl Memory {
                 return Err(Error::invalid(message)
                     .with_hint("Leave `supersedes` out, and use `deprecate_note`."));
             }
-            replaced.push(old.id);
+            retires_teams |= is_for_same_team;
+            retires_unsent |= record.is_some_and(|it| it.state != SyncState::Mirrored);
+            delivery.seen.insert(old.id.clone(), words_digest(&old));
+            delivery.supersedes.push(old.id);
         }
-        let Some(server) = server else { return Ok(None) };
-        let life = note.clone().into();
-        let delivery = Delivery { life, supersedes: replaced, late: false };
-        match server.add(&delivery, &self.deadline) {
-            Ok(mut stored) => {
-                // The note is stored, so a failed pull must not read as a failed write.
-                let _ = self.pull();
-                stored.note.project.clone_from(&note.project);
-                Ok(Some(stored))
+        let Some(copy) = copy else {
+            // The team will hear that its note is retired, and so needs the one that replaces it.
+            if retires_teams {
+                let record = TeamNote::new(note.project.clone(), SyncState::Unsent);
+                self.write(|tx| Ok(mirror::put(tx, &note.id, &record, true)?))?;
             }
-            Err(away) if away.code == Code::Unavailable => {
-                self.queue(note, &delivery.supersedes, away).map(Some)
+            return Ok(None);
+        };
+        if retires_unsent {
+            let why = Error::new(Code::Unavailable, "what it replaces is yet to reach the team");
+            return copy.queue(delivery, why).map(Some);
+        }
+        Withholder::new(self).withhold(&mut delivery.note)?;
+        match copy.ask(|| copy.server.add(&delivery, &self.deadline)) {
+            Ok(mut receipt) => {
+                copy.keep(&receipt.notes, Source::Answer(&delivery.note, &receipt.keys));
+                receipt.outcome.note.project.clone_from(&note.project);
+                Ok(Some(receipt.outcome))
             }
+            Err(away) if away.code == Code::Unavailable => copy.queue(delivery, away).map(Some),
             Err(refusal) => Err(refusal),
         }
     }
 
-    /// Whether a note may change only by way of a team's server.
-    pub(in crate::notes) fn is_teams(&self, note: &Note) -> Result<bool> {
-        Ok(self.tie(&note.id)?.is_some())
+    /// Has the server store a change, if the note is its own and the caller is logged in to it.
+    pub(in crate::notes) fn revise_for_team(&self, transition: Transition) -> Result<Routed> {
+        let Transition { before, after } = &transition;
+        let Some(record) = self.team_note(&before.id)?.filter(|it| !it.is_former) else {
+            return Ok(Routed::Here(transition.into()));
+        };
+        let stored = if after.change.event == Event::Promoted {
+            self.promote_copy(before)?
+        } else if let Some(copy) = self.team_copy()?.filter(|it| it.project == record.project)
+            && record.state == SyncState::Mirrored
+        {
+            copy.revise(before, after)?
+        } else {
+            return Ok(Routed::Here(transition.into()));
+        };
+        Ok(stored.map_or(Routed::Overtaken, |note| Routed::Done(note.into())))
     }
 
-    /// Has the server store a change. Gives `None` if a teammate's came first and is now here.
-    pub(in crate::notes) fn revise_for_team(&self, transition: Transition) -> Result<Option<Note>> {
-        let Transition { before, after } = transition;
-        let is_here = self.projects()?.iter().any(|project| project.id == before.project);
-        let Some(server) = self.team.as_deref().filter(|_| is_here) else {
-            let message = format!("note {} is a copy of a team's", quote(&before.id));
-            return Err(Error::new(Code::Forbidden, message)
-                .with_hint("Change it in its own project, logged in."));
-        };
-        if self.tie(&before.id)? == Some(Tie::Queued) {
-            let message = format!("note {} waits for the team's server", quote(&before.id));
-            return Err(Error::new(Code::Unavailable, message)
-                .with_hint("Change it once it has been sent."));
-        }
-        if after.change.event == Event::Promoted {
-            return Ok(self.promote_copy(&before)?.then_some(after));
-        }
-        match server.revise(&after, &self.deadline) {
-            Ok(stored) => {
-                let _ = self.pull();
-                Ok(Some(Note { project: after.project, scope: after.scope, ..stored }))
+    /// Global notes stay on this machine, so the team's note and its history are left alone.
+    fn promote_copy(&self, copy: &Note) -> Result<Option<Note>> {
+        let global = Note { scope: Scope::Global, ..copy.clone() };
+        let mut changes = IndexChanges::default();
+        changes.record(Some(copy), &global);
+        let changes = changes.prepare(self, Embed::Now);
+        self.write(|tx| {
+            if Self::load(tx, &copy.id)? != *copy {
+                return Ok(None);
             }
-            Err(conflict) if conflict.code == Code::Conflict => {
+            notes::put(tx, &[&global])?;
+            changes.apply(self, tx).map(|()| Some(global))
+        })
+    }
+}
+
+impl TeamCopy<'_> {
+    fn revise(&self, before: &Note, after: &Note) -> Result<Option<Note>> {
+        let memory = self.memory;
+        let mut note = memory.read(|tx| NoteWithHistory::load(tx, Notes::load(tx, &before.id)?))?;
+        if note.note != *before {
+            return Ok(None);
+        }
+        let mut revision = Revision { next: after.clone(), follows: Some(before.change.at) };
+        Withholder::new(memory).withhold_state(&mut revision.next)?;
+        match self.ask(|| self.server.revise(&revision, &memory.deadline)) {
+            Ok(stored) => {
+                let stored = Note { project: after.project.clone(), scope: after.scope, ..stored };
+                let sent = note.clone();
+                if stored.revision > before.revision {
+                    note.push(stored.clone());
+                }
+                self.keep(&[note], Source::Answer(&sent, &[]));
+                Ok(Some(stored))
+            }
+            Err(error) if matches!(error.code, Code::Conflict | Code::NotFound) => {
+                // A teammate was quicker, or the server has just been restored.
                 self.pull()?;
-                if self.note(&before.id)?.revision == before.revision {
-                    Err(conflict)
+                let is_mirrored = memory.notes().team_note(&before.id)?.map(|it| it.state);
+                let is_same = memory.notes().get(&before.id)? == *before;
+                if is_same && is_mirrored == Some(SyncState::Mirrored) {
+                    Err(error)
                 } else {
                     Ok(None)
                 }
@@ -96,18 +163,10 @@ impl Memory {
         }
     }
 
-    /// Global notes stay on this machine, so the team's note and its history are left alone.
-    fn promote_copy(&self, copy: &Note) -> Result<bool> {
-        let global = Note { scope: Scope::Global, ..copy.clone() };
-        let mut changes = IndexChanges::default();
-        changes.record(Some(copy), &global);
-        let changes = changes.prepare(self, Embed::Now);
-        self.write(|tx| {
-            if Self::load(tx, &copy.id)? != *copy {
-                return Ok(false);
-            }
-            notes::put(tx, &[&global])?;
-            changes.apply(self, tx).map(|()| true)
-        })
+    /// Makes sure that the copy has what the server has acknowledged. That is stored, so a
+    /// failure here must not read as a failed write.
+    fn keep(&self, notes: &[NoteWithHistory], source: Source<'_>) {
+        let _ = self.pull();
+        let _ = self.take(notes, source);
     }
 }

@@ -53,6 +53,10 @@ impl Export {
             return Err(Failure::usage("Markdown is written to a folder", "Name one."));
         }
         let memory = session.call().memory()?;
+        if session.call().has_note_files() {
+            // Shared notes are exported as this project's, which the store may not know yet.
+            memory.home_project()?;
+        }
         let selection = if here {
             Selection::Projects(memory.projects()?.into_iter().map(|it| it.id).collect())
         } else {

@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use moorline_memory::{Memory, Place};
+use moorline_formats::Encoding;
+use moorline_memory::{Memory, Place, ProjectCache};
 use moorline_store::Store;
 use moorline_transfer::{Destination, Options, Report, Source};
 use serde::Serialize;
 use serde_json::json;
 
 use super::{is_dash, is_stream, unusable};
-use crate::failure::{Failure, Result};
+use crate::commands::moor::Moored;
+use crate::failure::Result;
 use crate::session::Session;
 use crate::terminal::{self, ProgressBar, plain};
 
@@ -21,17 +23,24 @@ use crate::terminal::{self, ProgressBar, plain};
 const MOST_SHOWN: usize = 50;
 
 #[derive(Args)]
+#[allow(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(crate) struct Import {
     /// A Moorline export or back-up; a Turbo Quant Memory home; an M3 folder, database or export;
-    /// the reference MCP memory server's file; Markdown notes; Claude Code transcripts; or JSON
+    /// the reference MCP memory server's file; Markdown notes; agents' transcripts; or JSON
     /// Lines or CSV of id and text. - is standard input
     path: PathBuf,
     /// Report what would come in, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Replace tasks and entries even if they have changes that the source has not seen
+    #[arg(long)]
+    force: bool,
     /// The namespace for rows of id and text [default: each row's own, or the file's name]
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     namespace: Option<String>,
+    /// The encoding of files that have no byte-order mark, such as windows-1251 [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
     /// Put everything that belongs to a project into this one
     #[arg(long, conflicts_with = "global")]
     here: bool,
@@ -45,14 +54,26 @@ struct Outcome<'a> {
     status: &'static str,
     #[serde(flatten)]
     report: &'a Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mooring: Option<&'a Moored>,
 }
 
 impl Import {
     pub(crate) fn run(self, session: &Session) -> Result<ExitCode> {
-        let report = self.import(session)?;
+        let mut report = self.import(session)?;
+        let is_logged_in = session.call().login()?.is_some();
+        if is_logged_in {
+            let warning = "What is new stays on this machine. `moorline login --upload` sends the \
+                           notes to the team, and `moorline moor` moors them and the team's.";
+            report.warnings.insert(warning.to_owned());
+        }
         let is_whole = report.rejected == 0;
-        let outcome = Outcome { status: if is_whole { "ok" } else { "partial" }, report: &report };
-        session.show(&json!(outcome), |_| render(&report))?;
+        // Mooring would also write to teammates' notes, which an import was not asked to do.
+        let mooring = if is_logged_in { None } else { moor_imported(session, &report) };
+        let status = if is_whole { "ok" } else { "partial" };
+        let outcome = Outcome { status, report: &report, mooring: mooring.as_ref() };
+        let moored = mooring.iter().map(|it| format!("\n{}", it.render(false)));
+        session.show(&json!(outcome), |_| [render(&report)].into_iter().chain(moored).collect())?;
         if !is_whole && !session.json {
             tell_problems(&report);
         }
@@ -68,13 +89,9 @@ impl Import {
             None => self.path.clone(),
         };
         // What cannot be imported, or is only tried, must not create a store.
-        Source::of(&path)?;
+        let encoding = self.encoding.unwrap_or_default();
+        Source::of(&path, encoding)?;
         let call = session.call();
-        if call.login()?.is_some() {
-            let hint = "Run `moorline logout`, import, and then `moorline login --upload`.";
-            let message = "this project is logged in, and an import writes only to this machine";
-            return Err(Failure::unavailable(message, hint));
-        }
         let stand_in =
             (self.dry_run && !call.store_location().exists()).then(scratch).transpose()?;
         let memory = match &stand_in {
@@ -86,7 +103,13 @@ impl Import {
             (_, true) => Destination::Global,
             _ => Destination::AsRecorded,
         };
-        let options = Options { dry_run: self.dry_run, destination, namespace: self.namespace };
+        let options = Options {
+            dry_run: self.dry_run,
+            force: self.force,
+            destination,
+            namespace: self.namespace,
+            encoding,
+        };
         let (bar, shown) = (ProgressBar::counting(), Cell::new(u64::MAX));
         let progress = |done, total| {
             if shown.replace(done) != done {
@@ -108,6 +131,19 @@ impl Import {
     }
 }
 
+/// The notes are in by now, so a failure here is only a warning.
+fn moor_imported(session: &Session, report: &Report) -> Option<Moored> {
+    let has_notes = report.counts.get("notes").is_some_and(|it| it.added + it.updated > 0);
+    session.call().workspace().filter(|_| has_notes && !report.dry_run)?;
+    let warn = |error: &moorline_memory::Error| {
+        terminal::tell(
+            "warning",
+            &format!("the notes are not moored, which `moorline moor` does: {error}"),
+        );
+    };
+    Moored::catch_up(session, false).inspect_err(warn).ok().filter(|it| it.count > 0)
+}
+
 fn empty_memory(session: &Session, folder: &Path) -> moorline_memory::Result<Memory> {
     let options = &session.service.options;
     Ok(Memory {
@@ -118,6 +154,10 @@ fn empty_memory(session: &Session, folder: &Path) -> moorline_memory::Result<Mem
         deadline: moorline_store::Deadline::none(),
         redact: options.redact,
         team: None,
+        private_snapshots: None,
+        working_copy: None,
+        project_cache: ProjectCache::default(),
+        seen: None,
     })
 }
 

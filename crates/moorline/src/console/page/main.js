@@ -1,116 +1,125 @@
-// The frame: navigation, the keyboard, and showing the view that the address names.
+// Signing in, choosing the project, and showing the view that the address names.
 
-import { call, hasToken, Refusal, redeemTicket, signOut } from "./api.js";
-import { box, faint, html, nodes, refresh, route } from "./dom.js";
-import { graph } from "./views/graph.js";
+import { ask, explain, isFailure, listProjects } from "./api.js";
+import { box, fill, part } from "./dom.js";
+import { markView, showBareFrame, showFrame } from "./frame.js";
+import { onKey } from "./keys.js";
+import { region } from "./parts/load.js";
+import { address, arrive, move } from "./place.js";
+import { finishSignOn, hasToken, here, isLocal, redeemTicket, signOut } from "./session.js";
+import { code } from "./views/code.js";
+import { conversation } from "./views/conversation.js";
+import { episode } from "./views/episode.js";
 import { health } from "./views/health.js";
+import { history as past } from "./views/history.js";
 import { links } from "./views/links.js";
 import { namespaces } from "./views/namespaces.js";
-import { note } from "./views/note.js";
+import { newNote, note } from "./views/note.js";
 import { notes } from "./views/notes.js";
+import { overview } from "./views/overview.js";
+import { passage } from "./views/passage.js";
+import { projects } from "./views/projects.js";
 import { review } from "./views/review.js";
 import { search } from "./views/search.js";
-import { signInForm } from "./views/sign-in.js";
+import { signIn } from "./views/sign-in.js";
+import { task } from "./views/task.js";
+import { capital } from "./words.js";
 
-/** @typedef {(parameters: URLSearchParams) => Promise<import("./dom.js").Child[]>} View */
+/** Each view, with the listed one that it belongs under. @type {Record<string, [View, string?]>} */
+const VIEWS = {
+  overview: [overview],
+  review: [review],
+  notes: [notes],
+  note: [note, "notes"],
+  new: [newNote, "notes"],
+  search: [search],
+  passage: [passage, "search"],
+  code: [code],
+  history: [past],
+  episode: [episode, "history"],
+  task: [task, "history"],
+  conversation: [conversation, "history"],
+  namespaces: [namespaces],
+  links: [links],
+  health: [health],
+  projects: [projects],
+};
 
-/** @type {Record<string, View>} */
-const LISTED = { search, notes, review, graph, namespaces, links, health };
-/** @type {Record<string, View>} */
-const VIEWS = { ...LISTED, note };
+/** @type {"outside" | "choosing" | "inside"} */
+let stage = "outside";
 
-/** @param {string} selector */
-const part = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
-const titled = (/** @type {string} */ name) => name.charAt(0).toUpperCase() + name.slice(1);
+function show() {
+  if (location.hash.startsWith("#token=")) return void start();
+  if (stage === "outside") return;
+  const { name: wanted, parameters } = address();
+  const known = Object.hasOwn(VIEWS, wanted) ? wanted : "overview";
+  const name = stage === "choosing" ? "projects" : known;
+  const [view, listed = name] = VIEWS[name] ?? [overview];
+  move();
+  markView(listed);
+  document.title = `${capital(listed)} · ${here.project ?? "Moorline"}`;
+  fill(part("main"), box(`view ${name}-view`, view(parameters)));
+  arrive();
+}
 
-let latest = 0;
+/** @param {string=} why */
+function showSignIn(why) {
+  stage = "outside";
+  signOut();
+  showBareFrame();
+  document.title = "Sign in · Moorline";
+  fill(part("main"), signIn(why, enter));
+}
 
-async function show() {
-  const turn = ++latest;
-  await redeemTicket();
-  const [, wanted = "", query] = location.hash.match(/^#\/(\w+)\??(.*)/) ?? [];
-  const name = Object.hasOwn(VIEWS, wanted) ? wanted : "search";
-  part("main").ariaBusy = "true";
-  showNavigation(name);
-  let content;
+/** On a server, only a project that exists or that the user has just named. */
+async function hasChosenProject() {
+  const query = new URLSearchParams(location.search);
+  const names = (await listProjects()).map((it) => it.name);
+  const [only] = names;
+  if (!query.has("project") && only && names.length === 1) {
+    query.set("project", only);
+    history.replaceState(history.state, "", `?${query}${location.hash}`);
+  }
+  return query.has("project") && (names.includes(query.get("project") ?? "") || query.has("new"));
+}
+
+async function identify() {
   try {
-    content = hasToken() ? await VIEWS[name]?.(new URLSearchParams(query)) : signInForm("");
+    const hasProject = isLocal() || (await hasChosenProject());
+    return { hasProject, about: await ask("about") };
   } catch (error) {
-    const message =
-      error instanceof Refusal ? error.message : `The server cannot be reached (${error}).`;
-    const isSignedOut = error instanceof Refusal && error.status === 401;
-    if (isSignedOut) signOut();
-    content = isSignedOut
-      ? signInForm(message)
-      : [html("p", { class: "notice bad", role: "alert" }, message)];
+    if (isFailure(error, "forbidden")) showSignIn(explain(error));
+    if (isFailure(error, "not_found") && location.search) location.assign("./#/projects");
+    throw error;
   }
-  // A slow answer must not cover a view that was asked for after it.
-  if (turn !== latest) return;
-  document.title = `${titled(name)} · Moorline`;
-  part("main").replaceChildren(...nodes(content ?? []));
-  part("main").ariaBusy = "false";
-  (part("main [autofocus]") ?? part("main")).focus({ preventScroll: true });
-  showProject().catch(() => part("footer").replaceChildren());
 }
 
-/** @param {string} current */
-function showNavigation(current) {
-  const items = Object.keys(LISTED).map((name, at) => {
-    const attributes = {
-      href: route(name),
-      "aria-current": name === current && "page",
-      "aria-keyshortcuts": at + 1,
-    };
-    return html("a", attributes, titled(name), html("kbd", {}, at + 1));
+function enter() {
+  const gate = region(identify, ({ hasProject, about }) => {
+    Object.assign(here, about);
+    stage = hasProject ? "inside" : "choosing";
+    showFrame(hasProject);
+    show();
+    return null;
   });
-  part("nav").replaceChildren(...items);
+  fill(part("main"), box("view", gate.node));
 }
 
-async function showProject() {
-  if (!hasToken()) return part("footer").replaceChildren();
-  if (part("footer").childElementCount) return;
-  const { current_project: project, org, role, transport } = await call("server_info");
-  const click = () => {
-    signOut();
-    refresh();
-  };
-  const leave = html("a", { href: route("search"), click }, "Sign out");
-  const who = transport === "http" && box("", faint(`${org}, as ${role} · `), leave);
-  part("footer").replaceChildren(
-    ...nodes([
-      html("strong", {}, project.project_name),
-      project.branch && faint(project.branch),
-      who,
-    ]),
-  );
-}
-
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target instanceof Element && event.target.matches("input, textarea, select")) {
-    if (event.key === "Escape") part("main").focus();
-    return;
+async function start() {
+  showBareFrame();
+  try {
+    await redeemTicket();
+    await finishSignOn();
+  } catch (error) {
+    return showSignIn(explain(error));
   }
-  // One stray key must not throw away an edit.
-  if (document.querySelector(".editor")) return;
-  const bound = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
-    (it) => it.ariaKeyShortcuts === event.key,
-  );
-  if (bound instanceof HTMLElement) {
-    if (!event.repeat) bound.click();
-  } else if (event.key === "j" || event.key === "k") {
-    const steps = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[data-step]")]);
-    const at = steps.indexOf(/** @type {HTMLElement} */ (document.activeElement));
-    steps[Math.max(0, at + (event.key === "j" ? 1 : -1))]?.focus();
-  } else if (event.key === "/") {
-    const field = part("input[type=search]");
-    if (field) field.focus();
-    else location.hash = route("search");
-  } else return;
-  event.preventDefault();
+  if (hasToken()) enter();
+  else showSignIn();
 }
 
-window.addEventListener("hashchange", show);
-window.addEventListener("keydown", onKey);
-await show();
+addEventListener("hashchange", show);
+addEventListener("keydown", onKey);
+addEventListener("signed-out", (event) => {
+  if (hasToken()) showSignIn(/** @type {CustomEvent} */ (event).detail);
+});
+await start();

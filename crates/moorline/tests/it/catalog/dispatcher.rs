@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
 
+use crate::support::disk::files_under;
 use crate::support::{Sandbox, column, fact, with};
 
 fn save(title: &str) -> Value {
@@ -95,6 +96,46 @@ fn another_store_holds_for_one_call_only() {
     let before = std::fs::read(&foreign).unwrap();
     server.refused("m3_call", with(save("x"), json!({ "database": foreign })), "invalid_args");
     assert_eq!(std::fs::read(&foreign).unwrap(), before);
+}
+
+#[test]
+fn a_guess_at_database_leaves_the_working_tree_as_it_was() {
+    let sandbox = Sandbox::offline().on_sqlite();
+    sandbox.write("pkg/__init__.py", "");
+    sandbox.commit("first");
+    let other = sandbox.path("other");
+    sandbox.git(&["worktree", "add", "-q", other.to_str().unwrap()]);
+    let files = || [sandbox.project.clone(), other.clone()].map(|it| files_under(&it).into_keys());
+    let files = || files().into_iter().flatten().collect::<Vec<_>>();
+    let (before, mut server) = (files(), sandbox.serve());
+    let absolute = ["shop/new/a.db", "shop/pkg/__init__.py", "none/../shop/a.db", "other/a.db"];
+    let absolute = absolute.map(|it| json!(sandbox.path(it)));
+    for guess in
+        [json!("postgres"), json!("pkg/__init__.py"), json!("../a.db")].iter().chain(&absolute)
+    {
+        server.refused("m3_call", with(save("x"), json!({ "database": guess })), "invalid_args");
+        server.refused("list_notes", json!({ "database": guess }), "invalid_args");
+    }
+    assert_eq!(files(), before);
+    assert_eq!(std::fs::read(sandbox.project.join("pkg/__init__.py")).unwrap(), b"");
+}
+
+#[test]
+fn a_read_of_a_store_that_is_not_there_says_so_and_makes_none() {
+    let sandbox = Sandbox::offline().on_sqlite();
+    let mut server = sandbox.serve();
+    server.call("m3_call", save("at home"));
+    let search =
+        json!({ "tool": "semantic_search", "args": { "query": "text" }, "database": "~/new/a.db" });
+    let found = server.call("m3_call", search.clone())["result"].take();
+    assert!(
+        found["result_count"] == 0 && found["warnings"].to_string().contains("no store"),
+        "{found}"
+    );
+    assert!(!sandbox.path("user/new").exists());
+    server
+        .call("m3_call", with(save("aside"), json!({ "database": sandbox.path("user/new/a.db") })));
+    assert_eq!(column(&server.call("m3_call", search)["result"]["items"], "title"), ["aside"]);
 }
 
 #[test]

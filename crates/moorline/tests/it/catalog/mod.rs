@@ -2,6 +2,7 @@
 
 mod arguments;
 mod chat;
+mod compat;
 mod dispatcher;
 mod files;
 mod limits;

@@ -120,19 +120,15 @@ fn bulk_writes_are_all_or_nothing_and_deletion_is_exact() {
 }
 
 #[test]
-fn a_call_made_m3s_way_is_pointed_to_the_note_tools() {
+fn a_call_that_forgets_its_namespace_is_told_so() {
     let sandbox = Sandbox::offline();
+    sandbox.open_gate();
     let mut server = sandbox.serve();
-    for (tool, arguments, instead) in [
-        ("memory_search", json!({ "query": "q", "k": 3 }), "semantic_search"),
-        ("memory_get", json!({ "id": "1" }), "hydrate"),
-        ("memory_delete", json!({ "id": "1" }), "delete_note"),
+    for (tool, arguments) in [
+        ("memory_search", json!({ "query": "q", "top_k": 3 })),
+        ("memory_delete", json!({ "ids": ["1"] })),
     ] {
-        assert!(
-            server.refused(tool, arguments, "invalid_args")["hint"]
-                .as_str()
-                .unwrap()
-                .contains(instead)
-        );
+        let hint = server.refused(tool, arguments, "invalid_args")["hint"].to_string();
+        assert!(hint.contains("`namespace`"), "{hint}");
     }
 }

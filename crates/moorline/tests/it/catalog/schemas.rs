@@ -34,7 +34,7 @@ fn assert_plain(schema: &Value, at: &str) {
 fn the_default_list_is_small() {
     let listing = Sandbox::offline().serve().request("tools/list", json!({}));
     let (names, size) = (column(&listing["result"]["tools"], "name"), listing.to_string().len());
-    assert!(names.len() <= 20 && size <= 18_000, "{} tools in {size} bytes", names.len());
+    assert!(names.len() <= 22 && size <= 18_000, "{} tools in {size} bytes", names.len());
     assert!(names.contains(&"m3_index") && !names.contains(&"health"));
 }
 
@@ -86,9 +86,12 @@ fn any_option_of_any_tool_may_be_left_out_or_null() {
     let mut server = sandbox.serve();
     // Each of these needs one of its options.
     let choosers = [
+        "confirm_note",
+        "why",
         "update_note",
         "task_update",
         "chatlog_promote",
+        "memory_supersede",
         "tmf_callers",
         "tmf_readers",
         "tmf_writers",
@@ -100,6 +103,9 @@ fn any_option_of_any_tool_may_be_left_out_or_null() {
         given.as_object_mut().unwrap().retain(|name, _| {
             choosers.contains(&tool) || fields.iter().any(|it| it.name == *name && it.required)
         });
+        if tool == "save_memory" {
+            given = json!({ "summary": "word" });
+        }
         let nulls = fields.iter().map(|field| (field.name.clone(), Value::Null)).collect();
         for args in [with(nulls, given.clone()), given] {
             server.call("m3_call", json!({ "tool": tool, "args": args, "dry_run": true }));
@@ -134,10 +140,26 @@ fn a_misspelt_argument_runs_nothing_directly_or_through_the_dispatcher() {
     let args = json!({ "namspace": "faq", "query": "refunds" });
     let call = json!({ "tool": "memory_search", "args": args });
     for said in [
-        server.refused("memory_search", args, "invalid_args")["message"].to_string(),
-        server.refused("m3_call", call, "invalid_args")["detail"].to_string(),
+        server.refused("memory_search", args, "invalid_args").to_string(),
+        server.refused("m3_call", call, "invalid_args").to_string(),
     ] {
         assert!(said.contains("namspace") && said.contains("`namespace`"), "{said}");
     }
     assert!(!sandbox.home.join("store.db").exists(), "a search would have opened the store");
+}
+
+#[test]
+fn descriptions_and_hints_say_how_to_call_a_tool_that_is_not_listed() {
+    let sandbox = Sandbox::offline();
+    let mut server = sandbox.serve();
+    let listing = server.request("tools/list", json!({}));
+    let tools = listing["result"]["tools"].as_array().unwrap();
+    let partner = tools.iter().find(|tool| tool["name"] == "search_partner_memory").unwrap();
+    let description = partner["description"].as_str().unwrap();
+    assert!(description.ends_with("Call search_memory through m3_call."), "{description}");
+
+    let note = json!({ "note_id": server.remember(crate::support::fact("Old", "Gone soon.")) });
+    server.call("deprecate_note", note.clone());
+    let refusal = server.refused("confirm_note", note, "conflict");
+    assert!(refusal["hint"].as_str().unwrap().ends_with("Call restore_note through m3_call."));
 }

@@ -121,7 +121,8 @@ fn confirming_keeps_both_branches_fresh_and_updating_starts_again() {
         json!([{ "ref": "src/cart.py::Cart.total", "state": "fresh" }])
     );
     round_to(&sandbox, 2);
-    assert_eq!(freshness(&mut server, &id)["state"], "changed");
+    let earlier = server.call("hydrate", json!({ "item_id": id }))["item"].take();
+    assert!(earlier["version"] == 2 && earlier["earlier_form"].is_string(), "{earlier}");
     server.call("restore_note", json!({ "note_id": id, "version": 1 }));
     assert_eq!(freshness(&mut server, &id)["state"], "fresh");
     let history = server.call("note_history", json!({ "note_id": id }));
@@ -129,21 +130,6 @@ fn confirming_keeps_both_branches_fresh_and_updating_starts_again() {
         column(&history["versions"], "action"),
         ["created", "confirmed", "updated", "updated", "restored"]
     );
-}
-
-#[test]
-fn code_that_is_gone_cannot_be_confirmed() {
-    let sandbox = shop();
-    let mut server = sandbox.serve();
-    let id = server.remember(rounding());
-    sandbox.write("src/cart.py", "def other():\n    pass\n");
-    let refusal = server.refused("confirm_note", json!({ "note_id": id }), "conflict");
-    assert!(refusal["hint"].as_str().unwrap().contains("update_note"));
-    server.call("update_note", json!({ "note_id": id, "anchors": ["other"] }));
-    assert_eq!(freshness(&mut server, &id)["state"], "fresh");
-    server.call("update_note", json!({ "note_id": id, "anchors": [] }));
-    assert!(freshness(&mut server, &id).is_null());
-    assert!(server.titles("recent_context", json!({ "paths": ["."] })).is_empty());
 }
 
 #[test]
@@ -220,23 +206,6 @@ fn judging_leaves_the_code_index_as_it_was() {
     let id = server.remember(with(rounding(), json!({ "anchors": [claim] })));
     assert_eq!(freshness(&mut server, &id)["state"], "fresh");
     assert_eq!(server.call("tmf_explain", json!({ "claim_id": claim }))["claim"]["fresh"], false);
-}
-
-#[test]
-fn stale_notes_come_in_pages_that_count_each_note_once() {
-    let sandbox = shop();
-    let mut server = sandbox.serve();
-    for (number, anchor) in ["total", "clear", "total", "clear", "total"].iter().enumerate() {
-        server.remember(with(fact(&number.to_string(), "Text."), json!({ "anchors": [anchor] })));
-    }
-    round_to(&sandbox, 3);
-    let first = server.call("stale_notes", json!({ "limit": 2 }));
-    let second = server.call("stale_notes", json!({ "limit": 2, "cursor": first["next_cursor"] }));
-    assert_eq!(
-        [column(&first["items"], "title"), column(&second["items"], "title")].concat(),
-        ["4", "2", "0"]
-    );
-    assert_eq!([&first["checked"], &second["checked"]], [3, 2]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::support::{Sandbox, fact, with};
 
 /// What a hook prints. It must succeed, and say nothing on standard error.
 #[track_caller]
-fn raw(sandbox: &Sandbox, arguments: &[&str], input: &str) -> String {
+pub(super) fn raw(sandbox: &Sandbox, arguments: &[&str], input: &str) -> String {
     let mut command = sandbox.command(arguments);
     let mut child = command
         .stdin(Stdio::piped())
@@ -25,7 +25,7 @@ fn raw(sandbox: &Sandbox, arguments: &[&str], input: &str) -> String {
 
 /// The context that a hook adds; empty if it is silent.
 #[track_caller]
-fn hook(sandbox: &Sandbox, name: &str, event: Value) -> String {
+pub(crate) fn hook(sandbox: &Sandbox, name: &str, event: Value) -> String {
     let event = with(json!({ "session_id": "one", "cwd": sandbox.project }), event);
     let printed = raw(sandbox, &["hook", name], &event.to_string());
     if printed.is_empty() {
@@ -40,7 +40,7 @@ fn hook(sandbox: &Sandbox, name: &str, event: Value) -> String {
 /// The context of a hook that must say all of `parts`. A hook leaves out what a stalled machine
 /// gives it no time for, so it has three sessions to say them in.
 #[track_caller]
-fn hook_saying(sandbox: &Sandbox, name: &str, event: &Value, parts: &[&str]) -> String {
+pub(super) fn hook_saying(sandbox: &Sandbox, name: &str, event: &Value, parts: &[&str]) -> String {
     let mut told = String::new();
     for attempt in 0..3 {
         let session = json!({ "session_id": format!("{attempt}") });
@@ -208,7 +208,7 @@ fn a_hook_is_silent_whatever_goes_wrong() {
     sandbox.write("cart.py", CART);
     let read = with(used(&sandbox, "Read", json!({})), json!({ "session_id": "one" })).to_string();
     let all_silent = || {
-        for event in ["session-start", "after-tool", "session-end"] {
+        for event in ["session-start", "before-tool", "after-tool", "stop", "session-end"] {
             for input in ["", "{", "[]", r#"{"tool_input": 1, "cwd": "/no/such"}"#, &read] {
                 assert_eq!(raw(&sandbox, &["hook", event], input), "");
             }
@@ -246,4 +246,37 @@ fn a_transcript_is_kept_only_when_that_was_asked_for() {
     // What one end has no time for is left to the next.
     assert!((0..3).any(|_| kept() == 1));
     assert_eq!(kept(), 1);
+}
+
+#[test]
+fn a_hook_says_how_to_call_a_tool_that_is_not_listed() {
+    let (sandbox, _) = shop();
+    sandbox.text(&["config", "set", "tools.list", "m3_call,update_note"]);
+    sandbox.write("cart.py", CART.replace(", 2", ", 3"));
+    let event = used(&sandbox, "Read", json!({}));
+    hook_saying(&sandbox, "after-tool", &event, &["Call confirm_note through m3_call."]);
+}
+
+#[test]
+fn a_command_that_names_no_file_brings_the_notes_that_it_made_stale() {
+    let (sandbox, id) = shop();
+    let ran = || {
+        let event = json!({ "tool_name": "Bash", "tool_input": { "command": "make tidy" } });
+        hook(&sandbox, "after-tool", event)
+    };
+    hook(&sandbox, "session-start", json!({}));
+    assert_eq!(ran(), "");
+    sandbox.write("cart.py", CART.replace(", 2", ", 3"));
+    assert!(ran().contains(&id));
+    assert_eq!(ran(), "");
+}
+
+#[test]
+fn vs_code_is_understood_in_its_own_words() {
+    let (sandbox, id) = shop();
+    let input =
+        json!({ "filePath": sandbox.project.join("cart.py"), "startLine": 1, "endLine": 4 });
+    let event = json!({ "hookEventName": "PostToolUse", "sessionId": "one", "tool_name": "read_file", "tool_input": input });
+    assert!(raw(&sandbox, &["hook", "after-tool"], &event.to_string()).contains(&id));
+    assert_eq!(raw(&sandbox, &["hook", "after-tool"], &event.to_string()), "");
 }

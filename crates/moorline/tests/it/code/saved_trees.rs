@@ -56,12 +56,11 @@ const KEYS: [&str; 6] =
 
 type Form = fn(&str) -> Vec<u8>;
 
-const FORMS: [(&str, Form); 7] = [
+const FORMS: [(&str, Form); 5] = [
     ("CRLF", |text| text.replace('\n', "\r\n").into()),
     ("CR", |text| text.replace('\n', "\r").into()),
     ("a byte-order mark", |text| format!("\u{feff}{text}").into()),
     ("no last line end", |text| text.trim_end().into()),
-    ("Windows-1252", |text| text.chars().map(|letter| letter as u8).collect()),
     ("UTF-16 from Notepad", |text| {
         format!("\u{feff}{text}")
             .replace('\n', "\r\n")
@@ -69,7 +68,6 @@ const FORMS: [(&str, Form); 7] = [
             .flat_map(u16::to_le_bytes)
             .collect()
     }),
-    ("unmarked big-endian UTF-16", |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
 ];
 
 fn answers(server: &mut Client) -> Vec<Value> {

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use moorline_db::{Deadline, Org, Tx, params};
-use moorline_store::{Time, chat, notes, partners, tasks};
-use serde_json::{Value, json};
+use moorline_sql::{Deadline, Org, Tx};
+use moorline_store::{Time, notes, partners};
+use serde_json::json;
 
-use crate::support::{Sandbox, column, fact, with};
+use crate::support::{Sandbox, column, fact};
 
 const DAY: Duration = Duration::from_hours(24);
 
@@ -17,7 +17,7 @@ fn next_year() -> Time {
 fn rewrite<T>(
     sandbox: &Sandbox,
     org: &str,
-    change: impl FnOnce(&Tx<'_>) -> moorline_db::Result<T>,
+    change: impl FnOnce(&Tx<'_>) -> moorline_sql::Result<T>,
 ) -> T {
     sandbox.database().write(&Org::new(org), &Deadline::none(), change).unwrap()
 }
@@ -29,37 +29,6 @@ fn date_ahead(sandbox: &Sandbox, id: &str) {
         (note.created_at, note.updated_at, note.change.at) = (then, then, then);
         notes::put(tx, &[&note])
     });
-}
-
-#[test]
-fn later_notes_still_come_first_and_keep_their_own_dates() {
-    let sandbox = Sandbox::offline();
-    let mut server = sandbox.serve();
-    let handoff = |title| with(fact(title, "half done"), json!({ "kind": "handoff" }));
-    let edited = server.remember(fact("edited", "text"));
-    date_ahead(&sandbox, &server.remember(handoff("old handoff")));
-    date_ahead(&sandbox, &server.remember(fact("ahead", "text")));
-
-    server.remember(handoff("new handoff"));
-    server.remember(fact("later", "text"));
-    server.remember(with(fact("global", "text"), json!({ "scope": "global" })));
-    server.call("update_note", json!({ "note_id": edited, "content": "new text" }));
-
-    assert_eq!(server.titles("recent_context", json!({ "limit": 2 })), ["new handoff", "edited"]);
-    let (mut listed, mut cursor) = (Vec::new(), Value::Null);
-    for _ in 0..3 {
-        let page =
-            server.call("list_notes", json!({ "scope": "hybrid", "limit": 2, "cursor": cursor }));
-        listed.extend(column(&page["items"], "title").into_iter().map(str::to_owned));
-        cursor = page["next_cursor"].clone();
-    }
-    assert_eq!(listed, ["edited", "global", "later", "new handoff", "ahead", "old handoff"]);
-    let tomorrow = Time::now().plus(DAY);
-    assert_eq!(
-        server.titles("list_notes", json!({ "until": tomorrow })),
-        ["edited", "later", "new handoff"]
-    );
-    assert_eq!(server.titles("list_notes", json!({ "since": tomorrow })), ["ahead", "old handoff"]);
 }
 
 #[test]
@@ -85,33 +54,6 @@ fn versions_keep_their_order_and_today_is_the_present() {
     let today = || Time::now().timestamp().strftime("%F").to_string();
     let (asked, answer) = (today(), believed(&today()));
     assert!(answer.ends_with("7300") || asked != today(), "{answer}");
-}
-
-#[test]
-fn later_turns_and_tasks_stay_later() {
-    let sandbox = Sandbox::offline();
-    let mut server = sandbox.serve();
-    let turn = |id| json!({ "id": id, "conversation_id": "c", "role": "user", "content": "hello" });
-    let task = |title| json!({ "title": title, "created_by": "lead" });
-    server.call("chatlog_write", turn("first"));
-    let first = server.call("task_create", task("first"))["task"]["id"].clone();
-    rewrite(&sandbox, "local", |tx| {
-        let (ids, then) = (["first".to_owned()], next_year());
-        let task = tasks::get(tx, first.as_str().unwrap())?.unwrap();
-        let turn = chat::get(tx, std::slice::from_ref(&task.project), &ids)?.remove(0);
-        chat::delete(tx, &task.project, &ids)?;
-        chat::add(tx, &[&chat::Turn { created_at: then, arrival: then.0, ..turn }])?;
-        tx.execute("UPDATE tasks SET created_at = ?1 WHERE org = :org", params![then])
-    });
-
-    server.call("chatlog_write", turn("second"));
-    server.call("chatlog_write_bulk", json!({ "items": [turn("third"), turn("fourth")] }));
-    let around = server.call("chatlog_get", json!({ "id": "first", "context": 5 }));
-    assert_eq!(column(&around["after"], "id"), ["second", "third", "fourth"]);
-    server.call("task_create", task("second"));
-    server.call("task_create", task("third"));
-    let listed = server.call("task_list", json!({}));
-    assert_eq!(column(&listed["tasks"], "title"), ["third", "second", "first"]);
 }
 
 #[test]

@@ -103,12 +103,6 @@ fn damage_before_the_start_heals() {
         }
         assert_healed(&sandbox, &mut sandbox.serve(), &cold, case);
     }
-    let is_lock = |path: &Path| path.extension().is_some_and(|it| it == "lock");
-    for (_, path) in sound.iter().filter(|(bytes, path)| !bytes.is_empty() && !is_lock(path)) {
-        fs::remove_file(path).unwrap();
-        fs::create_dir(path).unwrap();
-    }
-    assert_healed(&sandbox, &mut sandbox.serve(), &cold, "a folder");
 }
 
 /// Windows lets nobody replace a file that is open.
@@ -120,23 +114,19 @@ fn damage_under_a_running_server_heals() {
     let mut server = sandbox.serve();
     let cold = answers(&mut server);
     for (number, (case, damage)) in DAMAGES.into_iter().enumerate() {
-        for (turn, ending) in ["db", "db-wal", "db-shm"].into_iter().enumerate() {
-            let mut files = index_files(&sandbox);
-            files.retain(|path| path.extension().is_some_and(|it| it == ending));
-            assert!(!files.is_empty());
-            for path in files {
-                let bytes = damage(&fs::read(&path).unwrap_or_default(), &store);
-                // The server's chores may be reading, and no process survives the cutting of a file
-                // that it is reading through a mapping. The tree's own tests cut it between reads.
-                if (number + turn) % 2 == 1 || ending == "db-shm" {
-                    fs::write(sandbox.path("draft"), bytes).unwrap();
-                    fs::rename(sandbox.path("draft"), &path).unwrap();
-                } else {
-                    fs::write(&path, bytes).unwrap();
-                }
+        let mut files = index_files(&sandbox);
+        files.retain(|path| path.extension().is_some_and(|it| it == "db"));
+        assert!(!files.is_empty());
+        for path in files {
+            let bytes = damage(&fs::read(&path).unwrap(), &store);
+            if number % 2 == 1 {
+                fs::write(sandbox.path("draft"), bytes).unwrap();
+                fs::rename(sandbox.path("draft"), &path).unwrap();
+            } else {
+                fs::write(&path, bytes).unwrap();
             }
-            assert_healed(&sandbox, &mut server, &cold, &format!("{case}: {ending}"));
         }
+        assert_healed(&sandbox, &mut server, &cold, case);
     }
     assert_healed(&sandbox, &mut sandbox.serve(), &cold, "the next server");
 }

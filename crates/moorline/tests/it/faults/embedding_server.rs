@@ -31,8 +31,21 @@ fn nearest(server: &mut Client, word: &str, source: &str) -> String {
 }
 
 #[test]
+fn text_for_a_server_on_this_machine_never_goes_to_a_proxy() {
+    let mut sandbox = Sandbox::offline();
+    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    proxy.set_nonblocking(true).unwrap();
+    let url = format!("http://{}", proxy.local_addr().unwrap());
+    sandbox.variables.extend(["HTTPS_PROXY", "http_proxy"].map(|name| (name, url.clone())));
+    sandbox.variables.push(("NO_PROXY", String::new()));
+    let (mock, mut server) = started(&sandbox);
+    server.remember(fact("Nut", "walnut"));
+    assert!(proxy.accept().is_err() && mock.times_heard("walnut") > 0);
+}
+
+#[test]
 fn an_outage_is_named_and_its_writes_get_their_vectors_later() {
-    let sandbox = Sandbox::offline().on_sqlite();
+    let sandbox = Sandbox::offline();
     let (mock, mut server) = started(&sandbox);
     // Neither status may cost the note its vector, though the second also means a refused text.
     for (status, fruit, drink) in [(401, "apple", "cider"), (500, "pear", "perry")] {
@@ -56,7 +69,7 @@ fn an_outage_is_named_and_its_writes_get_their_vectors_later() {
 
 #[test]
 fn a_server_that_hangs_costs_no_write_and_is_not_waited_for_twice() {
-    let sandbox = Sandbox::offline().on_sqlite();
+    let sandbox = Sandbox::offline();
     let (mock, mut server) = started(&sandbox);
     mock.set(Conduct::Hang);
     let saved =
@@ -101,7 +114,7 @@ fn a_text_that_is_refused_holds_up_no_other_and_can_be_offered_again() {
 #[test]
 fn a_server_that_fails_in_part_costs_no_text_its_vector() {
     for conduct in [Conduct::Alternate, Conduct::Choke(100)] {
-        let sandbox = Sandbox::offline().on_sqlite();
+        let sandbox = Sandbox::offline();
         let (mock, mut server) = started(&sandbox);
         mock.set(conduct);
         let entries = (0..40).map(|id| json!({ "id": id, "text": "pear ".repeat(40 + id) }));
@@ -117,7 +130,7 @@ fn a_server_that_fails_in_part_costs_no_text_its_vector() {
 
 #[test]
 fn vectors_that_waver_are_still_cached() {
-    let sandbox = Sandbox::offline().on_sqlite();
+    let sandbox = Sandbox::offline();
     let mock = MockModel::serve(&sandbox);
     mock.set(Conduct::Waver);
     for text in ["apple", "pear", "apple"] {
@@ -129,7 +142,7 @@ fn vectors_that_waver_are_still_cached() {
 
 #[test]
 fn a_process_that_began_with_the_old_model_takes_no_index_back() {
-    let sandbox = Sandbox::offline().on_sqlite();
+    let sandbox = Sandbox::offline();
     let (mock, mut old) = started(&sandbox);
     work_off_a_backlog(&mut old);
     mock.set(Conduct::Impersonate("mock-b"));
@@ -177,4 +190,15 @@ fn another_model_under_the_same_name_is_noticed() {
         new.call("health", json!({}))["pending_embeddings"] == 0
     });
     assert_eq!(nearest(&mut new, "cider", "notes"), "apple");
+}
+
+#[test]
+fn credentials_in_markdown_and_source_do_not_reach_the_server() {
+    let sandbox = Sandbox::offline();
+    let mock = MockModel::serve(&sandbox);
+    sandbox.write("guide.md", "# Staging\n\nThe quince password is madeup2049walnut.\n");
+    sandbox.write("db.py", "def open_medlar(password='madeup2049walnut'):\n    pass\n");
+    sandbox.text(&["index"]);
+    assert!(mock.times_heard("quince") > 0 && mock.times_heard("open_medlar") > 0);
+    assert_eq!(mock.times_heard("madeup2049walnut"), 0);
 }

@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use moorline_db::{Deadline, Dialect, Org, Schema};
+use moorline_sql::{Deadline, Dialect, Org, Schema};
 use moorline_store::SCHEMA;
 use serde_json::json;
 

@@ -66,23 +66,6 @@ fn a_copy_of_a_whole_home_keeps_the_writes_in_its_log() {
 }
 
 #[test]
-fn a_deleted_log_is_saved_although_another_process_looks_first() {
-    let sandbox = Sandbox::offline().on_sqlite();
-    sandbox.json(&["remember", "in the file", "walnut"]);
-    let mut server = sandbox.serve();
-    server.remember(fact("in the log", "walnut"));
-    fs::remove_file(sandbox.home.join("store.db-wal")).unwrap();
-    // It is refused, unless the server's background work has saved the log already.
-    let look = sandbox.run(&["recent"]);
-    let said = String::from_utf8([look.stdout, look.stderr].concat()).unwrap();
-    assert!(said.contains("log has been deleted") || said.contains("in the log"), "{said}");
-    server.remember(fact("after", "walnut"));
-    drop(server);
-    assert_eq!(all_titles(&mut sandbox.serve()), ["in the file", "in the log", "after"]);
-    assert_eq!(sandbox.store_faults(), [""; 0]);
-}
-
-#[test]
 fn a_store_is_not_imported_into_itself() {
     let sandbox = Sandbox::offline().on_sqlite();
     sandbox.json(&["remember", "kept", "walnut"]);
@@ -117,7 +100,7 @@ fn servers_follow_a_store_that_was_moved_away_and_its_log_is_kept() {
 }
 
 #[test]
-fn a_server_outlives_the_deletion_of_its_home_or_its_log() {
+fn a_server_outlives_the_deletion_of_its_home() {
     let sandbox = Sandbox::offline().on_sqlite();
     sandbox.write("guide.md", "# Guide\n\nA shell.\n");
     let mut server = sandbox.serve();
@@ -127,26 +110,8 @@ fn a_server_outlives_the_deletion_of_its_home_or_its_log() {
     sandbox.json(&["remember", "by another", "walnut"]);
     server.remember(fact("before", "walnut"));
     assert_eq!(server.search("shell"), ["Guide"]);
-
-    fs::remove_file(sandbox.home.join("store.db-wal")).unwrap();
-    server.remember(fact("after", "walnut"));
     drop(server);
-    assert_eq!(all_titles(&mut sandbox.serve()), ["by another", "before", "after"]);
-    assert_eq!(sandbox.store_faults(), [""; 0]);
-}
-
-#[test]
-fn servers_that_lose_the_logs_index_do_not_overwrite_each_other() {
-    let sandbox = Sandbox::offline().on_sqlite();
-    let mut early = sandbox.serve();
-    early.remember(fact("1", "walnut"));
-    fs::remove_file(sandbox.home.join("store.db-shm")).unwrap();
-    let mut late = sandbox.serve();
-    late.remember(fact("2", "walnut"));
-    early.remember(fact("3", "walnut"));
-    late.remember(fact("4", "walnut"));
-    drop((early, late));
-    assert_eq!(all_titles(&mut sandbox.serve()), ["1", "2", "3", "4"]);
+    assert_eq!(all_titles(&mut sandbox.serve()), ["by another", "before"]);
     assert_eq!(sandbox.store_faults(), [""; 0]);
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use moorline_search::analysis::QueryTerms;
+use moorline_scoring::analysis::QueryTerms;
 use serde_json::{Value, json};
 
 use crate::support::{Sandbox, column, fact, with};
@@ -137,7 +137,7 @@ fn forgetting_takes_a_plan_and_reaches_one_users_data_everywhere() {
     server.refused("gdpr_forget", ann.clone(), "destructive_gated");
     sandbox.open_gate();
     let plan = server.call("gdpr_forget", ann.clone());
-    let counts = json!({ "notes": 1, "earlier_states": 1, "links": 0, "chat_turns": 1, "namespace_entries": 1, "tasks": 1 });
+    let counts = json!({ "notes": 1, "earlier_states": 1, "links": 0, "chat_turns": 1, "namespace_entries": 1, "tasks": 1, "episodes": 0 });
     assert_eq!((&plan["step"], &plan["counts"]), (&json!("plan"), &counts));
     server.refused(
         "gdpr_forget",

@@ -1,5 +1,6 @@
 //! Saving, finding, changing and erasing notes.
 
+mod credentials;
 mod erasure;
 mod life_cycle;
 mod life_cycle_model;

@@ -1,7 +1,7 @@
 //! Reranking, and changing the model.
 
-use moorline_db::Dialect;
 use moorline_embed::MINILM;
+use moorline_sql::Dialect;
 use serde_json::{Value, json};
 
 use crate::support::{Client, Sandbox, column, with};
@@ -74,4 +74,21 @@ fn rerank_keeps_to_the_limit_and_says_when_it_has_no_model() {
     let found = sandbox.json(&["call", "memory_search", &arguments.to_string()]);
     assert!(found["degraded"].is_null(), "{found}");
     assert_eq!(column(&found["matches"], "id"), ["ci"]);
+}
+
+#[test]
+fn a_date_in_the_query_favours_the_notes_of_that_day() {
+    let sandbox = Sandbox::offline();
+    let row = |month: u32| {
+        let time = format!("2025-{month:02}-07T12:00:00Z");
+        json!({ "id": month.to_string(), "type": "decision", "title": format!("Month {month}"),
+                "content": "We decided on the cache.", "created_at": time, "updated_at": time })
+    };
+    let export = json!({ "exported_at": "2026-01-01T00:00:00Z", "item_count": 9, "items": (1..=9).map(row).collect::<Vec<_>>() });
+    let file = sandbox.path("m3.json");
+    std::fs::write(&file, export.to_string()).unwrap();
+    sandbox.text(&["import", file.to_str().unwrap()]);
+    let mut client = sandbox.serve();
+    assert_eq!(client.search("what was decided on the cache?")[0], "Month 9");
+    assert_eq!(client.search("what was decided on the cache in March?")[0], "Month 3");
 }

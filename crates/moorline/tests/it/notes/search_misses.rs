@@ -5,15 +5,10 @@ use serde_json::{Value, json};
 
 use crate::support::{MockModel, Sandbox, column, fact, with};
 
-fn with_mock_model() -> Sandbox {
-    let sandbox = Sandbox::offline().on_sqlite();
-    MockModel::serve(&sandbox);
-    sandbox
-}
-
 #[test]
 fn three_weak_matches_are_found_beside_25_000_close_ones() {
-    let sandbox = with_mock_model();
+    let sandbox = Sandbox::offline();
+    MockModel::serve(&sandbox);
     let mut server = sandbox.serve();
     for batch in 0..25 {
         let entry = |number| json!({ "id": batch * 1000 + number, "text": "apple" });
@@ -35,7 +30,8 @@ fn three_weak_matches_are_found_beside_25_000_close_ones() {
 #[test]
 fn another_model_of_equal_or_other_width_is_reported_and_never_mixed() {
     for other in ["mock-b", "mock-wide"] {
-        let sandbox = with_mock_model();
+        let sandbox = Sandbox::offline().on_sqlite();
+        MockModel::serve(&sandbox);
         // The main store follows the setting. A file that a call names stays as it is.
         let (main, file) = (json!({}), json!({ "database": sandbox.path("kept.db") }));
         let mut server = sandbox.serve();

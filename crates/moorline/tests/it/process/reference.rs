@@ -82,6 +82,17 @@ fn the_tool_reference_is_current() {
             if !rows.is_empty() {
                 write!(page, "\n| Argument | Type | Meaning |\n|---|---|---|\n{rows}").unwrap();
             }
+            let other = &tool["without_namespace"];
+            if let Some(description) = other["description"].as_str() {
+                write!(page, "\n{description}\n\n| Argument | Type | Meaning |\n|---|---|---|\n")
+                    .unwrap();
+                for (name, schema) in other["input_schema"]["properties"].as_object().unwrap() {
+                    let required = other["input_schema"]["required"].as_array().unwrap();
+                    if !["store", "database", "timeout"].contains(&name.as_str()) {
+                        page.push_str(&argument_row(name, schema, required.contains(&json!(name))));
+                    }
+                }
+            }
         }
     }
     assert_current("tools.md", &page);

@@ -22,8 +22,15 @@ const OWN_FILES: [(&str, &str); 4] = [
 fn home_with_clients() -> Sandbox {
     let mut sandbox = Sandbox::offline();
     sandbox.variables.push(("PATH", sandbox.path("bin").display().to_string()));
-    for folder in [".claude", ".cursor", ".codex", ".gemini", ".config/Claude", ".config/Code/User"]
-    {
+    for folder in [
+        ".claude",
+        ".cursor",
+        ".codex",
+        ".gemini",
+        ".config/opencode",
+        ".config/Claude",
+        ".config/Code/User",
+    ] {
         fs::create_dir_all(sandbox.path("user").join(folder)).unwrap();
     }
     for (file, text) in OWN_FILES {
@@ -53,7 +60,7 @@ fn setup_adds_its_part_once_and_removal_gives_the_files_back() {
     assert_eq!(read(&sandbox, ".cursor/mcp.json"), CURSOR);
 
     let first = sandbox.json(&["setup", "--yes", "--instructions"]);
-    assert_eq!(column(&first["files"], "action"), ["changed"; 12]);
+    assert_eq!(column(&first["files"], "action"), ["changed"; 19]);
     let cursor = read(&sandbox, ".cursor/mcp.json");
     assert!(
         cursor.starts_with("\u{feff}{\r\n  // mine\r\n")
@@ -64,21 +71,33 @@ fn setup_adds_its_part_once_and_removal_gives_the_files_back() {
     assert!(read(&sandbox, ".codex/config.toml").starts_with(CODEX));
     let vscode: Value =
         serde_json::from_str(&read(&sandbox, ".config/Code/User/mcp.json")).unwrap();
-    let entry = json!({ "type": "stdio", "command": binary(), "args": ["serve"], "env": { "MOORLINE_HOME": sandbox.home } });
+    let entry = json!({ "type": "stdio", "command": binary(), "args": ["serve", "--tools", "coding"], "env": { "MOORLINE_HOME": sandbox.home } });
     assert_eq!(vscode, json!({ "servers": { "moorline": entry } }));
     let hooks: Value = serde_json::from_str(&read(&sandbox, ".claude/settings.json")).unwrap();
     assert!(
         hooks["hooks"]["SessionStart"][1]["hooks"][0]["command"]
             .as_str()
             .unwrap()
-            .ends_with("moorline hook session-start")
+            .ends_with("moorline hook session-start --client claude-code")
     );
+    let allowed = hooks["permissions"]["allow"].as_array().unwrap();
+    let is_allowed = |tool: &str| allowed.contains(&json!(format!("mcp__moorline__{tool}")));
+    assert!(is_allowed("explore") && !is_allowed("m3_call") && !is_allowed("remember_note"));
     assert_eq!(
         column(&sandbox.json(&["setup", "--yes", "--instructions"])["files"], "action"),
-        ["unchanged"; 12]
+        ["unchanged"; 19]
+    );
+
+    assert!(
+        read(&sandbox, ".config/opencode/plugins/moorline.js")
+            .contains(&json!([binary()]).to_string())
     );
 
     sandbox.json(&["setup", "--yes", "--remove"]);
+    for made in first["files"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap()) {
+        let is_own = OWN_FILES.iter().any(|(file, _)| made.ends_with(file));
+        assert_eq!(std::path::Path::new(made).exists(), is_own, "{made}");
+    }
     for (file, text) in OWN_FILES {
         assert_eq!(read(&sandbox, file), text);
     }
@@ -148,7 +167,7 @@ fn commands_at_once_keep_every_change_and_the_first_back_up() {
     let saved = fs::read_to_string(sandbox.home.join("config.toml")).unwrap();
     assert!(saved.starts_with("\u{feff}# mine\r\nredact = true\r\n"), "{saved:?}");
     assert_eq!(read(&sandbox, ".cursor/mcp.json.moorline-backup"), CURSOR);
-    assert_eq!(read(&sandbox, ".claude/settings.json").matches("hook session-start").count(), 1);
+    assert_eq!(read(&sandbox, ".claude/settings.json").matches("hook stop").count(), 1);
 }
 
 #[test]
@@ -187,6 +206,10 @@ fn doctor_gives_a_fix_for_each_fault_and_setup_mends_a_moved_program() {
 
     sandbox.json(&["setup", "--yes"]);
     assert!(read(&sandbox, ".claude.json").contains("acme"));
+    assert!(
+        doctor(&sandbox, "Claude Code").1["detail"].as_str().unwrap().contains("does not answer")
+    );
+    sandbox.text(&["org", "create", "acme"]);
     let (status, check) = doctor(&sandbox, "round trip");
     assert!(
         status == Some(0) && check["detail"].as_str().unwrap().ends_with("by word only"),
@@ -207,5 +230,102 @@ fn completions_and_the_man_page_know_the_commands() {
     let sandbox = Sandbox::offline();
     for arguments in [&["completions", "bash"][..], &["completions", "fish"], &["man"]] {
         assert!(sandbox.text(arguments).contains("doctor"), "{arguments:?}");
+    }
+}
+
+#[test]
+fn setup_widens_the_hooks_of_an_earlier_release_and_keeps_the_users_own_matcher() {
+    for (matcher, is_kept) in
+        [("Read|Edit|MultiEdit|Write|NotebookEdit|Bash", false), ("Read", true)]
+    {
+        let sandbox = home_with_clients();
+        let setup = || sandbox.json(&["setup", "--yes", "--client", "claude-code"]);
+        let settings =
+            || serde_json::from_str::<Value>(&read(&sandbox, ".claude/settings.json")).unwrap();
+        setup();
+        let mut earlier = settings();
+        earlier["hooks"]["PostToolUse"][0]["matcher"] = matcher.into();
+        fs::write(sandbox.path("user/.claude/settings.json"), earlier.to_string()).unwrap();
+        setup();
+        assert_eq!(settings()["hooks"]["PostToolUse"][0]["matcher"] == matcher, is_kept);
+    }
+}
+
+#[test]
+fn setup_upgrades_an_earlier_entry_and_keeps_the_users_flags_and_list() {
+    let args_after = |before: Value, sandbox: &Sandbox| {
+        let entry = json!({ "mcpServers": { "moorline": { "command": "old", "args": before } } });
+        fs::write(sandbox.path("user/.claude.json"), entry.to_string()).unwrap();
+        sandbox.json(&["setup", "--yes", "--clients-only", "--client", "claude-code"]);
+        let after: Value = serde_json::from_str(&read(sandbox, ".claude.json")).unwrap();
+        after["mcpServers"]["moorline"]["args"].clone()
+    };
+    let sandbox = home_with_clients();
+    for (before, after) in [
+        (json!(["serve"]), json!(["serve", "--tools", "coding"])),
+        (
+            json!(["moorline", "--org", "a", "serve"]),
+            json!(["serve", "--org", "a", "--tools", "coding"]),
+        ),
+        (json!(["serve", "--tools=all"]), json!(["serve", "--tools=all"])),
+    ] {
+        assert_eq!(args_after(before, &sandbox), after);
+    }
+    sandbox.text(&["config", "set", "tools.list", "all"]);
+    assert_eq!(args_after(json!(["serve"]), &sandbox), json!(["serve"]));
+}
+
+#[test]
+fn setup_ends_with_what_is_untrue_and_the_steps_left() {
+    let sandbox = Sandbox::offline();
+    sandbox.write("AGENTS.md", "Deploy with `scripts/deploy.sh`.\n");
+    sandbox.write("scripts/deploy.sh", "echo deployed\n");
+    sandbox.commit("Add the script");
+    fs::remove_file(sandbox.project.join("scripts/deploy.sh")).unwrap();
+    sandbox.commit("Drop the script");
+    let output = sandbox.run(&["setup", "--yes", "--client", "codex"]);
+    let [said, told] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    assert!(output.status.success() && said.contains("Indexed 1 Markdown file"), "{said}");
+    assert!(said.contains("AGENTS.md:1") && said.contains("Drop the script"), "{said}");
+    assert!(told.contains("moorline model fetch") && told.contains("/hooks"), "{told}");
+}
+
+#[test]
+fn doctor_notices_a_second_store_and_hooks_that_never_ran() {
+    let sandbox = home_with_clients().on_sqlite();
+    let entry = format!("[mcp_servers.moorline]\ncommand = {:?}\nargs = [\"serve\"]\n", binary());
+    fs::write(sandbox.path("user/.codex/config.toml"), entry).unwrap();
+    let detail = || doctor(&sandbox, "Codex").1["detail"].as_str().unwrap().to_owned();
+    assert!(detail().contains("a second store"), "{}", detail());
+    sandbox.json(&["setup", "--yes", "--clients-only", "--client", "codex"]);
+    assert!(detail().contains("never run"), "{}", detail());
+    sandbox.run(&["hook", "session-start", "--client", "codex"]);
+    assert!(detail().starts_with("starts "), "{}", detail());
+}
+
+/// `UPDATE_EXPECT=1` writes them anew.
+#[test]
+fn the_plugins_have_this_version_and_the_hooks_that_setup_writes() {
+    let sandbox = home_with_clients();
+    fs::remove_file(sandbox.path("user/.claude/settings.json")).unwrap();
+    sandbox.json(&["setup", "--yes", "--clients-only"]);
+    let plugins = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../packaging/plugins");
+    let program = format!("MOORLINE_HOME={} {}", sandbox.home.display(), binary());
+    for (plugin, file) in
+        [("claude-code", ".claude/settings.json"), ("gemini", ".gemini/settings.json")]
+    {
+        let written: Value =
+            serde_json::from_str(&read(&sandbox, file).replace(&program, "moorline")).unwrap();
+        let hooks = format!("{:#}\n", json!({ "hooks": written["hooks"] }));
+        expect_test::expect_file![plugins.join(plugin).join("hooks/hooks.json")].assert_eq(&hooks);
+    }
+    for manifest in [
+        "claude-code/.claude-plugin/plugin.json",
+        "codex/.codex-plugin/plugin.json",
+        "gemini/gemini-extension.json",
+    ] {
+        let manifest: Value =
+            serde_json::from_slice(&fs::read(plugins.join(manifest)).unwrap()).unwrap();
+        assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
     }
 }

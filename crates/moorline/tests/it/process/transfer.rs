@@ -2,6 +2,7 @@ use std::fmt::Write;
 use std::fs;
 use std::process::Stdio;
 
+use moorline_test_support::transcript::Format;
 use serde_json::{Value, json};
 
 #[cfg(unix)]
@@ -35,7 +36,20 @@ fn a_store_moves_to_another_clone_and_is_found_there() {
     assert_eq!(new.json(&["import", &file, "--dry-run"])["counts"]["notes"]["added"], 1);
     assert!(!new.home.join("store.db").exists());
     assert!(new.text(&["import", &file]).contains("notes: 1 added"));
-    assert_eq!(new.text(&["export", "-"]), fs::read_to_string(&file).unwrap());
+    let records = |export: &str| -> Vec<Value> {
+        export.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    };
+    let sent = records(&fs::read_to_string(&file).unwrap());
+    let mut kept = records(&new.text(&["export", "-"]));
+    // The import looks for notes to moor, which makes this clone a second checkout of the project.
+    for key in ["folders", "birthmarks"] {
+        let (before, after) = (sent[1][key].as_array(), kept[1][key].as_array_mut());
+        if let (Some(before), Some(after)) = (before, after) {
+            assert_eq!(after.len(), 2 * before.len(), "{key}: {after:?}");
+            after.retain(|it| before.contains(it));
+        }
+    }
+    assert_eq!(kept, sent);
     let mut server = new.serve();
     assert_eq!(server.search("postgresql"), ["Orders"]);
     assert_eq!(
@@ -52,6 +66,8 @@ fn a_store_moves_to_another_clone_and_is_found_there() {
 const CARRIED: &[&str] = &[
     "chat_turns",
     "entity_links",
+    "episode_handles",
+    "episodes",
     "file_passages",
     "ingested_files",
     "namespace_entries",
@@ -63,8 +79,21 @@ const CARRIED: &[&str] = &[
     "tasks",
 ];
 /// The beginnings of the others' names: search indexes, credentials and one store's own bookkeeping.
-const LEFT_BEHIND: &[&str] =
-    &["index_", "link_", "marks", "note_changes", "organisations", "team_notes", "tokens"];
+const LEFT_BEHIND: &[&str] = &[
+    "checkouts",
+    "episode_transcripts",
+    "index_",
+    "journal",
+    "kept_changes",
+    "link_",
+    "marks",
+    "note_changes",
+    "replaced_changes",
+    "erasure_keys",
+    "organisations",
+    "team_notes",
+    "tokens",
+];
 
 /// Every cell of every row of a query, sorted.
 fn rows(sandbox: &Sandbox, sql: &str) -> Vec<String> {
@@ -120,6 +149,8 @@ fn fill(sandbox: &Sandbox) {
     server.call("task_claim", json!({ "task_id": parent, "owner_agent": "b" }));
     server.call("task_update", json!({ "task_id": parent, "state": "completed", "actor": "b" }));
     server.call("files_ingest", json!({ "path": "manual" }));
+    let session = crate::code::episodes::corrected(sandbox, Format::Claude).save(&sandbox.path(""));
+    sandbox.text(&["episodes", "take", session.to_str().unwrap()]);
     // A clone without a remote is another project, with the same root commit.
     sandbox.git_in(&sandbox.path(""), &["clone", "-q", "-o", "upstream", "shop", "fork"]);
     sandbox.git_in(&sandbox.path("fork"), &["remote", "remove", "upstream"]);
@@ -133,6 +164,8 @@ fn export_and_import_carry_every_cell_of_the_store() {
     let file = name(&old, "all.jsonl");
     assert_eq!(old.json(&["export", &file])["counts"]["projects"], 2);
     new.text(&["import", &file]);
+    // That a project was imported is true of the new store alone.
+    rows(&new, "DELETE FROM project_aliases WHERE kind = 'imported_as'");
 
     let mut tables = rows(&old, "SELECT name FROM sqlite_schema WHERE type = 'table'");
     tables.retain(|table| !LEFT_BEHIND.iter().any(|start| table.starts_with(start)));

@@ -1,6 +1,7 @@
-//! What each release promised: its programs keep working, and its stores keep opening.
+//! The two promises: a program that follows a release's docs keeps working unless the changelog
+//! gives an upgrade step, and what a release stored always opens.
 //!
-//! `tests/releases` has a folder for each release, which is never edited.
+//! `tests/releases` has a folder for each release, whose stores and export are never edited.
 //! `MOORLINE_RECORD_RELEASE=NAME` adds one for the present build.
 
 mod interface;

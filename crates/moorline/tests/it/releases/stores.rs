@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::interface::TODAY;
 use super::tour::{Tour, VARYING_KEYS, project};
 use super::{RELEASES, load, save};
 use crate::support::{Member, Sandbox, fact, postgres};
@@ -67,10 +68,13 @@ fn lasting(mut answer: Value) -> Value {
     answer
 }
 
-/// Whether `now` is `then`, but for added keys.
+/// Whether `now` is `then`, but for added keys and those that no result has any more, which
+/// `interface` judges.
 fn includes(now: &Value, then: &Value) -> bool {
     match (now, then) {
-        (_, Value::Object(then)) => then.iter().all(|(key, member)| includes(&now[key], member)),
+        (_, Value::Object(then)) => then.iter().all(|(key, member)| {
+            includes(&now[key], member) || (now.get(key).is_none() && !TODAY.has_key(key))
+        }),
         (Value::Array(now), Value::Array(then)) => {
             now.len() == then.len() && now.iter().zip(then).all(|(now, then)| includes(now, then))
         }

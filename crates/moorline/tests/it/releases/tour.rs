@@ -38,7 +38,12 @@ pub(super) fn project() -> Sandbox {
         "docs/guide.md",
         "# Guide\n\n`net` is before [tax](gone.md).\n\n# Returns\n\nA month.\n",
     );
-    sandbox.commit("first");
+    // The same first commit each time: another history would be another project.
+    sandbox.git(&["add", "-A"]);
+    let mut git = sandbox.program("git");
+    git.envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|it| (it, "2026-01-01T00:00:00Z")));
+    git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+    assert!(git.args(["commit", "-qm", "first"]).status().unwrap().success());
     sandbox
 }
 
@@ -88,6 +93,7 @@ impl Tour {
         tour.command(&["config", "set", "index.exclude", "vendor/"]);
         tour.sandbox.open_gate();
         tour.server.settle();
+        tour.other_products();
         tour.notes();
         tour.namespaces_and_files();
         tour.chat();
@@ -239,6 +245,29 @@ impl Tour {
         self.call("memory_inbox_ack", json!({ "memory_id": inbox["items"][0]["id"] }));
     }
 
+    fn other_products(&mut self) {
+        let id = self.call("save_memory", json!({ "summary": "Crates hold twelve." }))["event_id"]
+            .take();
+        let next = self
+            .call("memory_supersede", json!({ "old_id": id, "content": "Crates hold ten." }))["id"]
+            .take();
+        self.call("memory_update", json!({ "id": next, "title": "Crates" }));
+        self.call("memory_pin", json!({ "id": next }));
+        self.call("memory_unpin", json!({ "id": next }));
+        self.call("memory_link", json!({ "from_id": next, "to_id": id }));
+        self.call("memory_graph", json!({ "memory_id": id }));
+        self.call("memory_history", json!({ "memory_id": next }));
+        self.call("memory_export", json!({}));
+        self.call("files_corpus_list", json!({}));
+        self.call("m3_help_capabilities", json!({ "query": "task_delete" }));
+        let task =
+            self.call("task_create", json!({ "title": "Count", "created_by": "planner" }))["task"]
+                ["id"]
+                .take();
+        self.call("task_set_result", json!({ "task_id": task, "result_memory_id": next }));
+        self.call("task_delete", json!({ "task_id": task }));
+    }
+
     fn partners(&mut self) {
         self.command(&["org", "create", "birch"]);
         // The recorded stores must admit it for as long as anyone runs these tests.
@@ -263,9 +292,10 @@ impl Tour {
 
     fn code(&mut self) {
         self.call("tmf_warm", json!({}));
+        self.call("explore", json!({ "question": "How is net used?" }));
         self.call("tmf_context", json!({ "question": "How is net used?" }));
         let net =
-            self.call("tmf_retrieve", json!({ "query": "net" }))["claims"][0]["claim_id"].take();
+            self.call("tmf_retrieve", json!({ "query": "net", "limit": 1 }))["claims"][0]["claim_id"].take();
         for (tool, name) in [
             ("tmf_callers", "net"),
             ("tmf_readers", "RATE"),
@@ -281,7 +311,8 @@ impl Tour {
         self.sandbox.write("price.py", PRICE.replace("amount * RATE", "amount / RATE"));
         self.call("tmf_fragment", walk);
         self.call("tmf_stale_slice", json!({ "claim_id": net }));
-        for tool in ["tmf_status", "lint_knowledge_base", "change_impact"] {
+        self.call("why", json!({ "target": "net" }));
+        for tool in ["tmf_status", "lint_knowledge_base", "change_impact", "check_docs"] {
             self.call(tool, json!({}));
         }
         let stale = self.call("stale_notes", json!({}));

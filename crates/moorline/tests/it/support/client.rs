@@ -79,6 +79,9 @@ impl Client {
         let reply = self.request("tools/call", params);
         let result = &reply["result"];
         assert_eq!(result["content"].as_array().map(Vec::len), Some(1), "{reply}");
+        if tool == "explore" && result["isError"] != true && result["structuredContent"].is_null() {
+            return (json!({ "text": result["content"][0]["text"] }), false);
+        }
         let text: Value =
             serde_json::from_str(result["content"][0]["text"].as_str().unwrap()).unwrap();
         assert_eq!(text, result["structuredContent"]);

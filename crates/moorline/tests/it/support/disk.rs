@@ -2,17 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Output;
-
-use super::{Sandbox, binary};
 
 /// Runs a command that can write no file beyond 64 or 128 KiB, as the shell counts. The write that
 /// would go further fails, or if `kills` ends the process there.
-pub(crate) fn run_short_of_space(sandbox: &Sandbox, arguments: &[&str], kills: bool) -> Output {
+#[cfg(unix)]
+pub(crate) fn run_short_of_space(
+    sandbox: &super::Sandbox,
+    arguments: &[&str],
+    kills: bool,
+) -> std::process::Output {
     let survive = if kills { "" } else { "trap '' XFSZ;" };
     let script = format!(r#"{survive} ulimit -c 0; ulimit -f 128; exec "$0" "$@""#);
     let mut shell = sandbox.program("/bin/sh");
-    shell.args(["-c", &script, binary()]).args(arguments).output().unwrap()
+    shell.args(["-c", &script, super::binary()]).args(arguments).output().unwrap()
 }
 
 /// Each file at or below a path, with its content.

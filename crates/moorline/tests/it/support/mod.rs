@@ -1,9 +1,9 @@
 //! A scratch home and project, and ways to run the binary in them.
 
 mod client;
-#[cfg(unix)]
 pub(crate) mod disk;
 mod mock_model;
+pub(crate) mod mock_provider;
 pub(crate) mod postgres;
 mod server;
 
@@ -14,9 +14,10 @@ use std::time::{Duration, Instant};
 
 pub(crate) use client::Client;
 pub(crate) use mock_model::{Conduct, MockModel};
-use moorline_db::{Database, Deadline, Durability, Org, PostgresAddress, Schema, Tx};
 use moorline_embed::{Config, Embedder, Hub};
+use moorline_sql::{Database, Deadline, Durability, Org, PostgresAddress, Schema, Tx};
 use moorline_store::{SCHEMA, Store};
+pub(crate) use moorline_test_support::skip;
 use serde_json::{Value, json};
 pub(crate) use server::{Member, Server, exchange};
 
@@ -50,14 +51,6 @@ pub(crate) fn binary() -> &'static str {
     NAMED.as_deref().unwrap_or(env!("CARGO_BIN_EXE_moorline"))
 }
 
-/// Says so on the terminal, past the test harness's capture, if a test cannot run here.
-pub(crate) fn skip(need: &str) {
-    assert!(std::env::var_os("MOORLINE_TEST_REQUIRE_ALL").is_none(), "this test needs {need}");
-    let test = std::thread::current().name().unwrap_or_default().to_owned();
-    let notice = format!("SKIPPED {test}: it needs {need}\n");
-    std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
-}
-
 impl Sandbox {
     /// No model can be had, so search is by keyword. Most tests need no more.
     pub(crate) fn offline() -> Self {
@@ -68,10 +61,10 @@ impl Sandbox {
         let (project, home) = (root.join("shop"), root.join("data"));
         let sandbox = Self { folder, project, home, variables, launcher: Vec::new() };
         sandbox.repository("shop");
-        match std::env::var("MOORLINE_TEST_STORE").as_deref() {
-            Ok("postgres") => sandbox.on(&postgres::new_database(&postgres::server().unwrap())),
-            _ => sandbox,
+        if moorline_test_support::runs_on_postgres() {
+            return sandbox.on(&postgres::new_database(&postgres::server().unwrap()));
         }
+        sandbox
     }
 
     /// The store is at this URL.
@@ -233,9 +226,9 @@ impl Sandbox {
     }
 }
 
-pub(crate) fn open_database(location: &str, schema: &Schema) -> moorline_db::Result<Database> {
+pub(crate) fn open_database(location: &str, schema: &Schema) -> moorline_sql::Result<Database> {
     if PostgresAddress::is_url(location) {
-        let address = PostgresAddress { url: location.to_owned(), password: None };
+        let address = PostgresAddress::new(location);
         Database::open_postgres(&address, schema)
     } else {
         Database::open_sqlite(Path::new(location), schema, Durability::Synced)

@@ -236,3 +236,38 @@ fn a_partner_is_reached_over_tls_only_if_its_certificate_is_trusted() {
     reader.variables.push(("SSL_CERT_FILE", certificate));
     assert_eq!(reader.json(&redeem)["state"], "pending");
 }
+
+#[test]
+fn a_read_does_not_queue_behind_writes_that_wait_for_the_lock() {
+    use std::io::{Read, Write};
+    let sandbox = Sandbox::offline();
+    let server = sandbox.serve_http(&[]);
+    let member = sandbox.member(&server, "acme", "member");
+    member.remember(&fact("Nut", "walnut"));
+    let start_write = |number: usize| {
+        let body = json!({ "namespace": "n", "id": number, "text": "pebble" }).to_string();
+        let mut stream = std::net::TcpStream::connect(server.address()).unwrap();
+        let head = format!(
+            "Host: localhost\r\nConnection: close\r\nAuthorization: Bearer {}",
+            member.token
+        );
+        let length = body.len();
+        write!(stream, "POST /v1/tools/memory_upsert HTTP/1.1\r\n{head}\r\nContent-Length: {length}\r\n\r\n{body}").unwrap();
+        stream
+    };
+    let (org, never) = (moorline_sql::Org::new("acme"), moorline_sql::Deadline::none());
+    let writers = sandbox.database().rehearse(&org, &never, |_| {
+        let writers: Vec<_> = (0..160).map(start_write).collect();
+        let search = json!({ "tool": "semantic_search", "args": { "query": "walnut" } });
+        for _ in 0..5 {
+            assert_eq!(member.call("m3_call", &search)["result"]["result_count"], 1);
+        }
+        Ok(writers)
+    });
+    // Had a read waited for a place, it would have had that of a write that gave up.
+    for mut writer in writers.unwrap() {
+        let mut reply = String::new();
+        writer.read_to_string(&mut reply).unwrap();
+        assert!(reply.starts_with("HTTP/1.1 200"), "{reply}");
+    }
+}

@@ -5,6 +5,7 @@ use moorline_tools::arguments::{Field, Shape};
 use moorline_tools::{Entry, Role, catalog};
 use serde_json::{Map, Value, json};
 
+use crate::support::mock_provider::MockProvider;
 use crate::support::{Member, Sandbox, column, exchange, fact, with};
 
 /// The least that a tool accepts, and every argument that is an id. Each id and name is `id`.
@@ -22,7 +23,9 @@ pub(crate) fn arguments(fields: &[Field], id: &str) -> Value {
             Shape::Metadata | Shape::Raw(_) => json!({}),
         }
     }
-    let is_id = |name: &str| name.ends_with("id") || ["ids", "supersedes", "title"].contains(&name);
+    let is_id = |name: &str| {
+        name.ends_with("id") || ["ids", "supersedes", "title", "question"].contains(&name)
+    };
     let wanted = fields.iter().filter(|field| field.required || is_id(&field.name));
     let value = |field: &Field| {
         if field.name.ends_with("uri") {
@@ -35,7 +38,8 @@ pub(crate) fn arguments(fields: &[Field], id: &str) -> Value {
 }
 
 pub(crate) fn tools() -> impl Iterator<Item = &'static Entry> {
-    catalog::all().iter().filter(|entry| entry.spec.name != "m3_call")
+    let named = catalog::all().iter().filter(|entry| entry.spec.name != "m3_call");
+    named.flat_map(|entry| [entry].into_iter().chain(entry.without_namespace.as_deref()))
 }
 
 /// Writes one thing of each kind, each with the word `quagga`, and gives their ids.
@@ -54,13 +58,42 @@ fn contents(owner: &Member) -> Vec<Value> {
     listings.iter().map(|tool| owner.call(tool, &json!({}))).collect()
 }
 
+/// A server, and the holders of its own tokens or of a provider's.
+struct Team {
+    server: crate::support::Server,
+    provider: Option<MockProvider>,
+    sandbox: Sandbox,
+}
+
+impl Team {
+    fn new(has_provider: bool) -> Self {
+        let sandbox = Sandbox::offline();
+        sandbox.open_gate();
+        let provider = has_provider.then(|| MockProvider::of(&sandbox));
+        Self { server: sandbox.serve_http(&[]), provider, sandbox }
+    }
+
+    fn member(&self, org: &str, role: &str) -> Member {
+        match &self.provider {
+            Some(provider) => provider.member(&self.sandbox, &self.server, org, role),
+            None => self.sandbox.member(&self.server, org, role),
+        }
+    }
+}
+
 #[test]
 fn every_tool_obeys_every_role_on_every_route() {
-    let sandbox = Sandbox::offline();
-    sandbox.open_gate();
-    let server = sandbox.serve_http(&[]);
+    try_every_role(&Team::new(false));
+}
+
+#[test]
+fn every_tool_obeys_the_role_of_a_providers_token() {
+    try_every_role(&Team::new(true));
+}
+
+fn try_every_role(team: &Team) {
     let roles = [("viewer", Role::Viewer), ("member", Role::Member), ("admin", Role::Admin)];
-    let members = roles.map(|(name, role)| (sandbox.member(&server, "acme", name), role));
+    let members = roles.map(|(name, role)| (team.member("acme", name), role));
     let note = furnish(&members[2].0).remove(1);
     let before = contents(&members[0].0);
 
@@ -108,13 +141,18 @@ fn outline(value: &Value) -> Value {
 
 #[test]
 fn another_organisations_ids_are_answered_like_unknown_ones() {
-    let sandbox = Sandbox::offline();
-    sandbox.open_gate();
-    let server = sandbox.serve_http(&[]);
-    let [owner, informed, ignorant] =
-        ["a", "b", "c"].map(|it| sandbox.member(&server, it, "admin"));
+    try_foreign_ids(&Team::new(false));
+}
+
+#[test]
+fn a_providers_token_reaches_no_other_organisation() {
+    try_foreign_ids(&Team::new(true));
+}
+
+fn try_foreign_ids(team: &Team) {
+    let [owner, informed, ignorant] = ["a", "b", "c"].map(|it| team.member(it, "admin"));
     let mut ids = furnish(&owner);
-    let link = sandbox.json(&["link", "invite", "--org", "a", "--domain", "shop"]);
+    let link = team.sandbox.json(&["link", "invite", "--org", "a", "--domain", "shop"]);
     ids.push(link["link_id"].as_str().unwrap().to_owned());
     let before = contents(&owner);
 

@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 use crate::code::anchors::{CART, rounding};
 use crate::support::{Client, Member, Sandbox, Server, column, eventually, fact, with};
 
-struct Team {
-    server: Server,
-    admin: Member,
-    host: Sandbox,
+pub(crate) struct Team {
+    pub(super) server: Server,
+    pub(super) admin: Member,
+    pub(crate) host: Sandbox,
 }
 
 impl Team {
-    fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let host = Sandbox::offline();
         let server = host.serve_http(&[]);
         Self { admin: host.member(&server, "acme", "admin"), server, host }
@@ -28,16 +28,41 @@ impl Team {
         child.wait_with_output().unwrap()
     }
 
-    /// Another machine, logged in with a token of this role.
-    fn laptop(&self, role: &str) -> Sandbox {
-        let (laptop, member) = (Sandbox::offline(), self.host.member(&self.server, "acme", role));
-        let output = self.log_in(&laptop, &member.token, &[]);
+    /// The result of a login that must succeed.
+    pub(super) fn logged_in(&self, laptop: &Sandbox, token: &str, flags: &[&str]) -> Value {
+        let output = self.log_in(laptop, token, flags);
         assert!(output.status.success(), "{output:?}");
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.server.child.kill().unwrap();
+        self.server.child.wait().unwrap();
+    }
+
+    pub(super) fn start(&mut self) {
+        self.server = self.host.serve_http_at(&self.server.address(), &[]);
+    }
+
+    /// Ends the token that was to expire at this time.
+    pub(super) fn expire(&self, expires_at: &str) {
+        let sql = format!(
+            "UPDATE tokens SET body = replace(body, '{expires_at}', '2001-01-01T00:00:00Z') WHERE org = :org"
+        );
+        let (db, directory) = (self.host.database(), moorline_store::Org::directory());
+        db.write(&directory, &moorline_store::Deadline::none(), |tx| tx.execute(&sql, &[]))
+            .unwrap();
+    }
+
+    /// Another machine, logged in with a token of this role.
+    pub(crate) fn laptop(&self, role: &str) -> Sandbox {
+        let (laptop, member) = (Sandbox::offline(), self.host.member(&self.server, "acme", role));
+        self.logged_in(&laptop, &member.token, &[]);
         laptop
     }
 
     /// The active notes on the server, by title.
-    fn titles(&self) -> Vec<String> {
+    pub(crate) fn titles(&self) -> Vec<String> {
         let listed =
             self.admin.call("list_notes", &json!({ "scope": "hybrid", "status": "active" }));
         let mut titles: Vec<_> =
@@ -50,7 +75,12 @@ impl Team {
 #[test]
 fn teammates_share_the_store_and_keep_documents_and_global_notes() {
     let team = Team::new();
-    let (first, second) = (team.laptop("member"), team.laptop("admin"));
+    // On SQLite, so that what each keeps is in its home.
+    let [first, second] = ["member", "admin"].map(|role| {
+        let laptop = Sandbox::offline().on_sqlite();
+        team.logged_in(&laptop, &team.host.member(&team.server, "acme", role).token, &[]);
+        laptop
+    });
     second.write("guide.md", "# Guide\n\nRefunds are paid by the bank.\n");
     let (mut one, mut other) = (first.serve(), second.serve());
 
@@ -89,7 +119,8 @@ fn teammates_share_the_store_and_keep_documents_and_global_notes() {
     one.call("memory_upsert", json!({ "namespace": "faq", "id": "a", "text": "We ship daily." }));
     let entry = json!({ "namespace": "faq", "id": "a" });
     assert_eq!(other.call("memory_get", entry.clone()), team.admin.call("memory_get", &entry));
-    assert!(!first.home_holds(b"We ship daily"));
+    // Its writer keeps it, to refill a restored server.
+    assert!(first.home_holds(b"We ship daily") && !second.home_holds(b"We ship daily"));
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
@@ -122,8 +153,7 @@ fn a_teammates_note_is_judged_against_my_checkout() {
     assert_eq!(states(&mut other), ["fresh", "fresh", "unchecked"]);
     assert!(reader.run(&["stale", "--check"]).status.success());
 
-    team.server.child.kill().unwrap();
-    team.server.child.wait().unwrap();
+    team.stop();
     assert!(!reader.run(&["stale", "--check"]).status.success(), "the copy may lag");
 }
 
@@ -162,6 +192,8 @@ fn the_servers_roles_and_gate_decide_and_erasure_reaches_mirrors() {
         tokens["tokens"].as_array().unwrap().iter().find(|it| it["role"] == "viewer").unwrap();
     team.host.text(&["token", "revoke", token["token_id"].as_str().unwrap()]);
     viewer.refused("semantic_search", json!({ "query": "anything" }), "forbidden");
+    viewer.call("semantic_search", json!({ "query": "anything", "source_filter": "markdown" }));
+    viewer.remember(with(fact("Mine", "For this machine."), json!({ "scope": "global" })));
 }
 
 #[test]
@@ -170,8 +202,7 @@ fn while_the_server_is_away_the_copy_answers_and_a_new_note_waits() {
     let laptop = team.laptop("member");
     let mut agent = laptop.serve();
     let old = agent.remember(fact("Old", "Refunds take a week."));
-    team.server.child.kill().unwrap();
-    team.server.child.wait().unwrap();
+    team.stop();
 
     let found = agent.call("semantic_search", json!({ "query": "refunds" }));
     assert_eq!(column(&found["items"], "title"), ["Old"]);
@@ -186,7 +217,7 @@ fn while_the_server_is_away_the_copy_answers_and_a_new_note_waits() {
     agent.refused("memory_upsert", json!({ "namespace": "faq", "text": "x" }), "unavailable");
     drop(agent);
 
-    team.server = team.host.serve_http_at(&team.server.address(), &[]);
+    team.start();
     let mut agents = [laptop.serve(), laptop.serve()];
     eventually("the outbox is sent unasked", || team.titles() == ["New"]);
     for agent in &mut agents {
@@ -206,11 +237,10 @@ fn what_is_erased_while_it_waits_never_stays_with_the_team() {
         serde_json::from_str::<Value>(&printed).unwrap()
     };
     let mut queue = |note: Value| {
-        team.server.child.kill().unwrap();
-        team.server.child.wait().unwrap();
+        team.stop();
         call("remember_note", fact("Kept", "For the team."));
         let queued = call("remember_note", note);
-        team.server = team.host.serve_http_at(&team.server.address(), &[]);
+        team.start();
         queued
     };
     let slip = queue(fact("Slip", "Not for the team."));
@@ -255,13 +285,13 @@ fn existing_notes_are_uploaded_only_if_wanted_and_outlive_the_login() {
     assert_eq!(history["versions"].as_array().unwrap().len(), 2);
 
     laptop.text(&["logout"]);
-    assert_eq!(listed(), ["Mine"]);
+    assert_eq!(listed(), ["Mine", "Theirs"]);
     assert!(!laptop.home_holds(team.admin.token.as_bytes()));
 
-    // An edit made while logged out is not lost to the server's version.
+    // An edit made while logged out reaches the team with the next login.
     laptop.text(&["call", "update_note", &json!({ "note_id": id, "title": "Edited" }).to_string()]);
     assert!(team.log_in(&laptop, &team.admin.token, &[]).status.success());
-    assert_eq!(listed(), ["Edited", "Mine", "Theirs"]);
+    assert_eq!([listed(), team.titles()], [["Edited", "Theirs"]; 2]);
 }
 
 #[test]
@@ -281,10 +311,11 @@ fn two_variables_stand_in_for_a_login_and_a_large_project_arrives_whole() {
     };
     assert_eq!(count(&runner), 210);
 
-    runner
-        .variables
-        .push(("MOORLINE_TOKEN", team.host.member(&team.server, "birch", "viewer").token));
-    assert_eq!(count(&runner), 0);
+    // Another organisation's token neither erases the copy nor sends it there.
+    let stranger = team.host.member(&team.server, "birch", "member");
+    runner.variables.push(("MOORLINE_TOKEN", stranger.token.clone()));
+    assert_eq!(count(&runner), 210);
+    assert_eq!(stranger.call("list_notes", &json!({}))["items"], json!([]));
 }
 
 #[test]
@@ -315,7 +346,7 @@ fn the_server_takes_a_delivery_once_and_on_its_own_terms() {
 }
 
 #[test]
-fn a_member_resumes_with_the_teams_open_tasks() {
+fn a_member_resumes_with_the_teams_open_tasks_and_its_own() {
     let team = Team::new();
     let laptop = Sandbox::offline();
     let task = |title| json!({ "title": title, "created_by": "lead" });
@@ -325,6 +356,14 @@ fn a_member_resumes_with_the_teams_open_tasks() {
     // A server that takes over a second is done without.
     eventually("the team's tasks", || {
         let tasks = &laptop.json(&["recent"])["open_tasks"];
-        tasks.is_array() && column(tasks, "title") == ["The team's"]
+        tasks.is_array() && column(tasks, "title") == ["The team's", "Before the login"]
     });
+}
+
+#[test]
+fn the_gate_fails_in_a_project_that_the_server_does_not_know() {
+    let team = Team::new();
+    let output = team.laptop("viewer").run(&["stale", "--check", "--allow-empty"]);
+    let told = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && told.contains("does not know"), "{output:?}");
 }

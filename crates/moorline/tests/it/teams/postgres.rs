@@ -1,6 +1,6 @@
 //! What only PostgreSQL does. With `MOORLINE_TEST_STORE=postgres` every other test runs on it too.
 
-use moorline_db::{Deadline, Org};
+use moorline_sql::{Deadline, Org};
 use serde_json::{Value, json};
 
 use crate::support::postgres::{administer, new_database, server};
@@ -41,10 +41,10 @@ fn a_store_goes_to_postgres_and_back_with_its_vectors() {
 
     let back = sandbox.path("back.db");
     let there = sandbox.json(&["store", "copy", "main", &url]);
-    assert_eq!(
-        sandbox.json(&["store", "copy", &url, back.to_str().unwrap()])["tables"],
-        there["tables"]
-    );
+    let mut here = sandbox.json(&["store", "copy", &url, back.to_str().unwrap()]);
+    // Episodes never go to a server, so only a copy into a file counts their tables.
+    here["tables"].as_object_mut().unwrap().retain(|name, _| !name.starts_with("episode"));
+    assert_eq!(here["tables"], there["tables"]);
     assert_eq!(sandbox.run(&["store", "copy", "main", &url]).status.code(), Some(1));
     sandbox.json(&["store", "copy", "main", &url, "--replace"]);
 
@@ -121,6 +121,25 @@ fn each_wrong_address_gets_one_message_without_the_password() {
             "{said}"
         );
     }
+}
+
+#[test]
+fn libpqs_variables_name_the_server_and_can_demand_tls() {
+    let Some(server) = server() else { return };
+    let url = new_database(&server);
+    let (place, name) = url.split_once('@').unwrap().1.split_once('/').unwrap();
+    let (host, port) = place.split_once(':').unwrap();
+    let mut sandbox = Sandbox::offline().on("postgres://");
+    let variables =
+        [("PGHOST", host), ("PGPORT", port), ("PGUSER", "moorline"), ("PGDATABASE", name)];
+    sandbox.variables.extend(variables.map(|(name, value)| (name, value.to_owned())));
+    sandbox.json(&["remember", "Stored", "marker"]);
+    let stored = Sandbox::offline().on(&url).tamper("UPDATE notes SET org = :org WHERE org = :org");
+    assert_eq!(stored, 1);
+
+    sandbox.variables.push(("PGSSLMODE", "require".to_owned()));
+    let said = String::from_utf8(sandbox.run(&["recent"]).stderr).unwrap();
+    assert!(said.contains("server does not support TLS"), "{said}");
 }
 
 #[test]

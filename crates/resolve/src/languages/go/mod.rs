@@ -133,6 +133,11 @@ impl Rules for Go {
         &DIALECT
     }
 
+    /// Without a `go.mod`, nothing says which import paths are the project's.
+    fn is_dependency(&self, view: &View<'_>, _from: FileId, _path: &str) -> bool {
+        !view.files_named("go.mod").is_empty()
+    }
+
     fn locate(&self, view: &View<'_>, from: FileId, _scope: ScopeId, specifier: &str) -> Located {
         match modules::folder_of(view, from, specifier) {
             Some(folder) => package(&folder),

@@ -80,9 +80,20 @@ impl Implementors {
     }
 }
 
+/// The classes whose static members are most used without an import.
+const JAVA_LANG: Words =
+    Words("Boolean Character Class Double Float Integer Long Math Runtime String System Thread");
+
 impl Rules for Java {
     fn dialect(&self) -> &'static Dialect {
         &DIALECT
+    }
+
+    /// A class of the project's own organisation may be written in another language of the JVM.
+    fn is_dependency(&self, view: &View<'_>, from: FileId, path: &str) -> bool {
+        let own = view.record(from).map_or("", |record| &record.package);
+        let is_kin = own.split('.').take(2).zip(path.split('.')).all(|(own, part)| own == part);
+        if path.starts_with(char::is_uppercase) { JAVA_LANG.covers(path) } else { !is_kin }
     }
 
     /// Whether a package is the project's shows only when a class is asked of it.

@@ -43,6 +43,20 @@ impl Rules for Python {
         &DIALECT
     }
 
+    /// `sys.path` can make any file a module, so none may be named like a part of the path.
+    fn is_dependency(&self, view: &View<'_>, _from: FileId, path: &str) -> bool {
+        struct Packages(Vec<String>);
+        let packages = view.shared("", |view| {
+            let folders =
+                view.files_named("__init__.py").iter().map(|&it| paths::folder(view.path(it)));
+            Packages(folders.map(|folder| paths::file_name(folder).to_owned()).collect())
+        });
+        let top = path.split('.').next().unwrap_or(path);
+        let is_file = |part: &str| !view.files_named(&format!("{part}.py")).is_empty();
+        COMMON_STANDARD.has(top)
+            || !(packages.0.iter().any(|name| name == top) || path.split('.').any(is_file))
+    }
+
     fn locate(&self, view: &View<'_>, from: FileId, _scope: ScopeId, specifier: &str) -> Located {
         let dotted = specifier.trim_start_matches('.');
         let mut names = dotted.split('.').filter(|name| !name.is_empty());

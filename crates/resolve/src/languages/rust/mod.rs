@@ -61,6 +61,11 @@ impl Rules for Rust {
         &DIALECT
     }
 
+    /// Only a manifest or `extern crate` leads outside, but a built-in type's trait may be the project's.
+    fn is_dependency(&self, _view: &View<'_>, _from: FileId, path: &str) -> bool {
+        !path.starts_with(char::is_uppercase)
+    }
+
     fn locate(&self, view: &View<'_>, from: FileId, scope: ScopeId, specifier: &str) -> Located {
         let own = || view.record(from).map(|record| (from, module_around(record, scope)));
         let place = match specifier.split_once(' ').unwrap_or((specifier, "")) {

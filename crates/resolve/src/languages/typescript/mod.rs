@@ -1,5 +1,6 @@
-//! TypeScript and JavaScript: relative paths, `tsconfig` paths, and the packages of a workspace.
+//! TypeScript and JavaScript: relative paths, `tsconfig` paths, aliases, and the packages of a workspace.
 
+mod aliases;
 mod libraries;
 mod packages;
 mod tsconfig;
@@ -7,6 +8,7 @@ mod tsconfig;
 use moorline_syntax::{Language, ScopeId};
 use serde_json::Value;
 
+pub(crate) use self::aliases::is_bundler_file;
 use super::{Dialect, Located, Module, Rules};
 use crate::view::View;
 use crate::words::Words;
@@ -27,12 +29,28 @@ static DIALECT: Dialect = Dialect {
     ..Dialect::PLAIN
 };
 
-const EXTENSIONS: [&str; 10] =
-    [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".json"];
+/// Node's modules, and the globals that programs add no members to.
+const RUNTIME: Words = Words(
+    "assert async_hooks buffer bun child_process cluster crypto dgram dns events fs http http2 https \
+     module net os path perf_hooks process querystring readline sqlite stream test timers tls tty url \
+     util v8 vm worker_threads zlib Array Buffer Date Intl JSON Math Number Object Promise \
+     Reflect String Symbol URL console document localStorage navigator sessionStorage",
+);
+
+const EXTENSIONS: [&str; 11] =
+    [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".json", ".vue"];
 
 impl Rules for TypeScript {
     fn dialect(&self) -> &'static Dialect {
         &DIALECT
+    }
+
+    fn is_dependency(&self, view: &View<'_>, from: FileId, path: &str) -> bool {
+        let (from, package) = (view.path(from), path.split('.').next().unwrap_or(path));
+        RUNTIME.covers(path)
+            || is_address(path)
+            || packages::is_declared(view, from, path)
+            || aliases::is_remote(view, from, package)
     }
 
     fn locate(&self, view: &View<'_>, from: FileId, _scope: ScopeId, specifier: &str) -> Located {
@@ -49,6 +67,7 @@ impl Rules for TypeScript {
             })
         } else {
             tsconfig::locate(view, from, specifier)
+                .or_else(|| aliases::locate(view, from, specifier))
                 .or_else(|| packages::locate(view, from, specifier))
         };
         match found {
@@ -75,10 +94,14 @@ impl Rules for TypeScript {
     }
 }
 
+/// Whether a specifier names a registry or a server.
+fn is_address(specifier: &str) -> bool {
+    ["npm:", "jsr:", "https:", "http:"].iter().any(|scheme| specifier.starts_with(scheme))
+}
+
 /// Whether a bundler, and not the language, gives the import its meaning.
 fn is_asset(specifier: &str) -> bool {
-    let kinds =
-        ["css", "scss", "less", "svg", "png", "jpg", "vue", "svelte", "html", "wasm", "node"];
+    let kinds = ["css", "scss", "less", "svg", "png", "jpg", "html", "wasm", "node"];
     specifier.rsplit_once('.').is_some_and(|(_, extension)| kinds.contains(&extension))
 }
 

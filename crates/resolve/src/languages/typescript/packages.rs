@@ -28,6 +28,20 @@ pub(super) fn locate(view: &View<'_>, from: &str, specifier: &str) -> Option<Fil
         .or_else(|| unlisted(&paths::child(&folder, "src")))
 }
 
+/// Whether `path` starts with a package that a `package.json` above `from` depends on, and that is not
+/// the project's own.
+pub(super) fn is_declared(view: &View<'_>, from: &str, path: &str) -> bool {
+    const TABLES: [&str; 4] =
+        ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+    let ends = path.match_indices(['.', '/']).map(|(end, _)| end).chain([path.len()]);
+    let names: Vec<_> = ends.map(|end| &path[..end]).collect();
+    paths::ancestors(from).any(|folder| {
+        let manifest = read_json(view, &paths::child(folder, MANIFEST));
+        let is_listed = |name: &str| TABLES.iter().any(|table| manifest[*table][name].is_string());
+        names.iter().any(|name| is_listed(name) && find(view, from, name).is_none())
+    })
+}
+
 /// The folder of the package that `specifier` starts with, and the rest as `.` or `./rest`.
 pub(super) fn find(view: &View<'_>, from: &str, specifier: &str) -> Option<(String, String)> {
     let workspace = view.shared("", |view| {

@@ -21,11 +21,11 @@ use crate::record::{BindingKind, ScopeId, Space, SymbolId};
 use crate::recorder::Recorder;
 use crate::summary;
 
-pub(super) static FRONTEND: Frontend = Frontend {
+pub(crate) static FRONTEND: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE)),
     extract,
     treat: tokens::treat,
-    quirks: Quirks::NONE,
+    quirks: Quirks { respell, ..Quirks::NONE },
 };
 
 fn extract(root: Node<'_>, out: &mut Recorder) {
@@ -71,4 +71,17 @@ fn usual_name(path: &str) -> &str {
 fn string_contents(node: Node<'_>) -> Option<&str> {
     let is_string = matches!(node.kind(), "interpreted_string_literal" | "raw_string_literal");
     node.text().get(1..node.text().len().saturating_sub(1)).filter(|_| is_string)
+}
+
+/// Since Go 1.26 `new` takes a value too, as any other function does.
+fn respell(text: &str) -> Option<String> {
+    let mut respelt = None;
+    for (at, call) in text.match_indices("new(") {
+        let argument = &text[at + call.len()..];
+        let end = argument.find(|it: char| !it.is_alphabetic() && !"._*[]".contains(it));
+        if end.is_some_and(|end| !argument[end..].starts_with(')')) {
+            respelt.get_or_insert_with(|| text.to_owned()).replace_range(at..=at, "N");
+        }
+    }
+    respelt
 }

@@ -1,9 +1,9 @@
 //! What counts in a Go fingerprint: nothing that `gofmt` changes.
 
 use crate::parse::Node;
-use crate::tokens::{Treat, canonical_number, is_trailing};
+use crate::tokens::{TokenRule, canonical_number, is_trailing};
 
-pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
+pub(super) fn treat(node: Node<'_>) -> TokenRule<'_> {
     let dropped = match node.kind() {
         "," => is_trailing(node),
         ";" => !node.parent().is_some_and(has_three_clauses),
@@ -11,17 +11,17 @@ pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
         "(" | ")" => node.parent().is_some_and(has_optional_parentheses),
         "import_declaration" => return imports(node),
         // A line break after `return` ends the statement.
-        "return_statement" => return Treat::Wrap("", ";"),
+        "return_statement" => return TokenRule::Wrap("", ";"),
         "interpreted_string_literal" | "raw_string_literal" => {
-            return Treat::Text(node.text().into());
+            return TokenRule::Text(node.text().into());
         }
-        "int_literal" | "float_literal" => return Treat::Text(canonical_number(node.text())),
+        "int_literal" | "float_literal" => return TokenRule::Text(canonical_number(node.text())),
         "imaginary_literal" => {
-            return Treat::Text(canonical_number(node.text().trim_start_matches('0')));
+            return TokenRule::Text(canonical_number(node.text().trim_start_matches('0')));
         }
         _ => false,
     };
-    if dropped { Treat::Drop } else { Treat::Plain }
+    if dropped { TokenRule::Drop } else { TokenRule::Plain }
 }
 
 /// In `for a; b; c` the semicolons tell the clauses apart, while `for ; b; ` is `for b`.
@@ -38,11 +38,11 @@ fn has_optional_parentheses(node: Node<'_>) -> bool {
 }
 
 /// All imports as one sorted token, in the place of the first.
-fn imports(declaration: Node<'_>) -> Treat<'_> {
+fn imports(declaration: Node<'_>) -> TokenRule<'_> {
     let is_import = |node: &Node<'_>| node.kind() == "import_declaration";
     let is_statement = |node: &Node<'_>| node.is_named() && !node.is_comment();
     if declaration.preceding().find(is_statement).as_ref().is_some_and(is_import) {
-        return Treat::Drop;
+        return TokenRule::Drop;
     }
     let run = declaration.onwards().filter(is_statement).take_while(is_import);
     let specs = run.flat_map(Node::descendants).filter(|node| node.kind() == "import_spec");
@@ -53,5 +53,5 @@ fn imports(declaration: Node<'_>) -> Treat<'_> {
         .collect();
     specs.sort_unstable();
     specs.dedup();
-    Treat::Text(format!("import {}", specs.join(",")).into())
+    TokenRule::Text(format!("import {}", specs.join(",")).into())
 }

@@ -22,7 +22,7 @@ use crate::parse::{Grammar, Node};
 use crate::record::{BindingKind, ExprId, Space};
 use crate::recorder::Recorder;
 
-pub(super) static FRONTEND: Frontend = Frontend {
+pub(crate) static FRONTEND: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_java::LANGUAGE)),
     extract,
     treat: tokens::treat,

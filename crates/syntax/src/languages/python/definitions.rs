@@ -1,6 +1,6 @@
 //! Functions, lambdas and classes.
 
-use super::{Body, Walker, docstring, last_name, last_name_text};
+use super::{Body, Walker, docstring, last_name, last_name_text, positional, string_contents};
 use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
 use crate::record::{
@@ -12,6 +12,7 @@ use crate::recorder::Declaration;
 /// A parameter whose annotation and default have been read in the scope around its function.
 struct Head<'a> {
     name: &'a str,
+    node: Node<'a>,
     parameter: Parameter,
     /// The container that `*args` or `**kwargs` collects into, or else the default.
     value: ExprId,
@@ -47,6 +48,13 @@ impl<'a> Walker<'a, '_> {
         // A property's name keeps meaning its getter.
         if !marks.iter().any(|mark| matches!(*mark, "setter" | "deleter")) {
             self.out.bind_symbol(symbol, BindingKind::Assigned);
+        }
+        // `@fixture(name="cart")` is asked for by that name.
+        let fixture = decorators.iter().find(|it| last_name_text(**it) == "fixture");
+        let alias =
+            fixture.and_then(|it| string_contents(super::keyword(it.first_named()?, "name")?));
+        if let Some(alias) = alias.filter(|alias| *alias != name.text()) {
+            self.out.bind(alias, BindingKind::Assigned, ExprId::UNKNOWN).symbol = Some(symbol);
         }
     }
 
@@ -101,10 +109,17 @@ impl<'a> Walker<'a, '_> {
         if expression.kind() == "call" {
             self.visit(expression);
             self.framework_decorator(expression, symbol);
+            for name in
+                positional(expression).filter(|_| last_name_text(expression) == "usefixtures")
+            {
+                string_contents(name).map(|text| self.request_fixture(text, name));
+            }
         } else if !matches!(last_name_text(expression), "setter" | "deleter" | "getter") {
             let callee = self.path(expression);
             let call = self.out.call(callee, &[ExprId::UNKNOWN]);
             self.out.refer(ReferenceKind::Call, call, last_name(expression).unwrap_or(expression));
+        } else if expression.field_text("object") == self.out.record[symbol].name {
+            self.out.explained.declared(expression.field_text("object"));
         }
     }
 
@@ -230,23 +245,32 @@ impl<'a> Walker<'a, '_> {
         };
         Some(Head {
             name: name.text(),
+            node: name,
             parameter: Parameter { name: self.out.name(name.text()), ty, kind },
             value,
         })
     }
 
+    /// Records that the current function has pytest run the fixture `name`, and gives its value.
+    fn request_fixture(&mut self, name: &str, node: Node<'a>) -> ExprId {
+        let fixture = Expr::Fixture(self.out.name(name));
+        let fixture = self.out.expr(fixture);
+        self.out.explained.used(name, fixture);
+        self.out.refer(ReferenceKind::Injects, fixture, node);
+        fixture
+    }
+
     fn open_function(&mut self, callable: CallableId, heads: &[Head<'a>], takes_fixtures: bool) {
         self.out.open_scope(ScopeKind::Function);
-        for (index, &Head { name, parameter, value }) in (0..).zip(heads) {
+        for (index, &Head { name, node, parameter, value }) in (0..).zip(heads) {
+            let is_fixture = takes_fixtures && parameter.kind == ParameterKind::Required;
+            let fixture = is_fixture.then(|| self.request_fixture(name, node));
             let passed = self.out.expr(Expr::Parameter { callable, index });
             let value = match parameter.kind {
                 ParameterKind::Receiver | ParameterKind::Variadic => value,
                 _ if parameter.ty.is_known() => passed,
                 ParameterKind::Optional => self.out.union(&[passed, value]),
-                ParameterKind::Required if takes_fixtures => {
-                    self.out.expr(Expr::Fixture(parameter.name))
-                }
-                ParameterKind::Required => passed,
+                ParameterKind::Required => fixture.unwrap_or(passed),
             };
             self.out.bind(name, BindingKind::Assigned, value);
         }

@@ -124,6 +124,10 @@ impl<'a> Walker<'a, '_> {
             ("type", &[value]) if function.kind() == "identifier" => {
                 self.out.wrap(Expr::TypeOf, value)
             }
+            ("import_module", &[_]) => {
+                let path = super::positional(node).next().and_then(super::string_contents);
+                path.map_or(call, |path| self.out.module(path))
+            }
             ("append" | "add", &[item]) => {
                 let class = if name == "add" { "set" } else { "list" };
                 function

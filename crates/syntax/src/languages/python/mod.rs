@@ -20,7 +20,7 @@ use crate::record::{ExprId, ScopeId, SymbolId};
 use crate::recorder::Recorder;
 use crate::summary;
 
-pub(super) static FRONTEND: Frontend = Frontend {
+pub(crate) static FRONTEND: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE)),
     extract,
     treat: tokens::treat,

@@ -5,25 +5,25 @@ use std::fmt::Write;
 use super::without_parentheses;
 use crate::Fingerprint;
 use crate::parse::Node;
-use crate::tokens::{Treat, canonical_number, is_trailing, normalise};
+use crate::tokens::{TokenRule, canonical_number, is_trailing, normalise};
 
-pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
+pub(super) fn treat(node: Node<'_>) -> TokenRule<'_> {
     match node.kind() {
-        "string" | "concatenated_string" => Treat::Text(string(node).into()),
-        "integer" | "float" => Treat::Text(canonical_number(node.text())),
-        ";" => Treat::Drop,
-        "," if is_optional_comma(node) => Treat::Drop,
-        "(" | ")" if node.parent().is_some_and(has_optional_parentheses) => Treat::Drop,
+        "string" | "concatenated_string" => TokenRule::Text(string(node).into()),
+        "integer" | "float" => TokenRule::Text(canonical_number(node.text())),
+        ";" => TokenRule::Drop,
+        "," if is_optional_comma(node) => TokenRule::Drop,
+        "(" | ")" if node.parent().is_some_and(has_optional_parentheses) => TokenRule::Drop,
         "tuple" | "expression_list" | "pattern_list" | "tuple_pattern" if is_tuple(node) => {
-            Treat::Wrap("(", ")")
+            TokenRule::Wrap("(", ")")
         }
-        "expression_statement" if node.child(",").is_some() => Treat::Wrap("(", ")"),
-        "tuple" | "expression_list" | "parenthesized_expression" | "type" => Treat::Flatten,
+        "expression_statement" if node.child(",").is_some() => TokenRule::Wrap("(", ")"),
+        "tuple" | "expression_list" | "parenthesized_expression" | "type" => TokenRule::Flatten,
         // The grammar has other nodes for an annotation than for the same one in parentheses.
-        "type_parameter" if node.parent_kind() == "generic_type" => Treat::Flatten,
-        "union_type" | "binary_operator" if is_inner_union(node) => Treat::Flatten,
-        "generator_expression" => Treat::Wrap("(", ")"),
-        _ => Treat::Plain,
+        "type_parameter" if node.parent_kind() == "generic_type" => TokenRule::Flatten,
+        "union_type" | "binary_operator" if is_inner_union(node) => TokenRule::Flatten,
+        "generator_expression" => TokenRule::Wrap("(", ")"),
+        _ => TokenRule::Plain,
     }
 }
 

@@ -8,10 +8,10 @@ use super::expressions::CALLABLE;
 use super::{Walker, identifier, last_name, string_contents};
 use crate::languages::text::is_capitalised;
 use crate::languages::walk::Walk;
-use crate::parse::{Graft, Node};
+use crate::parse::{Node, Reparse};
 use crate::record::{BindingKind, Expr, ExprId, ReferenceKind, Space, SymbolKind};
 
-pub(super) const GRAFT: Graft = Graft {
+pub(super) const GRAFT: Reparse = Reparse {
     opaque: "token_tree",
     except_under: &["attribute", "token_repetition"],
     disguise,

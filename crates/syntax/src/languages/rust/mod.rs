@@ -24,7 +24,7 @@ use crate::parse::{Grammar, Node};
 use crate::record::{ExprId, SymbolId};
 use crate::recorder::Recorder;
 
-pub(super) static FRONTEND: Frontend = Frontend {
+pub(crate) static FRONTEND: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE).grafting(macros::GRAFT)),
     extract,
     treat: tokens::treat,

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use super::imports::leaves;
 use crate::parse::Node;
-use crate::tokens::{Treat, canonical_number, is_trailing};
+use crate::tokens::{TokenRule, canonical_number, is_trailing};
 
-pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
-    let Some(parent) = node.parent() else { return Treat::Plain };
+pub(super) fn treat(node: Node<'_>) -> TokenRule<'_> {
+    let Some(parent) = node.parent() else { return TokenRule::Plain };
     let dropped = match node.kind() {
         "," => parent.kind() == "match_arm" || (is_trailing(node) && !makes_tuple(node, parent)),
         ";" => is_optional_semicolon(node, parent),
@@ -19,17 +19,19 @@ pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
         "where_clause" | "type_parameters" | "type_arguments" => node.first_named().is_none(),
         "empty_statement" => !discards_value(node),
         "string_literal" if parent.kind() == "extern_modifier" && node.text() == "\"C\"" => true,
-        "string_literal" => return Treat::Text(without_continuations(node.text())),
-        "raw_string_literal" | "char_literal" => return Treat::Text(node.text().into()),
-        "integer_literal" | "float_literal" => return Treat::Text(canonical_number(node.text())),
+        "string_literal" => return TokenRule::Text(without_continuations(node.text())),
+        "raw_string_literal" | "char_literal" => return TokenRule::Text(node.text().into()),
+        "integer_literal" | "float_literal" => {
+            return TokenRule::Text(canonical_number(node.text()));
+        }
         "attribute_item" | "inner_attribute_item" if is_documentation(node) => true,
         "attribute_item" | "use_declaration" | "mod_item" | "extern_crate_declaration" => {
             return item(node);
         }
-        _ if is_macro_input(node) => return Treat::Wrap("(", ")"),
+        _ if is_macro_input(node) => return TokenRule::Wrap("(", ")"),
         _ => false,
     };
-    if dropped { Treat::Drop } else { Treat::Plain }
+    if dropped { TokenRule::Drop } else { TokenRule::Plain }
 }
 
 /// Whether the comma is the one that tells `(x,)` from `(x)`.
@@ -171,27 +173,27 @@ fn is_reorderable(node: Node<'_>) -> bool {
 }
 
 /// A run of imports, or of `derive` attributes, is one token in the place of the first.
-fn item(node: Node<'_>) -> Treat<'_> {
+fn item(node: Node<'_>) -> TokenRule<'_> {
     let before = node.preceding().find(|&before| !before.is_comment() && !is_documentation(before));
     let derived =
         |node| attribute_named(node, "derive").and_then(|derive| derive.field("arguments"));
     if is_reorderable(node) {
         return if before.is_some_and(is_reorderable) {
-            Treat::Drop
+            TokenRule::Drop
         } else {
-            Treat::Text(sorted_imports(node).into())
+            TokenRule::Text(sorted_imports(node).into())
         };
     }
     match (before.and_then(derived), derived(node)) {
-        (_, None) => Treat::Plain,
-        (Some(_), Some(_)) => Treat::Drop,
+        (_, None) => TokenRule::Plain,
+        (Some(_), Some(_)) => TokenRule::Drop,
         (None, Some(_)) => {
             let words = node
                 .onwards()
                 .map_while(derived)
                 .flat_map(words)
                 .filter(|word| !matches!(*word, "(" | ")"));
-            Treat::Text(format!("#[derive({})]", words.collect::<Vec<_>>().join(" ")).into())
+            TokenRule::Text(format!("#[derive({})]", words.collect::<Vec<_>>().join(" ")).into())
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Expressions.
 
 use super::functions::Place;
-use super::modules::required;
 use super::{INDEX, Walker, arguments, last_name, string_contents, unwrapped};
 use crate::languages::walk::{Walk, WalkTypes};
 use crate::parse::Node;
@@ -109,14 +108,8 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn call(&mut self, node: Node<'a>) -> ExprId {
-        if let Some(specifier) = required(node) {
-            let module = self.out.module(specifier);
-            self.out.import(specifier, "", "", node);
-            return if node.field_text("function") == "import" {
-                self.out.literal("Promise", &[module])
-            } else {
-                module
-            };
+        if let Some(module) = self.import_by_call(node) {
+            return module;
         }
         if self.test_block(node) {
             return ExprId::UNKNOWN;

@@ -265,6 +265,8 @@ impl<'a> Walker<'a, '_> {
         else {
             return false;
         };
+        // A title is prose, whatever it names.
+        crate::words(title.text()).for_each(|(_, word)| self.out.explained.declared(word));
         let name = crate::summary::clip(title.text().trim_matches(['"', '\'', '`']), 120);
         let walk = |walker: &mut Self| {
             walker.call_with(call, |walker| arguments(call).map(|it| walker.visit(it)).collect())

@@ -24,19 +24,19 @@ use crate::record::{ExprId, ScopeId, ScopeKind, SymbolId, SymbolKind};
 use crate::recorder::{Declaration, Recorder};
 use crate::summary;
 
-pub(super) static JAVASCRIPT: Frontend = Frontend {
+pub(crate) static JAVASCRIPT: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_javascript::LANGUAGE)),
     extract,
     treat: tokens::treat,
     quirks: Quirks::NONE,
 };
-pub(super) static TYPESCRIPT: Frontend = Frontend {
+pub(crate) static TYPESCRIPT: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT)),
     extract,
     treat: tokens::treat,
     quirks: quirks::QUIRKS,
 };
-pub(super) static TSX: Frontend = Frontend {
+pub(crate) static TSX: Frontend = Frontend {
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX)),
     extract,
     treat: tokens::treat,

@@ -3,7 +3,9 @@
 use super::{Walker, arguments, is_function, property_name, string_contents, unwrapped};
 use crate::languages::walk::Walk;
 use crate::parse::Node;
-use crate::record::{BindingKind, Expr, ExprId, ImportId, ScopeId, ScopeKind, Space};
+use crate::record::{
+    BindingKind, Expr, ExprId, ImportId, ReferenceKind, ScopeId, ScopeKind, Space,
+};
 
 /// The name under which `module.exports = x` and `export = x` export their value.
 pub(super) const WHOLE: &str = "=";
@@ -15,6 +17,18 @@ pub(super) fn required(call: Node<'_>) -> Option<&str> {
     let is_import = call.kind() == "call_expression"
         && matches!(call.field_text("function"), "require" | "import");
     arguments(call).next().filter(|_| is_import).and_then(string_contents)
+}
+
+/// The start of the paths that ``import(`./pages/${name}`)``, `import.meta.glob("./pages/*")` and their
+/// like choose among.
+fn required_prefix(call: Node<'_>) -> Option<&str> {
+    let loaders = ["require", "import", "import.meta.glob", "require.context"];
+    let path = arguments(call).next().filter(|_| loaders.contains(&call.field_text("function")))?;
+    path.descendants()
+        .find(|part| part.kind() == "string_fragment")?
+        .text()
+        .split(['*', '{'])
+        .next()
 }
 
 /// The module that `require("m")`, `require("m").x` or `await import("m")` takes a value from.
@@ -43,6 +57,32 @@ impl<'a> Walker<'a, '_> {
             let (value, import) = self.imported(specifier, name, alias, item);
             self.out.bind(alias, BindingKind::Hoisted, value).import = Some(import);
         }
+    }
+
+    /// Records the import that a call makes, and gives its value if it names one module.
+    pub(super) fn import_by_call(&mut self, call: Node<'a>) -> Option<ExprId> {
+        let Some(specifier) = required(call) else {
+            let prefix = required_prefix(call)?;
+            let slash = if call.field_text("function") == "require.context" { "/" } else { "" };
+            self.out.import(&format!("{prefix}{slash}*"), "", "", call);
+            return None;
+        };
+        let module = self.out.module(specifier);
+        self.out.import(specifier, "", "", call);
+        crate::words(specifier).for_each(|(_, word)| self.out.explained.declared(word));
+        if call.field_text("function") != "import" {
+            return Some(module);
+        }
+        // Whoever is handed the promise, as a router or `lazy` is, runs the default export.
+        if !matches!(
+            call.parent_kind(),
+            "await_expression" | "expression_statement" | "member_expression"
+        ) {
+            let default = self.out.member(module, "default", Space::ANY);
+            self.out.refer(ReferenceKind::Handler, default, call);
+            self.out.refer(ReferenceKind::Read, default, call);
+        }
+        Some(self.out.literal("Promise", &[module]))
     }
 
     fn imported(
@@ -122,6 +162,8 @@ impl<'a> Walker<'a, '_> {
 
     /// What a name holds once the file has run.
     pub(super) fn final_value(&mut self, name: &str) -> ExprId {
+        // Exporting is no use: the importers' occurrences are.
+        self.out.explained.declared(name);
         let name = self.out.name(name);
         self.out.expr(Expr::Name { name, scope: self.out.scope, at: END, space: Space::ANY })
     }
@@ -133,6 +175,10 @@ impl<'a> Walker<'a, '_> {
             && self.out.bound_in(exports, alias).is_none_or(|it| it.import.is_some())
         {
             let value = self.final_value(name);
+            // Its users spell the other name, so they are no leads to it.
+            if alias != name {
+                self.out.explained.used(name, value);
+            }
             self.out.bind_in(exports, alias, BindingKind::Hoisted, value);
         }
     }

@@ -3,7 +3,19 @@
 use crate::languages::Quirks;
 use crate::parse::Node;
 
-pub(super) const QUIRKS: Quirks = Quirks { after_errors: mend, ..Quirks::NONE };
+pub(super) const QUIRKS: Quirks = Quirks { respell, after_errors: mend, ..Quirks::NONE };
+
+/// Without semicolons, the grammar takes the start of `in_reply_to` for the operator `in`.
+fn respell(text: &str) -> Option<String> {
+    let misleads = |line: &str| {
+        let rest = line.trim_start().strip_prefix("in");
+        rest.is_some_and(|it| {
+            it.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '_' | '$'))
+        })
+    };
+    let line = |it: &str| if misleads(it) { it.replacen("in", "In", 1) } else { it.to_owned() };
+    text.lines().any(misleads).then(|| text.split_inclusive('\n').map(line).collect())
+}
 
 /// The grammar lacks `<in out T>` and `export type * from`, and needs a `;` before a generic call
 /// signature. Gives the text with those mended, if the tree under `root` shows any.

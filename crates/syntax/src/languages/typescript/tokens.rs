@@ -3,34 +3,34 @@
 use std::borrow::Cow;
 
 use crate::parse::Node;
-use crate::tokens::{Treat, canonical_number, is_trailing, unescape_quotes};
+use crate::tokens::{TokenRule, canonical_number, is_trailing, unescape_quotes};
 
-pub(super) fn treat(node: Node<'_>) -> Treat<'_> {
+pub(super) fn treat(node: Node<'_>) -> TokenRule<'_> {
     match node.kind() {
-        "string" if node.is_named() => Treat::Text(string(node)),
-        "number" if node.is_named() => Treat::Text(number(node.text())),
-        "hash_bang_line" => Treat::Text(node.text().trim_end().into()),
+        "string" if node.is_named() => TokenRule::Text(string(node)),
+        "number" if node.is_named() => TokenRule::Text(number(node.text())),
+        "hash_bang_line" => TokenRule::Text(node.text().trim_end().into()),
         "regex_flags" => {
             let mut flags: Vec<_> = node.text().chars().collect();
             flags.sort_unstable();
-            Treat::Text(flags.into_iter().collect())
+            TokenRule::Text(flags.into_iter().collect())
         }
-        ";" if !is_in_for_head(node) => Treat::Drop,
-        "," if is_optional_comma(node) => Treat::Drop,
-        "(" | ")" if node.parent().is_some_and(has_optional_parentheses) => Treat::Drop,
+        ";" if !is_in_for_head(node) => TokenRule::Drop,
+        "," if is_optional_comma(node) => TokenRule::Drop,
+        "(" | ")" if node.parent().is_some_and(has_optional_parentheses) => TokenRule::Drop,
         // Parentheses are all that tells `() => ({})` from `() => {}`.
-        "{" if node.parent_kind() == "object" => Treat::Text("({".into()),
-        "|" | "&" if node.previous().is_none() => Treat::Drop,
-        "parenthesized_expression" | "parenthesized_type" => Treat::Flatten,
+        "{" if node.parent_kind() == "object" => TokenRule::Text("({".into()),
+        "|" | "&" if node.previous().is_none() => TokenRule::Drop,
+        "parenthesized_expression" | "parenthesized_type" => TokenRule::Flatten,
         "binary_expression" | "union_type" | "intersection_type" | "sequence_expression"
             if is_associative(node) =>
         {
-            Treat::Flatten
+            TokenRule::Flatten
         }
         "jsx_text" | "html_character_reference" | "jsx_expression" if is_jsx_text(node) => {
             jsx_text(node)
         }
-        _ => Treat::Plain,
+        _ => TokenRule::Plain,
     }
 }
 
@@ -131,9 +131,9 @@ fn is_jsx_text(node: Node<'_>) -> bool {
 }
 
 /// A run of text is one token, spelt as it renders.
-fn jsx_text(node: Node<'_>) -> Treat<'_> {
+fn jsx_text(node: Node<'_>) -> TokenRule<'_> {
     let Some(before) = node.previous().filter(|before| !is_jsx_text(*before)) else {
-        return Treat::Drop;
+        return TokenRule::Drop;
     };
     let mut spelling = String::new();
     let mut start = before.bytes().end;
@@ -148,7 +148,7 @@ fn jsx_text(node: Node<'_>) -> Treat<'_> {
         render(" ", &mut spelling);
         start = part.bytes().end;
     }
-    Treat::Text(spelling.into())
+    TokenRule::Text(spelling.into())
 }
 
 /// Adds JSX text: white space at either end counts only if it holds no line break, and any run is one space.

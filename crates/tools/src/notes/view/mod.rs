@@ -1,129 +1,171 @@
 //! How notes and Markdown blocks look in a result.
 
+mod commit;
+mod episode;
 mod summaries;
 
+use commit::CommitKeys;
+pub(crate) use episode::EPISODE;
 use moorline_memory::links::Link;
 use moorline_memory::namespaces::Metadata;
 use moorline_memory::notes::{Kind, Note, Provenance, Scope, Status, Tier};
+use moorline_moored::{Freshness, Judged, MooredNotes};
 use moorline_store::Time;
 use moorline_tree::Block;
-use serde::Serialize;
-pub(crate) use summaries::{Room, summarise};
+use serde::{Deserialize, Serialize};
+pub(crate) use summaries::{Budget, summarise};
 
-use crate::anchors::Freshness;
+use crate::{Call, Result};
 
 const LINKS_IN_A_LIST: usize = 3;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum SourceKind {
+pub enum SourceKind {
     MemoryNote,
     Markdown,
+    Commit,
+    Episode,
 }
 
 /// A note or a block. A list shows a summary of its text, and `hydrate` all of it.
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Item {
-    pub(crate) item_id: String,
-    pub(crate) source_kind: SourceKind,
-    pub(crate) scope: Scope,
-    pub(crate) title: String,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Item {
+    pub item_id: String,
+    pub source_kind: SourceKind,
+    pub scope: Scope,
+    pub title: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) compressed_summary: Option<String>,
+    pub compressed_summary: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) content: Option<String>,
+    pub content: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) score: Option<f64>,
-    pub(crate) tier: Tier,
-    pub(crate) updated_at: Time,
+    pub score: Option<f64>,
+    pub tier: Tier,
+    pub updated_at: Time,
     #[serde(flatten)]
-    pub(crate) note: Option<NoteKeys>,
+    pub note: Option<NoteKeys>,
     #[serde(flatten)]
-    block: Option<BlockKeys>,
+    pub block: Option<BlockKeys>,
+    #[serde(flatten)]
+    pub commit: Option<CommitKeys>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) explain: Option<Lanes>,
+    pub explain: Option<Lanes>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct NoteKeys {
-    pub(crate) note_kind: Kind,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct NoteKeys {
+    pub note_kind: Kind,
     #[serde(skip_serializing_if = "Option::is_none")]
-    note_status: Option<Status>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    tags: Vec<String>,
-    provenance: Provenance,
+    pub note_status: Option<Status>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    pub provenance: Provenance,
     #[serde(skip_serializing_if = "Option::is_none")]
-    author: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) pinned: bool,
+    pub author: Option<String>,
+    /// Whether it is a file of the repository, and so whatever its committers wrote.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shared: bool,
+    /// That file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
+    /// What has become of it elsewhere, if it is shown as it was before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_form: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
     /// Where a handoff was written.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) branch: Option<String>,
+    pub branch: Option<String>,
     /// A handoff that was left for another worktree and branch than the reader's.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) other_worktree: bool,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    relations: Vec<Relation>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub other_worktree: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub relations: Vec<Relation>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    freshness: Option<Freshness>,
+    pub freshness: Option<Freshness>,
     #[serde(flatten)]
-    details: Option<Details>,
+    pub details: Option<Details>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-struct Details {
-    version: u32,
-    created_at: Time,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    source_refs: Vec<String>,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Details {
+    pub version: u32,
+    pub created_at: Time,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub source_refs: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    user_id: Option<String>,
-    #[serde(skip_serializing_if = "Metadata::is_empty")]
-    metadata: Metadata,
+    pub user_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Metadata::is_empty")]
+    pub metadata: Metadata,
     #[serde(skip_serializing_if = "Option::is_none")]
-    deprecated_at: Option<Time>,
+    pub deprecated_at: Option<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    deprecation_reason: Option<String>,
+    pub deprecation_reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    superseded_by: Option<Successor>,
+    pub superseded_by: Option<Successor>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    promoted_from: Option<Promotion>,
+    pub promoted_from: Option<Promotion>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-struct Successor {
-    note_id: String,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Successor {
+    pub note_id: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
-struct Promotion {
-    scope: Scope,
-    project_id: String,
-    note_id: String,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Promotion {
+    pub scope: Scope,
+    pub project_id: String,
+    pub note_id: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
-struct Relation {
-    source: String,
-    target: String,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Relation {
+    pub source: String,
+    pub target: String,
     #[serde(rename = "type")]
-    relation: String,
+    pub relation: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
-struct BlockKeys {
-    source_path: String,
-    heading_path: Vec<String>,
-    line_start: u32,
-    line_end: u32,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct BlockKeys {
+    pub source_path: String,
+    pub heading_path: Vec<String>,
+    pub line_start: u32,
+    pub line_end: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub freshness: Option<Freshness>,
 }
 
 /// Where each lane ranked an item, from 1; `null` where it did not.
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Lanes {
-    pub(crate) keyword_rank: Option<usize>,
-    pub(crate) dense_rank: Option<usize>,
-    pub(crate) similarity: Option<f64>,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Lanes {
+    pub keyword_rank: Option<usize>,
+    pub dense_rank: Option<usize>,
+    pub similarity: Option<f64>,
+}
+
+/// The label of a note that is shown as it was before a correction.
+pub(crate) fn earlier_form(note: &Note) -> Option<String> {
+    note.here.correction.map(|it| format!("{it} since, for code that this checkout does not have"))
+}
+
+/// Judged notes as a list shows them.
+pub(crate) fn list(notes: impl IntoIterator<Item = Judged>, budget: Budget) -> Vec<Item> {
+    let listed = notes.into_iter().map(|Judged { note, freshness }| {
+        (Item::of_note(&note).with_freshness(freshness.map(Freshness::brief)), note.text.content)
+    });
+    summarise(listed.collect(), "", budget)
+}
+
+/// The notes that go with an answer about code. Looking for them creates no store.
+pub(crate) fn list_in_passing(
+    call: &Call,
+    find: impl FnOnce(&MooredNotes) -> Result<Vec<Judged>>,
+) -> Result<Vec<Item>> {
+    let found = call.existing_notes()?.map(|notes| find(&notes)).transpose()?.unwrap_or_default();
+    Ok(list(found, Budget::default()))
 }
 
 impl Item {
@@ -146,6 +188,9 @@ impl Item {
                 tags: text.tags.clone(),
                 provenance: note.origin.provenance,
                 author: note.origin.author.clone(),
+                shared: note.here.file.is_some(),
+                origin: note.here.file.clone(),
+                earlier_form: earlier_form(note),
                 pinned: note.pinned,
                 branch: note.origin.branch.clone().filter(|_| text.kind == Kind::Handoff),
                 other_worktree: false,
@@ -154,6 +199,7 @@ impl Item {
                 details: None,
             }),
             block: None,
+            commit: None,
             explain: None,
         }
     }
@@ -206,7 +252,9 @@ impl Item {
                 heading_path: block.heading_path.clone(),
                 line_start: block.line_start,
                 line_end: block.line_end,
+                freshness: None,
             }),
+            commit: None,
             explain: None,
         }
     }
@@ -214,12 +262,15 @@ impl Item {
     pub(crate) fn with_freshness(mut self, freshness: Option<Freshness>) -> Self {
         if let Some(keys) = &mut self.note {
             keys.freshness = freshness;
+        } else if let Some(keys) = &mut self.block {
+            keys.freshness = freshness;
         }
         self
     }
 
-    pub(crate) fn freshness(&self) -> Option<&Freshness> {
-        self.note.as_ref()?.freshness.as_ref()
+    pub fn freshness(&self) -> Option<&Freshness> {
+        let of_block = || self.block.as_ref()?.freshness.as_ref();
+        self.note.as_ref().map_or_else(of_block, |it| it.freshness.as_ref())
     }
 
     pub(crate) fn with_links(mut self, links: Vec<Link>) -> Self {

@@ -1,12 +1,12 @@
 //! Fitting a list of items into its budget.
 
-use moorline_index::snippet;
+use moorline_index::{QueryTerms, snippet, table_row};
 use moorline_memory::notes::shorten;
+use moorline_moored::Freshness;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Item;
-use crate::anchors::Freshness;
 use crate::arguments::Count;
 
 /// Five items and their envelope stay under 2.5 KB.
@@ -17,14 +17,20 @@ const CUTS: &[(usize, usize)] =
 
 /// How much of each text a list shows.
 #[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema)]
-pub(crate) struct Room {
+pub(crate) struct Budget {
     /// Characters of each summary, up to 2,000; by default as many as keep five items in 2.5 KB
     #[schemars(extend("x-unlisted" = true))]
     summary_chars: Option<Count<0, 2000>>,
 }
 
 /// Gives each item the part of its text that matches `query`, as much as the list has room for.
-pub(crate) fn summarise(listed: Vec<(Item, String)>, query: &str, room: Room) -> Vec<Item> {
+pub(crate) fn summarise(mut listed: Vec<(Item, String)>, query: &str, room: Budget) -> Vec<Item> {
+    // Cells say nothing without the names of their columns.
+    for (_, text) in listed.iter_mut().filter(|(_, text)| text.len() > CUTS[0].0) {
+        if let Some(row) = table_row(text, &QueryTerms::new(query)) {
+            *text = row;
+        }
+    }
     if let Some(Count(chars)) = room.summary_chars {
         let roomy = |(item, text): (Item, String)| Item {
             compressed_summary: Some(snippet(&text, query, chars)),

@@ -1,5 +1,6 @@
 //! M3's tasks, whose states are ours.
 
+use moorline_memory::namespaces::Writes;
 use moorline_memory::tasks::{State, Task};
 use moorline_memory::{Error, Result, quote};
 use moorline_store::Time;
@@ -33,5 +34,7 @@ pub(super) fn task(mut row: Fields, project: &str, fallback: Time) -> Result<Opt
         created_at,
         updated_at: row.time(&["updated_at"])?.unwrap_or(created_at),
         completed_at: row.time(&["completed_at"])?,
+        deleted_at: None,
+        writes: Writes::default(),
     }))))
 }

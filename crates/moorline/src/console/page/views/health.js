@@ -1,58 +1,107 @@
-import { call } from "../api.js";
-import { badge, box, facts, html, notices } from "../dom.js";
+// Whether the store, the model, the index and a team's server work.
 
-/** @param {string} title @param {[string, import("../dom.js").Child][]} pairs */
-const section = (title, pairs) => box("card", html("h2", {}, title), facts(pairs));
+import { ask, call } from "../api.js";
+import { badge, box, code, facts, heading, html, notice, section } from "../dom.js";
+import { caveats, region } from "../parts/load.js";
+import { hasTree, isLocal } from "../session.js";
+import { sentence, spoken } from "../words.js";
 
-/** @param {number | undefined} count */
-const number = (count) => count?.toLocaleString();
+/** @param {number=} count */
+const number = (count) => count?.toLocaleString("en");
 
-export async function health() {
-  // A store at fault, or a server without a working tree, still has a health to show.
-  const optional = (/** @type {string} */ tool) => call(tool).catch(() => null);
-  const [state, info, files, code] = await Promise.all([
-    call("health"),
-    ...["server_info", "files_stats", "tmf_status"].map(optional),
-  ]);
-  const languages = Object.entries(code?.languages ?? {}).map(
-    ([name, count]) => `${name} ${count}`,
-  );
+/** @param {string} title @param {() => Promise<any>} load @param {(answer: any) => [string, Child][]} pairs */
+const card = (title, load, pairs) =>
+  section(title, box("padded", region(load, (it) => facts(pairs(it)), { every: 15 }).node));
+
+/** @param {[any, About]} answers */
+function standing([health, { team, org, role, name, version }]) {
+  const [tone, title] = team?.fault
+    ? ["bad", "The team's server cannot be used"]
+    : health.status === "unavailable"
+      ? ["bad", "The store is at fault"]
+      : health.degraded?.length
+        ? ["warn", "It works, with limits"]
+        : ["good", "Everything works"];
+  const member = team && [
+    ["Team's server", team.url],
+    ["Organisation", team.org],
+    ["Project there", team.project],
+    ["Role", team.role ?? "not known"],
+  ];
+  const own = isLocal()
+    ? [["Team", "This project is not logged in"]]
+    : [
+        ["Organisation", org],
+        ["Signed in as", `${name}, ${role}`],
+      ];
+  const { model, pending_embeddings } = health;
   return [
+    box(`headline ${tone}`, box("", html("h2", {}, title))),
+    team?.fault &&
+      !health.degraded?.some((/** @type {string} */ it) => it.includes(team.fault ?? "")) &&
+      notice("bad", box("", spoken(sentence(team.fault)))),
+    caveats(health),
     box(
-      "row",
-      html("h1", {}, "Health"),
-      badge(state.status, state.status === "ok" ? "good" : "bad"),
+      "halves",
+      section(
+        "Server",
+        box(
+          "padded",
+          facts(/** @type {[string, Child][]} */ ([["Version", version], ...(member || own)])),
+        ),
+      ),
+      section(
+        "Model",
+        box(
+          "padded",
+          facts([
+            ["Name", model.name],
+            ["Vectors to come", number(pending_embeddings)],
+          ]),
+        ),
+        badge(model.ready ? "loaded" : "not loaded", model.ready ? "good" : "warn"),
+      ),
     ),
-    notices(state.degraded),
-    box(
-      "columns",
-      section("Server", [
-        ["Version", state.version],
-        ["Organisation", info && `${info.org}, as ${info.role}`],
-        ["Project", info?.current_project.project_root ?? info?.current_project.project_name],
-        ["Store", info?.store],
-      ]),
-      section("Model", [
-        ["Name", state.model.name],
+  ];
+}
+
+/** Under a login the namespaces are the server's, which only their own tool asks. */
+const holdings = () =>
+  Promise.all([
+    call("server_info"),
+    call("memory_namespaces").catch(() => null),
+    call("files_stats").catch(() => null),
+  ]);
+
+/** @type {View} */
+export function health() {
+  const memory = card("Memory", holdings, ([info, spaces, files]) => [
+    ["Project notes", number(info.storage_stats.project_notes)],
+    ["Global notes", number(info.storage_stats.global_notes)],
+    ["Namespaces", spaces && !spaces.degraded ? number(spaces.namespaces.length) : "not known"],
+    ["Ingested files", number(files?.files)],
+    ["Store", info.store && code(info.store)],
+  ]);
+  const graph = () =>
+    card(
+      "Code graph",
+      () => call("tmf_status"),
+      (it) => [
+        ["Working tree", code(it.root)],
         [
-          "State",
-          badge(state.model.ready ? "loaded" : "not loaded", state.model.ready ? "good" : "warn"),
+          "Files",
+          Object.entries(it.languages ?? {})
+            .map(([name, count]) => `${name} ${count}`)
+            .join(", ") || "none indexed yet",
         ],
-        ["Vectors to come", number(state.pending_embeddings)],
-      ]),
-      section("Memory", [
-        ["Project notes", number(info?.storage_stats.project_notes)],
-        ["Global notes", number(info?.storage_stats.global_notes)],
-        ["Namespaces", number(info?.storage_stats.namespaces)],
-        ["Ingested files", number(files?.files)],
-      ]),
-      code &&
-        section("Code graph", [
-          ["Files", languages.join(", ")],
-          ["Claims", number(code.claims)],
-          ["Files not yet indexed", number(code.unindexed_files)],
-          ["Files skipped", number(code.skipped_files)],
-        ]),
-    ),
+        ["Symbols", number(it.claims)],
+        ["Files not yet indexed", number(it.unindexed_files)],
+        ["Files skipped", number(it.skipped_files)],
+      ],
+    );
+  return [
+    heading("Health"),
+    region(() => Promise.all([call("health"), ask("about")]), standing, { every: 5 }).node,
+    box("halves", memory, hasTree() && graph()),
   ];
 }

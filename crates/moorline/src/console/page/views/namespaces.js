@@ -1,62 +1,78 @@
+// The collections that applications keep.
+
 import { call } from "../api.js";
-import { box, faint, filters, html, notices, paged, route, searchField, table } from "../dom.js";
-import { prose } from "../items.js";
+import { box, code, empty, faint, heading, link } from "../dom.js";
+import { excerpt } from "../parts/excerpt.js";
+import { filters, given, searchField } from "../parts/filters.js";
+import { linkRow, list, slice } from "../parts/list.js";
+import { caveats } from "../parts/load.js";
+import { mark } from "../parts/marks.js";
+import { route } from "../place.js";
+import { counted } from "../words.js";
 
-/** @typedef {{id: string, text: string, metadata?: object, score?: number}} Entry */
+/** @typedef {{id: string, text: string, metadata?: object, truncated?: boolean}} Entry */
 
-/** @param {Entry} entry @param {string} query */
-function entryCard({ id, text, metadata, score }, query = "") {
-  const about = box(
-    "row",
-    html("code", {}, id),
-    metadata && faint(JSON.stringify(metadata)),
-    score && faint(`score ${score.toFixed(2)}`),
-  );
-  return html("article", { class: "card" }, prose(text, query), about);
+const [PAGE, MOST_FOUND] = [25, 100];
+
+function everyNamespace() {
+  const load = async (/** @type {number=} */ start) => {
+    const answer = await call("memory_namespaces");
+    return { ...slice(answer.namespaces, start), notices: caveats(answer) };
+  };
+  const row = (/** @type {{name: string, count: number}} */ { name, count }) =>
+    linkRow(route("namespaces", { name }), name, faint(counted(count, "entry", "entries")));
+  const nothing = () =>
+    empty("No namespaces", "An application makes one with its first ", code("memory_upsert"), ".");
+  return [
+    heading("Namespaces"),
+    box("card", list({ noun: ["namespace"], load, row, empty: nothing }).node),
+  ];
 }
 
-/** @param {URLSearchParams} parameters */
-export async function namespaces(parameters) {
-  const { name: namespace, q: query } = Object.fromEntries(parameters);
-  if (!namespace) {
-    /** @type {{namespaces: {name: string, count: number}[]}} */
-    const { namespaces: all } = await call("memory_namespaces");
-    const rows = all.map(({ name, count }) => [
-      html("a", { href: route("namespaces", { name }), "data-step": true }, name),
-      count.toLocaleString(),
-    ]);
-    const none = box(
-      "empty",
-      "No namespaces. An application makes one with its first memory_upsert.",
-    );
-    return [
-      html("h1", {}, "Namespaces"),
-      rows.length ? box("card", table(["Name", "Entries"], rows)) : none,
-    ];
-  }
-  const head = [
-    html("h1", {}, html("a", { href: route("namespaces") }, "Namespaces"), ` / ${namespace}`),
-    filters(
-      "namespaces",
-      html("input", { type: "hidden", name: "name", value: namespace }),
-      searchField("Search this namespace", query ?? null),
-    ),
-  ];
-  if (query?.trim()) {
-    /** @type {{matches: Entry[], degraded?: string[]}} */
-    const { matches, degraded } = await call("memory_search", { namespace, query, top_k: 20 });
-    return [
-      head,
-      notices(degraded),
-      matches.length
-        ? matches.map((entry) => entryCard(entry, query))
-        : box("empty", "Nothing found."),
-    ];
-  }
-  const load = async (/** @type {string=} */ cursor) => {
-    /** @type {{entries: Entry[], next_cursor?: string}} */
-    const page = await call("memory_list", { namespace, limit: 25, cursor });
-    return { rows: page.entries.map((entry) => entryCard(entry)), cursor: page.next_cursor };
+/** @type {View} */
+export function namespaces(parameters) {
+  const namespace = parameters.get("name");
+  if (!namespace) return everyNamespace();
+  /** @returns {Promise<import("../parts/list.js").Page<Entry>>} */
+  const load = async (/** @type {any} */ next) => {
+    const query = given("q");
+    if (!query) {
+      const answer = await call("memory_list", { namespace, limit: PAGE, cursor: next });
+      return { items: answer.entries, next: answer.next_cursor, notices: caveats(answer) };
+    }
+    const answer = await call("memory_search", { namespace, query, top_k: MOST_FOUND });
+    const end =
+      answer.matches.length === MOST_FOUND
+        ? `These are the best ${MOST_FOUND}. Narrow the search to find others.`
+        : undefined;
+    return {
+      ...slice(answer.matches, next, PAGE),
+      total: undefined,
+      notices: caveats(answer),
+      end,
+    };
   };
-  return [head, await paged(load, "It is empty.")];
+  const exact = (/** @type {string} */ text) =>
+    mark(box("exact", text), given("q")?.split(/\s+/) ?? []);
+  /** @param {Entry} entry */
+  const row = ({ id, text, metadata, truncated }) => {
+    const whole = async () => (await call("memory_get", { namespace, id })).text;
+    return box(
+      "row",
+      box("row-head", code(id)),
+      excerpt(text, truncated && whole, exact),
+      metadata && faint(JSON.stringify(metadata)),
+    );
+  };
+  const found = list({
+    noun: ["entry", "entries"],
+    load,
+    row,
+    empty: () => empty(given("q") ? "Nothing found" : "It is empty"),
+  });
+  return [
+    heading([link(route("namespaces"), "Namespaces"), ` / ${namespace}`]),
+    filters(found.restart, searchField("Search this namespace")),
+    box("card", found.node),
+  ];
 }

@@ -1,0 +1,91 @@
+//! Source that a note describes and does not name. Many of its words must agree, since any two may by chance.
+
+use std::sync::Arc;
+
+use moorline_statement::words::subwords;
+use moorline_statement::{Denial, TermKind, TermSet};
+use moorline_syntax::Language;
+use moorline_tree::file_name;
+
+use super::file_roles::{is_aside, is_tooling};
+use super::parts::{groups, is_in_test};
+use super::search::Search;
+use crate::Result;
+use crate::tree_view::{Document, words};
+
+const FILES_READ: usize = 6;
+const FILES_PARSED: usize = 2;
+/// How many of the note's words one function must hold, beside those of its file's name.
+const LEAST_WORDS: usize = 4;
+
+impl Search<'_> {
+    /// "Keep-alive times out after 72 seconds": a line with the value and the words for it.
+    pub(super) fn find_values(&mut self) -> Result<()> {
+        let terms = &self.statement.terms;
+        let values = terms.of_kind(TermKind::Value);
+        let stated = values & terms.select(|it| it.is_stated() && !it.is_dotted());
+        for value in stated.places().take(4) {
+            let digits = terms.get(value).digits();
+            if self.covered().has(value) || digits.len() < 2 {
+                continue;
+            }
+            // Code often counts in thousandths.
+            let spellings = ["", "000", "_000"].map(|it| words::hash(&format!("{digits}{it}")));
+            let files = self.ranked_files(|file| {
+                spellings.iter().any(|it| file.has(*it)) && is_source(&file.path)
+            })?;
+            let files = files.iter().take(FILES_READ).filter_map(|it| self.view.document(&it.1));
+            let best = self.best_line(files.collect::<Vec<_>>().iter(), |document, line| {
+                let evidence = self.evidence(line.terms.has(value).then_some(line.terms - values)?);
+                (evidence >= 2.0 && !is_in_test(document, line.number)).then_some(2.0 * evidence)
+            });
+            if let Some((document, line)) = best {
+                self.add_at(&document, line);
+            }
+        }
+        Ok(())
+    }
+
+    /// "The listener retries a failed accept": a function of the file that is called so.
+    pub(super) fn find_described(&mut self) -> Result<()> {
+        if !self.parts.is_empty() || self.paths.iter().any(|it| !it.path.ends_with('/')) {
+            return Ok(());
+        }
+        let terms = &self.statement.terms;
+        let is_described = |path: &str| {
+            let stem = file_name(path).split('.').next().unwrap_or_default();
+            !stem.is_empty() && subwords(stem).all(|word| !terms.held_by(word).is_empty())
+        };
+        let inventory = self.view.inventory()?;
+        let files =
+            inventory.own.iter().filter(|it| is_described(it.path()) && is_source(it.path()));
+        let held = |it: &Document| {
+            terms.held_by(it.text().unwrap_or_default()) - self.path_terms(&it.path)
+        };
+        let mut files: Vec<(usize, Arc<Document>)> = self
+            .likeliest(files, FILES_READ)?
+            .into_iter()
+            .map(|it| (held(&it).len(), it))
+            .collect();
+        files.retain(|it| it.0 >= LEAST_WORDS);
+        files.sort_by_key(|it| std::cmp::Reverse(it.0));
+        let scored = files.iter().take(FILES_PARSED).filter_map(|(_, document)| {
+            let groups = groups(document, &self.lines_of(document), terms, (1, u32::MAX));
+            let own = |it: TermSet| (it - self.path_terms(&document.path)).len();
+            let best = groups.iter().rev().max_by_key(|it| own(it.terms))?;
+            Some((own(best.terms), document, best.lines.0))
+        });
+        let best = scored.rev().max_by_key(|it| it.0).filter(|it| it.0 >= LEAST_WORDS);
+        if let Some((_, document, line)) = best {
+            self.add_at(document, line);
+            if !terms.select(|it| it.denial == Denial::Direct).is_empty() {
+                self.add_path(document.path.to_string());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_source(path: &str) -> bool {
+    Language::of_path(path).is_some() && !is_tooling(path) && !is_aside(path)
+}

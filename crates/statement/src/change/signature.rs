@@ -1,0 +1,88 @@
+//! The parameters of a function, read from its text.
+
+use crate::code::{Line, bracketed, items};
+use crate::words::{is_letter, occurrences};
+
+/// What a class is called through, besides its own name.
+const CONSTRUCTORS: [&str; 5] = ["__init__", "constructor", "initialize", "init", "new"];
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Parameters {
+    pub(super) names: Vec<String>,
+    required: usize,
+    is_variadic: bool,
+}
+
+impl Parameters {
+    /// Whether a call may give this many.
+    pub(super) fn take(&self, count: usize) -> bool {
+        count >= self.required && (count <= self.names.len() || self.is_variadic)
+    }
+
+    /// Whether a call with these arguments is in order.
+    pub(super) fn fit(&self, arguments: &[String]) -> bool {
+        let keywords = arguments.iter().filter_map(|it| it.split_once('=')).map(|it| it.0.trim());
+        let mut keywords = keywords.filter(|it| it.chars().all(is_letter));
+        self.take(arguments.len())
+            && (self.is_variadic || keywords.all(|it| self.names.iter().any(|name| name == it)))
+    }
+
+    /// Whether the arguments that bear their parameters' names still do in `later`.
+    pub(super) fn names_hold(&self, later: &Self, arguments: &[String]) -> bool {
+        let mut named =
+            arguments.iter().enumerate().filter(|(at, it)| self.names.get(*at) == Some(it));
+        named.all(|(at, it)| later.names.get(at) == Some(it))
+    }
+}
+
+/// Those of the function `name`, or of its constructor if it is a class, and the line that has them.
+pub(super) fn parameters<'l>(lines: &'l [Line], name: &str) -> Option<(Parameters, &'l Line)> {
+    let is_python_class =
+        |line: &Line| line.spelling.starts_with(" class ") && line.text.ends_with(':');
+    let list = |name: &str| {
+        lines.iter().enumerate().filter(|it| !is_python_class(it.1)).find_map(|(at, line)| {
+            crate::declared_names(&line.text).find(|it| *it == name)?;
+            let rest = &line.text[occurrences(&line.text, name).last()? + name.len()..];
+            let rest = &rest[rest.find('(')?..];
+            // A line of nothing but the closing bracket is not among the lines.
+            let following = lines[at + 1..]
+                .iter()
+                .take_while(|it| it.parent == Some(at) && it.text.ends_with(','));
+            let wrapped: String = following.map(|it| it.text.as_str()).collect();
+            let all: String = lines[at + 1..].iter().take(30).map(|it| it.text.as_str()).collect();
+            let text =
+                if rest == "(" && !wrapped.is_empty() && !all[wrapped.len()..].contains(") {") {
+                    format!("({wrapped})")
+                } else {
+                    format!("{rest}{all}")
+                };
+            Some((read(bracketed(&text)?), line))
+        })
+    };
+    let is_class = name.starts_with(char::is_uppercase);
+    list(name).or_else(|| CONSTRUCTORS.into_iter().filter(|_| is_class).find_map(list))
+}
+
+fn read(list: &str) -> Parameters {
+    let mut read = Parameters { names: Vec::new(), required: 0, is_variadic: false };
+    for item in items(list) {
+        let declared = item.split('=').next().unwrap_or(item).replace("::", ".");
+        let head = declared.split(':').next().unwrap_or_default();
+        let mut words = head.split(|it| !is_letter(it)).filter(|it| !it.is_empty());
+        // Go puts the name first, and C and Java last.
+        let is_go = head.split_once(' ').is_some_and(|it| {
+            it.1.starts_with(['*', '['])
+                || it.1.starts_with(char::is_uppercase)
+                || ["string", "int", "bool", "int64", "error"].contains(&it.1)
+        }) && !declared.contains(':')
+            && !head.starts_with("final ");
+        let Some(name) = (if is_go { words.next() } else { words.next_back() }) else { continue };
+        if item.starts_with('*') || item.contains("...") {
+            read.is_variadic = true;
+        } else if !matches!(name, "self" | "cls" | "this") {
+            read.required += usize::from(!item.contains('=') && !head.ends_with('?'));
+            read.names.push(name.to_owned());
+        }
+    }
+    read
+}
