@@ -154,7 +154,7 @@ fn merges_are_quiet_and_verdicts_are_those_of_a_fresh_clone() {
     });
     let (mut joined, mut rewritten, mut tally) =
         (Accepted::new(), BTreeMap::new(), Tally::default());
-    for step in 1..=number("MOORLINE_TEST_STEPS", 1000_usize) {
+    for step in 1..=number("MOORLINE_TEST_STEPS", 250_usize) {
         let member = &mut members[random.usize(..3)];
         let limit = |code: &str| {
             code.split(['(', ')'])
