@@ -112,8 +112,14 @@ pub fn believed_at(tx: &Tx<'_>, reach: &Reach, at: Time) -> Result<Vec<(String, 
 
 /// The number of active notes.
 pub fn count_active(tx: &Tx<'_>, reach: &Reach) -> Result<u64> {
-    let sql = "SELECT count(*) FROM notes
-               WHERE org = :org AND status = 'active' AND (project = ANY(?1) OR scope = ?2)
-               AND NOT (id = ANY(?3))";
-    tx.count(sql, params![reach.projects, if reach.global { "global" } else { "" }, reach.hidden])
+    // Each condition has an index of its own, which an `OR` of them could not use.
+    let count = |owner: &str| {
+        let sql = format!(
+            "SELECT count(*) FROM notes
+             WHERE org = :org AND status = 'active' AND {owner} AND NOT (id = ANY(?2))"
+        );
+        tx.count(&sql, params![reach.projects, reach.hidden])
+    };
+    let global = reach.global.then(|| count("scope = 'global' AND NOT (project = ANY(?1))"));
+    Ok(count("project = ANY(?1)")? + global.transpose()?.unwrap_or(0))
 }

@@ -28,4 +28,5 @@ const FORMAT_2: &[&str] = &[
     include_str!("team_copies.sql"),
     include_str!("episodes.sql"),
     include_str!("journal.sql"),
+    include_str!("active_notes.sql"),
 ];
