@@ -125,6 +125,6 @@ impl TreeView {
     }
 }
 
-fn names_file(statement: &Statement, seen: &CodeSnapshot) -> bool {
+pub(super) fn names_file(statement: &Statement, seen: &CodeSnapshot) -> bool {
     statement.mentions.iter().any(|it| it.text.contains(file_name(&seen.path)))
 }

@@ -8,7 +8,7 @@ mod old_names;
 use std::cell::LazyCell;
 
 use moorline_statement::words::occurrences;
-use moorline_statement::{Assessment, Change, Role, Severity, Statement};
+use moorline_statement::{Assessment, Change, Role, Severity, Statement, TermKind, TermSet};
 use moorline_store::notes::{Anchor, AnchorKind, NoteText};
 
 pub use self::changed_by::Commit;
@@ -104,6 +104,16 @@ impl TreeView {
             elsewhere.extend(arrived.flat_map(|line| ["\n", line]));
         }
         let role = role(statement, anchors, at);
+        if is_gone
+            && role == Role::Context
+            && !is_stated
+            && is_redundant(statement, anchors, verdicts, at)
+        {
+            return Some(Assessment {
+                severity: Severity::Incidental,
+                ..Assessment::without_evidence()
+            });
+        }
         let change = Change {
             path: &seen.path,
             name,
@@ -145,6 +155,30 @@ fn is_stated(statement: &Statement, anchor: &Anchor) -> bool {
     let name = name.strip_prefix("testenv:").unwrap_or(name);
     !name.is_empty()
         && statement.mentions.iter().any(|it| occurrences(&it.text, name).next().is_some())
+}
+
+/// Whether the note's other code, being still there, holds every name and value that this code held.
+fn is_redundant(
+    statement: &Statement,
+    anchors: &[Anchor],
+    verdicts: &[Verdict],
+    at: usize,
+) -> bool {
+    let terms = &statement.terms;
+    let held = |text: Option<&str>| terms.held_by(text.unwrap_or_default());
+    let standing = anchors.iter().zip(verdicts).filter(|it| it.1.place.is_some());
+    let kept: TermSet = standing
+        .map(|(anchor, verdict)| {
+            let seen = anchor.latest();
+            held(verdict.today.as_deref().or(seen.source.as_deref())) | held(Some(&seen.path))
+        })
+        .collect();
+    let own = anchors[at].latest();
+    let lost = held(own.source.as_deref()) - kept;
+    !kept.is_empty()
+        && !elsewhere::names_file(statement, own)
+        && (lost - terms.of_kind(TermKind::Word)).is_empty()
+        && lost.len() <= 1
 }
 
 /// A note is about what it was given, what holds most of its words, and what it names apart from that.

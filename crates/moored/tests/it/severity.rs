@@ -95,6 +95,21 @@ fn a_setting_that_went_to_another_file_is_still_judged() {
 }
 
 #[test]
+fn a_script_that_only_repeated_a_name_may_go_without_an_alarm() {
+    let shop = Shop::new();
+    let source =
+        "def encoding_of(kind):\n    return \"utf-8\" if kind == \"json\" else \"ISO-8859-1\"\n";
+    shop.write("text.py", source);
+    shop.write("setup.py", "with open(\"README\", \"r\", \"utf-8\") as f:\n    text = f.read()\n");
+    let note = "For text, encoding_of() returns ISO-8859-1, which garbles UTF-8 pages. application/json gets utf-8.";
+    let id = shop.remember(note, &[]);
+    std::fs::remove_file(shop.path("setup.py")).unwrap();
+    assert_eq!(severity(&shop, &id), (State::Missing, Some(Severity::Incidental)));
+    shop.write("text.py", source.replace("utf-8", "ascii"));
+    assert!(shop.freshness(&id).unwrap().raises_alarm());
+}
+
+#[test]
 fn a_step_that_went_to_another_file_is_not_lost() {
     let shop = Shop::new();
     let pay =
