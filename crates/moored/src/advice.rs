@@ -119,6 +119,11 @@ impl<'a> FileEdit<'a> {
         Self { path, now, then, before: before.map(str::to_owned) }
     }
 
+    /// The file's text before the edit, or else at `HEAD`.
+    pub fn text_before(&self) -> String {
+        self.before.clone().unwrap_or_else(|| self.then.text_of(self.path))
+    }
+
     /// The callers that it may have broken, as far as they are found in time.
     pub fn advise_on_callers(&self) -> Vec<Advice> {
         let (now, then) =

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use moorline_memory::Result;
 use moorline_moored::advice::{Advice, one_line};
-use moorline_statement::words::is_letter;
-use rustc_hash::FxHashSet;
+use moorline_tree::File;
 
-use crate::page::{Kind, Sentence, is_in, is_loaded_at_start};
+use crate::edit::Edit;
+use crate::page::{Kind, Sentence, is_in, is_left_alone, is_loaded_at_start};
 use crate::path_index::{folder, join};
 use crate::{Finding, Pages, Query, Report};
 
@@ -58,40 +58,30 @@ impl Pages {
         Ok(self.report(&pages, &|_| true, Query::default(), report)?.findings)
     }
 
-    /// The pages that an edit of a file has broken. Without its text `before`, all that differs from
-    /// `HEAD` counts.
-    pub fn advise_on_edit(&self, path: &str, before: Option<&str>) -> Vec<Advice> {
+    /// The pages that an edit of a file has broken.
+    pub fn advise_on_edit(&self, path: &str, before: &str) -> Vec<Advice> {
         let root = self.tree.checkout().root();
-        let file = moorline_tree::File::find(root, path, moorline_tree::MARKDOWN_BYTES);
+        let file = File::find(root, path, moorline_tree::MARKDOWN_BYTES);
         let after = file.and_then(|it| it.read().1.ok()).unwrap_or_default();
-        let kept: FxHashSet<&str> = after.lines().map(str::trim).collect();
-        let removed = before.map(|it| it.lines().filter(|it| !kept.contains(it.trim())));
-        let removed: Option<FxHashSet<String>> = removed.map(|it| it.flat_map(words).collect());
-        if removed.as_ref().is_some_and(FxHashSet::is_empty) {
+        let edit = Edit::of(path, before, &after);
+        if edit.is_harmless() {
             return Vec::new();
         }
-        let picks = |sentence: &Sentence| {
-            let names = sentence.references.iter().flat_map(|it| words(&it.text));
-            let numbers = words(&sentence.note).filter(|it| it.starts_with(char::is_numeric));
-            removed
-                .as_ref()
-                .is_none_or(|removed| names.chain(numbers).any(|it| removed.contains(&it)))
-        };
-        self.advise("This edit", &picks, |it| it.file == path)
+        self.advise("This edit", Some(&edit), |it| it.file == path)
     }
 
     /// The pages that a shell command has broken by moving or removing files.
     pub fn advise_on_removal(&self) -> Vec<Advice> {
-        self.advise("Uncommitted work", &|_| true, |_| true)
+        self.advise("Uncommitted work", None, |_| true)
     }
 
     fn advise(
         &self,
         cause: &str,
-        picks: &(dyn Fn(&Sentence) -> bool + Sync),
+        edit: Option<&Edit>,
         is_news: impl Fn(&Finding) -> bool,
     ) -> Vec<Advice> {
-        let findings = self.within(TIME_FOR_AN_EDIT).check_uncommitted(picks).unwrap_or_default();
+        let findings = self.within(TIME_FOR_AN_EDIT).check_uncommitted(edit).unwrap_or_default();
         let advice = |it: Finding| Advice {
             key: format!("page {} {} {}", it.path, it.reference, it.message),
             text: format!("{cause} broke {}", line(&it)),
@@ -100,12 +90,16 @@ impl Pages {
         findings.into_iter().filter(is_news).map(advice).collect()
     }
 
-    fn check_uncommitted(
-        &self,
-        picks: &(dyn Fn(&Sentence) -> bool + Sync),
-    ) -> Result<Vec<Finding>> {
-        let mut report = Report::default();
-        let mut pages = self.read_all(self.list(&[])?, &mut report)?;
+    fn check_uncommitted(&self, edit: Option<&Edit>) -> Result<Vec<Finding>> {
+        let (mut report, mut files) = (Report::default(), self.list(&[])?);
+        if let Some(edit) = edit {
+            let read = |file: &File| self.tree.docs().client_memory().read(file).1;
+            files.retain(|path, (_, file)| {
+                !is_left_alone(path) && read(file).is_ok_and(|text| edit.may_concern(&text))
+            });
+        }
+        let picks = &|sentence: &Sentence| edit.is_none_or(|it| it.concerns(sentence));
+        let mut pages = self.read_all(files, &mut report)?;
         pages.retain(|it| it.page.sentences.iter().any(picks));
         if pages.is_empty() {
             return Ok(Vec::new());
@@ -120,10 +114,6 @@ impl Pages {
 pub fn removes_files(command: &str) -> bool {
     let mut words = command.split(|it: char| it.is_whitespace() || ";&|(".contains(it));
     words.any(|it| is_in("mv rm rmdir Move-Item Remove-Item Rename-Item", it))
-}
-
-fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|it| !is_letter(it)).filter(|it| !it.is_empty()).map(str::to_lowercase)
 }
 
 fn line(finding: &Finding) -> String {

@@ -11,6 +11,7 @@ pub mod fix;
 mod advice;
 mod cache;
 mod check;
+mod edit;
 mod fate;
 mod finding;
 mod freshness;

@@ -106,13 +106,16 @@ pub(crate) fn lines_with<'t>(
         let near = &text[text.ceil_char_boundary(at.saturating_sub(1000))..at];
         let start = at - (near.len() - near.rfind('\n').map_or(0, |it| it + 1));
         let before = text[start..at].trim_start();
-        let is_comment =
-            ["//", "/*", "* ", "# ", "-- ", "<!--"].iter().any(|it| before.starts_with(it))
-                || [" // ", "  # "].iter().any(|it| before.contains(it))
-                || (before.ends_with('`') && text[at + word.len()..].starts_with('`'));
+        let is_comment = opens_comment(before)
+            || [" // ", "  # "].iter().any(|it| before.contains(it))
+            || (before.ends_with('`') && text[at + word.len()..].starts_with('`'));
         let head = &text[start..text.floor_char_boundary(at + 1000)];
         (!is_comment).then(|| (head.lines().next().unwrap_or_default(), &text[start..]))
     })
+}
+
+pub(crate) fn opens_comment(line: &str) -> bool {
+    ["//", "/*", "* ", "# ", "-- ", "<!--"].iter().any(|it| line.starts_with(it))
 }
 
 pub(crate) fn spells(text: &str, word: &str) -> bool {

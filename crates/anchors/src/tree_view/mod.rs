@@ -97,6 +97,11 @@ impl TreeView {
         bodies.chain([document.fingerprint()]).collect()
     }
 
+    /// A file's text, unmasked. It is empty if there is no such file, or it is no text.
+    pub fn text_of(&self, path: &str) -> String {
+        self.document(path).and_then(|it| it.text().map(str::to_owned)).unwrap_or_default()
+    }
+
     /// The names that a file declares.
     pub fn names_in(&self, path: &str) -> Vec<String> {
         let document = self.document(path);

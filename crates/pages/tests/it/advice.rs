@@ -24,15 +24,31 @@ fn an_edit_is_told_only_what_it_broke() {
     let shop = Shop::with(&[("README.md", "`MAX_RETRIES` is 3. See `src/app.py`.\n")]);
     shop.remove("src/app.py");
     shop.edit("src/billing.py", "reduced", "less");
-    assert!(shop.pages().advise_on_edit("src/billing.py", Some(BILLING)).is_empty());
+    assert!(shop.pages().advise_on_edit("src/billing.py", BILLING).is_empty());
     shop.edit("src/billing.py", "= 3", "= 5");
-    let [advice] = &shop.pages().advise_on_edit("src/billing.py", Some(BILLING))[..] else {
-        panic!()
-    };
+    let [advice] = &shop.pages().advise_on_edit("src/billing.py", BILLING)[..] else { panic!() };
     assert!(
         advice.text.starts_with("This edit broke README.md:1: the page says 3, the code says 5")
     );
     assert_eq!(shop.pages().advise_on_removal().len(), 2);
+}
+
+#[test]
+fn each_way_in_which_an_edit_breaks_a_page_is_told() {
+    for (says, old, new) in [
+        ("Call `net_price()`.", "def net_price(", "def price_after_discount("),
+        ("Set `SHOP_DEBUG` to see more.", "SHOP_DEBUG", "STORE_VERBOSE"),
+        ("`Cart.clear` empties it.", "def clear(self):\n        self.items = []", ""),
+        ("See `src/billing.py`.", BILLING, ""),
+    ] {
+        let shop = Shop::with(&[("README.md", says)]);
+        if old == BILLING {
+            shop.remove("src/billing.py");
+        } else {
+            shop.edit("src/billing.py", old, new);
+        }
+        assert_eq!(shop.pages().advise_on_edit("src/billing.py", BILLING).len(), 1, "{says}");
+    }
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn on_files(scene: &Scene<'_>, files: &[(PathBuf, Use<'_>)]) -> Result<Vec<Advic
                     advice.extend(notes.advise_on_edit(&edit)?);
                 }
                 advice.extend(edit.advise_on_callers());
-                advice.extend(scene.call.pages()?.advise_on_edit(&path, before.as_deref()));
+                advice.extend(scene.call.pages()?.advise_on_edit(&path, &edit.text_before()));
                 (!scene.event.dialect.listens_before_tools())
                     .then(|| Touch::Edit(lines_of(change, file, true)))
             }
