@@ -9,6 +9,7 @@ pub mod action;
 pub mod past;
 pub mod transcript;
 
+mod amendments;
 mod capture;
 mod command;
 mod draft;
@@ -22,6 +23,7 @@ mod reminders;
 mod speech;
 mod text;
 
+pub use amendments::amendment_of;
 pub use capture::{Capture, Taken, episodes_of, is_followed};
 pub use command::Command;
 pub use failure::FailedCommand;

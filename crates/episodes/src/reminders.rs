@@ -6,6 +6,7 @@ use moorline_memory::episodes::{Episode, Fix, Handle, Remark, path_endings};
 use moorline_memory::{Memory, Result};
 use moorline_tree::{Checkout, ContentHash};
 
+use crate::amendments::amendment_of;
 use crate::failure::FailedCommand;
 use crate::lesson::teaches;
 use crate::places::{Source, Survival, survival_of};
@@ -62,7 +63,18 @@ pub fn correction_on(
             ""
         };
         let texts: Vec<&str> = found.iter().map(|it| &*it.0.text).collect();
-        let (place, day) = (one_line(symbol.unwrap_or(path), 100), day(episode.ended_at));
+        let place = one_line(symbol.unwrap_or(path), 100);
+        if let Some(later) = amendment_of(memory, &episode)? {
+            return Ok((!is_known(&later)).then(|| Reminder {
+                key: format!("amendment {}", later.id),
+                text: format!(
+                    "A later session ({}) seems to amend what the user said about {place} (`why` has both): {}",
+                    day(later.ended_at),
+                    quote(&later, None, CORRECTION_CHARS)
+                ),
+            }));
+        }
+        let day = day(episode.ended_at);
         return Ok(Some(Reminder {
             key: format!("correction {}", ContentHash::of(&texts).hex(8)),
             text: format!(
@@ -190,6 +202,7 @@ pub fn quote(episode: &Episode, question: Option<&str>, most: usize) -> String {
     }));
     parts.extend(episode.fixes.iter().map(|it| (1, "", told(it, true))));
     parts.extend(episode.closing.iter().map(|it| (3, "Closed", it.clone())));
+    parts.extend(episode.last_words.iter().map(|it| (2, "Last said", it.clone())));
     let mut order: Vec<usize> = (0..parts.len()).filter(|it| !parts[*it].2.is_empty()).collect();
     order.sort_by_cached_key(|at| {
         let text = parts[*at].2.to_lowercase();

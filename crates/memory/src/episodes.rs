@@ -273,10 +273,8 @@ fn collection(project: &str) -> String {
 
 /// What was said, and the names and commands that go with it.
 fn words(episode: &Episode) -> (String, String) {
-    let remarks = episode.remarks.iter().map(|it| &*it.text);
-    let said = [&*episode.asked].into_iter().chain(remarks).chain(episode.closing.as_deref());
     let places = episode.edits.iter().map(|it| it.place().to_string());
     let fixes = episode.fixes.iter().map(|it| [&*it.failure.command, &it.failure.error].join(" "));
     let keywords = places.chain(episode.names.iter().cloned()).chain(fixes);
-    (said.collect::<Vec<_>>().join("\n\n"), keywords.collect::<Vec<_>>().join("\n"))
+    (episode.said(), keywords.collect::<Vec<_>>().join("\n"))
 }

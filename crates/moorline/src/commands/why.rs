@@ -94,10 +94,12 @@ fn of_note(note: &NoteReason) -> Vec<String> {
 }
 
 fn of_session(session: &SessionReason) -> Vec<String> {
+    let amended = session.perhaps_amended_by.as_ref().map(|it| format!("perhaps amended by {it}"));
     let facts = [
         Some(&*session.item_id),
         Some(&session.date),
         session.still_there.map(StillThere::in_words),
+        amended.as_deref(),
     ];
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join("  ");
     [vec![bold("An agent's session"), dim(&one_line(&facts))], quoted(&session.said)].concat()

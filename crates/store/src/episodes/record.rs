@@ -153,6 +153,13 @@ impl Episode {
         self.remarks.iter().filter(|it| it.is_correction)
     }
 
+    /// The request, the user's later words and the closing message.
+    pub fn said(&self) -> String {
+        let remarks = self.remarks.iter().map(|it| &*it.text);
+        let parts = [&*self.asked].into_iter().chain(remarks).chain(self.closing.as_deref());
+        parts.collect::<Vec<_>>().join("\n\n")
+    }
+
     /// The symbols that it edited in a file.
     pub fn symbols_in<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
         self.edits.iter().filter(move |it| it.path == path).filter_map(|it| it.symbol.as_deref())

@@ -20,6 +20,19 @@ pub(super) struct Candidate {
     pub(super) is_latest: bool,
 }
 
+/// An item that is there already, as a revert is when what it undid matches too, has its weights joined.
+pub(super) fn add(
+    found: &mut Vec<Candidate>,
+    reason: Reason,
+    weight: f32,
+    join: fn(f32, f32) -> f32,
+) {
+    match found.iter_mut().find(|it| it.reason.id() == reason.id()) {
+        Some(known) => known.weight = join(known.weight, weight),
+        None => found.push(Candidate { reason, weight, is_latest: false }),
+    }
+}
+
 /// In bytes, which is nearer to tokens than characters are.
 pub(super) fn size(value: &impl Serialize) -> usize {
     serde_json::to_string(value).map_or(0, |text| text.len())
@@ -31,8 +44,9 @@ pub(super) fn fit(mut candidates: Vec<Candidate>, question: &str, room: usize) -
     if let Some(at) = candidates.iter().position(|it| it.is_latest).filter(|at| *at >= LEADERS) {
         candidates[LEADERS - 1..=at].rotate_right(1);
     }
+    let shares = shares(&candidates);
     let cut = |at: usize, scale: f32| {
-        let chars = (room as f32 * scale * SHARES[at.min(SHARES.len() - 1)]) as usize;
+        let chars = (room as f32 * scale * shares[at.min(shares.len() - 1)]) as usize;
         candidates[at].reason.cut(question, if chars < LEAST_CHARS { 0 } else { chars })
     };
     let leaders = |scale| (0..candidates.len().min(LEADERS)).map(|at| cut(at, scale)).collect();
@@ -48,4 +62,16 @@ pub(super) fn fit(mut candidates: Vec<Candidate>, question: &str, room: usize) -
         items.push(item);
     }
     items
+}
+
+/// An item that weighs much less than the first gives it some of its room.
+fn shares(candidates: &[Candidate]) -> [f32; 4] {
+    let mut shares = SHARES;
+    for (at, candidate) in candidates.iter().enumerate().take(LEADERS).skip(1) {
+        let ratio = candidate.weight / candidates[0].weight.max(f32::EPSILON);
+        let given = SHARES[at] * (1.0 - ratio.clamp(0.5, 1.0).powi(2));
+        shares[at] -= given;
+        shares[0] += given;
+    }
+    shares
 }

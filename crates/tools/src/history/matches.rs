@@ -5,7 +5,7 @@ use moorline_index::{Confidence, Hit, Mode};
 use moorline_memory::notes::{self, NoteFilter, ReadScope, Tier};
 use moorline_moored::error::failure;
 
-use super::budget::Candidate;
+use super::budget::{Candidate, add};
 use super::reason::Reason;
 use super::sessions;
 use super::sources::{self, Gathered};
@@ -18,15 +18,18 @@ const SUBJECTS: usize = 3;
 const NAMED: f32 = 0.6;
 /// On the scale of [`moorline_history::Trace::weights`], what gains all of it.
 const TELLING: f32 = 8.0;
+/// What is left of a hit that has no word of the question, and is not close in meaning.
+const UNLIKELY: f32 = 0.5;
 
 /// The best matches in commits, notes and sessions, and what is tied to the code that it names.
 pub(super) fn of(call: &Call, query: &str) -> Result<Gathered> {
     let limit = HITS_OF_A_SOURCE;
     let commits = call.search_history(&Search { query, limit, since: None, until: None })?;
-    let mut found = Vec::new();
-    for commit in &commits.found {
-        add(&mut found, Reason::of_hit(commit), weight(&commit.hit), f32::max);
-    }
+    let mut hits: Vec<_> = commits
+        .found
+        .into_iter()
+        .map(|it| (Reason::of_hit(&it), doubted(it.hit, commits.confidence)))
+        .collect();
     let mut is_likely = commits.confidence > Confidence::Low;
     if let Some(moored) = call.existing_notes()? {
         let memory = moored.memory();
@@ -43,17 +46,18 @@ pub(super) fn of(call: &Call, query: &str) -> Result<Gathered> {
         })?;
         for notes::Found { item, hit } in findings.found {
             if let notes::Item::Note(note, _) = item {
-                add(&mut found, Reason::of_note(moored.judged(*note)), weight(&hit), f32::max);
+                hits.push((
+                    Reason::of_note(moored.judged(*note)),
+                    doubted(hit, findings.confidence),
+                ));
             }
         }
         let episodes = memory.episodes().search(&memory.query(query, Mode::Hybrid, limit))?;
         // Only the other searches say how sure they are.
         is_likely |= findings.confidence > Confidence::Low || !episodes.is_empty();
-        for (episode, hit) in episodes {
-            add(&mut found, sessions::of_hit(call, episode), weight(&hit), f32::max);
-        }
+        hits.extend(episodes.into_iter().map(|(it, hit)| (sessions::of_hit(call, it), hit)));
     }
-    let question = Question::new(query);
+    let (mut found, question) = (weighed(hits), Question::new(query));
     for subject in
         call.require_tree_view()?.subjects_in(query).map_err(failure)?.iter().take(SUBJECTS)
     {
@@ -71,15 +75,22 @@ pub(super) fn of(call: &Call, query: &str) -> Result<Gathered> {
     Ok(Gathered { candidates: found, degraded, ..Gathered::default() })
 }
 
-/// An item that is there already, as a revert is when what it undid matches too, has its weights joined.
-fn add(found: &mut Vec<Candidate>, reason: Reason, weight: f32, join: fn(f32, f32) -> f32) {
-    match found.iter_mut().find(|it| it.reason.id() == reason.id()) {
-        Some(known) => known.weight = join(known.weight, weight),
-        None => found.push(Candidate { reason, weight, is_latest: false }),
+/// Every source has a best hit, even one that holds no answer.
+fn doubted(mut hit: Hit, confidence: Confidence) -> Hit {
+    if confidence == Confidence::Low && hit.keyword_rank.is_none() {
+        hit.score *= UNLIKELY;
     }
+    hit
 }
 
 /// A score only orders the hits of one source. Closeness in meaning can be compared across them.
-fn weight(hit: &Hit) -> f32 {
-    hit.score * (0.3 + hit.similarity.unwrap_or(0.3).max(0.0))
+/// What has no vector yet, as the newest episodes have not, counts as close as any.
+fn weighed(hits: Vec<(Reason, Hit)>) -> Vec<Candidate> {
+    let closest = hits.iter().filter_map(|it| it.1.similarity).reduce(f32::max).unwrap_or(0.3);
+    let mut found = Vec::new();
+    for (reason, hit) in hits {
+        let weight = hit.score * (0.3 + hit.similarity.unwrap_or(closest).max(0.0));
+        add(&mut found, reason, weight, f32::max);
+    }
+    found
 }

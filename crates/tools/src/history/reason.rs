@@ -30,8 +30,11 @@ pub struct SessionReason {
     pub said: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub still_there: Option<StillThere>,
+    /// A later episode that changes its mind on the same subject.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub perhaps_amended_by: Option<String>,
     #[serde(skip)]
-    episode: Arc<Episode>,
+    pub(super) episode: Arc<Episode>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -158,6 +161,7 @@ impl Reason {
             date: episode.ended_at.timestamp().strftime("%Y-%m-%d").to_string(),
             said: String::new(),
             still_there,
+            perhaps_amended_by: None,
             episode: Arc::new(episode),
         })
     }

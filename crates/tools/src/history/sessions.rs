@@ -1,12 +1,12 @@
 //! The episodes of past sessions that explain some code.
 
 use moorline_anchors::Subject;
-use moorline_episodes::{Survival, survival};
+use moorline_episodes::{Survival, amendment_of, survival};
 use moorline_history::{Question, StillThere, Trace};
 use moorline_memory::episodes::{Episode, Handle, path_endings};
 use moorline_tree::File;
 
-use super::budget::Candidate;
+use super::budget::{Candidate, add};
 use super::reason::Reason;
 use crate::{Call, Result};
 
@@ -18,6 +18,9 @@ const EDITED: f32 = 2.2;
 const SPOKEN_OF: f32 = 1.5;
 /// Each newer episode takes this much from an older one, which it may have overturned.
 const AGE: f32 = 0.25;
+/// Amendments are sought for so many of the weightiest episodes, each of which keeps this share.
+const LEADING_EPISODES: usize = 4;
+const AMENDED: f32 = 0.9;
 
 /// Those that edited the code, under any of its names and paths, or spoke of it.
 pub(super) fn about(
@@ -58,10 +61,7 @@ pub(super) fn about(
             (None, true) => SPOKEN_OF,
         };
         let standing = still_there.map_or(1.0, StillThere::weight);
-        let remarks = episode.remarks.iter().map(|it| &*it.text);
-        let said: Vec<&str> =
-            remarks.chain([&*episode.asked]).chain(episode.closing.as_deref()).collect();
-        let weight = own * standing / (1.0 + AGE * age as f32) + question.bonus(&said.join("\n"));
+        let weight = own * standing / (1.0 + AGE * age as f32) + question.bonus(&episode.said());
         Candidate { reason: Reason::of_episode(episode, still_there), weight, is_latest: false }
     };
     Ok(found.into_iter().enumerate().map(candidate).collect())
@@ -71,6 +71,28 @@ pub(super) fn about(
 pub(super) fn of_hit(call: &Call, episode: Episode) -> Reason {
     let still_there = still_there(&episode, |path| text_of(call, path));
     Reason::of_episode(episode, still_there)
+}
+
+/// Puts what amends an episode before it, so that an overturned decision never stands alone.
+pub(super) fn add_amendments(call: &Call, candidates: &mut Vec<Candidate>) -> Result<()> {
+    candidates.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let mut amendments = Vec::new();
+    let sessions = candidates.iter_mut().filter_map(|it| match &mut it.reason {
+        Reason::Session(session) => Some((session, &mut it.weight)),
+        _ => None,
+    });
+    for (session, weight) in sessions.take(LEADING_EPISODES) {
+        if let Some(later) = amendment_of(&call.memory()?, &session.episode)? {
+            let reason = of_hit(call, later);
+            session.perhaps_amended_by = Some(reason.id().to_owned());
+            amendments.push((reason, *weight));
+            *weight *= AMENDED;
+        }
+    }
+    for (reason, weight) in amendments {
+        add(candidates, reason, weight, f32::max);
+    }
+    Ok(())
 }
 
 fn text_of(call: &Call, path: &str) -> Option<String> {

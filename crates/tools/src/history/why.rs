@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::reason::Reason;
 use super::sources::{self, Gathered};
-use super::{budget, matches};
+use super::{budget, matches, sessions};
 use crate::arguments::{Count, Phrase};
 use crate::results::Success;
 use crate::{Call, Error, Result, Spec, Tool};
@@ -88,7 +88,8 @@ impl Tool for Why {
             }
             None => (None, matches::of(call, question)?),
         };
-        let Gathered { candidates, trace, degraded } = gathered;
+        let Gathered { mut candidates, trace, degraded } = gathered;
+        sessions::add_amendments(call, &mut candidates)?;
         let LeftOut { layout, bots, vendored } = trace.left_out;
         let mut answer = Reasons {
             status: Success::Ok,

@@ -171,3 +171,25 @@ fn a_question_that_names_code_brings_its_history() {
     let mut items = answer["items"].as_array().unwrap().iter();
     assert!(items.any(|it| it["tried"]["subject"] == "Cache the rate"), "{answer}");
 }
+
+#[test]
+fn a_session_without_a_vector_yet_is_not_buried_and_its_amendment_leads() {
+    let sandbox = shop(Sandbox::with_model().on_sqlite());
+    sandbox.text(&["index", "--history"]);
+    let take = |name: &str, hour, said: &str| {
+        let mut session = Transcript::new(Format::Claude, name, &sandbox.project);
+        let file =
+            session.at_hour(hour).user(said).agent("Agreed.").save(&sandbox.path("transcripts"));
+        sandbox.text(&["episodes", "take", file.to_str().unwrap()]);
+    };
+    let ask =
+        || sandbox.json(&["why", "--question", "Do buyers pay for gift wrap?"])["items"].take();
+    take("one", 1, "Gift wrap is free for buyers whose parcel weighs under two kilos.");
+    assert_eq!(ask()[0]["kind"], "session", "{}", ask());
+    take("two", 9, "From now on a parcel is free only if it weighs under one kilo.");
+    let items = ask();
+    assert!(items[0]["said"].as_str().unwrap().contains("under one kilo"), "{items}");
+    let mut items = items.as_array().unwrap().iter();
+    let later = &items.next().unwrap()["item_id"];
+    assert!(items.any(|it| it["perhaps_amended_by"] == *later));
+}

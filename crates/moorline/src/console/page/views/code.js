@@ -25,7 +25,7 @@ import { hasTree, mayWrite } from "../session.js";
 import { spoken, word } from "../words.js";
 
 /** @typedef {{reference: string, path: string, language?: string, symbol?: Claim, first_line: number, text?: string, members: Claim[], notes: Item[]}} Source */
-/** @typedef {{kind: string, item_id?: string, commit?: string, date: string, subject?: string, said?: string, because?: string, change?: string, tried?: Reason, still_there?: string}} Reason */
+/** @typedef {{kind: string, item_id?: string, commit?: string, date: string, subject?: string, said?: string, because?: string, change?: string, tried?: Reason, still_there?: string, perhaps_amended_by?: string}} Reason */
 
 /** @type {Record<string, string>} */
 const REMAINS = { yes: "still there", partly: "partly still there", no: "no longer there" };
@@ -75,12 +75,14 @@ function reasonRow({
   change,
   tried,
   still_there,
+  perhaps_amended_by,
 }) {
   const about = meta(
     commit && inCode(commit),
     date,
     change && word(change),
     still_there && REMAINS[still_there],
+    perhaps_amended_by && "perhaps amended by a later session",
   );
   if (kind === "session") {
     return linkRow(
