@@ -10,9 +10,13 @@ pub(crate) const TAKE_A_KEY: &str = "aesgcm anthropic createhmac fernet mailgun 
     github hmac256 hmac384 hmac512 telebot telegraf authenticationheadervalue";
 /// The same for a longer literal that is no hash, after any name that ends in one of these.
 const CLIENTS: &str = "api bot client credential credentials";
-/// The same, after one of [`SIGNERS`] and a dot.
-pub(crate) const SIGN: &str = "decode encode new sign verify";
-const SIGNERS: [&str; 3] = ["jwt.", "JWT.", "hmac."];
+/// The same for these methods, after what owns them.
+pub(crate) const KEYED_METHODS: [(&str, &str); 4] = [
+    ("jwt.", "decode encode new sign verify"),
+    ("hmac.", "new"),
+    ("bot.", "login run start"),
+    ("client.", "login"),
+];
 
 pub(crate) fn is_client(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
@@ -24,15 +28,19 @@ fn is_named(text: &str, literal: &str) -> bool {
     before.trim_end_matches(['"', '\'', '`', ' ']).ends_with(['=', ':', '>'])
 }
 
-/// The keys in the call of `name`, which is a slice of `text` and is followed by `(`.
+/// The keys in the call of `name`, which is a slice of `text` and is followed by its arguments.
 pub(crate) fn keys<'t>(text: &'t str, name: &str) -> Vec<&'t str> {
     let place = range_in(text, name);
-    let is_signer = || SIGNERS.iter().any(|it| tail(&text[..place.start], 5).ends_with(it));
-    let is_known = is_in(TAKE_A_KEY, name) || is_in(SIGN, name) && is_signer();
+    let is_held = || {
+        let mut methods = KEYED_METHODS.iter();
+        methods.any(|it| ends_with_any_case(&text[..place.start], it.0) && is_in(it.1, name))
+    };
+    let is_known = is_in(TAKE_A_KEY, name) || is_held();
     if !is_known && !is_client(name) {
         return Vec::new();
     }
-    let (call, mut depth) = (head(&text[place.end..], 400), 0);
+    let call = head(&text[place.end..], 400);
+    let (call, mut depth) = (&call[call.find('(').unwrap_or(0)..], 0);
     let end = call.find(|letter| {
         depth += i32::from(letter == '(') - i32::from(letter == ')');
         depth == 0

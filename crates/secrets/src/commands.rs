@@ -36,13 +36,17 @@ const CALLS: &str = "auth authenticate basicauth basic_auth getconnection httpba
 const OWNERS: &str = "awsbasiccredentials credentials keystore wifi";
 /// These take a password straight after a user's name, whatever follows it.
 const CONNECTS: &str = "connect mysql_real_connect mysqli mysqli_connect sequelize";
+/// The first argument of a call that ends so is a password.
+const TAKE_A_PASSWORD: &str = ".auth :auth argon2.hash bcrypt.hash bcrypt.hashSync bcrypt.hashpw";
 const USERS: &str = "admin postgres root sa";
 /// The second argument after these words of a command is a password.
 const USER_COMMANDS: &str = "add_user change_password authenticate_user";
 
 static PROGRAM_STARTS: LazyLock<Starts> = LazyLock::new(|| Starts::of(FLAGS.map(|it| it.0)));
-static CALL_STARTS: LazyLock<Starts> =
-    LazyLock::new(|| Starts::of([CALLS, CONNECTS, calls::TAKE_A_KEY, calls::SIGN]));
+static CALL_STARTS: LazyLock<Starts> = LazyLock::new(|| {
+    let methods = calls::KEYED_METHODS.map(|it| it.1);
+    Starts::of([CALLS, CONNECTS, "hash", calls::TAKE_A_KEY].into_iter().chain(methods))
+});
 
 pub(crate) fn find<'t>(text: &'t str, found: &mut Vec<&'t str>) {
     let words = text.split(|it| !is_name_letter(it) && it != '-').filter(|it| it.len() >= 2);
@@ -50,7 +54,12 @@ pub(crate) fn find<'t>(text: &'t str, found: &mut Vec<&'t str>) {
         let rest = after(text, word);
         if rest.starts_with('(') && (CALL_STARTS.admit(word) || calls::is_client(word)) {
             found.extend(calls::keys(text, word));
+            found.extend(password_given_first(&text[..text.len() - rest.len()], rest));
             found.extend(is_in(CONNECTS, word).then(|| password_after_admin(rest)).flatten());
+        }
+        // `require("stripe")("V")`.
+        if ["')(", "\")("].iter().any(|it| rest.starts_with(it)) {
+            found.extend(calls::keys(text, word));
         }
         let method = rest.strip_prefix('.').or_else(|| rest.strip_prefix("::"));
         if let Some(method) = method.filter(|_| is_in(OWNERS, word)) {
@@ -75,7 +84,9 @@ pub(crate) fn find<'t>(text: &'t str, found: &mut Vec<&'t str>) {
             Some(b':' | b'*') => {
                 // Under any heading, an administrator's name and a slash lead to a password.
                 let pair = head(rest, 400).trim_start_matches([':', '*', ' ']);
-                let is_admin = ["admin / ", "root / "].iter().any(|it| pair.starts_with(it));
+                let is_admin = ["admin / ", "root / ", "`admin` / ", "`root` / "]
+                    .iter()
+                    .any(|it| pair.starts_with(it));
                 (is_admin || is_in("login account", word)).then(|| password_of_pair(pair)).flatten()
             }
             _ => None,
@@ -87,6 +98,15 @@ pub(crate) fn find<'t>(text: &'t str, found: &mut Vec<&'t str>) {
             found.extend(password_after_user(head(after(text, user), 200)));
         }
     }
+}
+
+/// `bcrypt.hash("V", 10)`, `redis.auth("V")`.
+fn password_given_first<'t>(callee: &str, call: &'t str) -> Option<&'t str> {
+    let takes_one = TAKE_A_PASSWORD.split(' ').any(|it| callee.ends_with(it));
+    let (password, rest) = quoted(&call[1..]).filter(|_| takes_one)?;
+    // Before another argument, `auth` takes a user's name.
+    let is_user = callee.ends_with("auth") && !rest.starts_with(')');
+    (!is_user && Label::Password.accepts(Link::Likely, password)).then_some(password)
 }
 
 /// `connect(host, "root", "V", "shop")`.
@@ -158,6 +178,7 @@ fn after_word<'t>(word: &str, rest: &'t str) -> Option<&'t str> {
                 .next()?;
             label.accepts(Link::Likely, value).then_some(value)
         }
+        "account" | "user" if next.starts_with("is ") => password_of_pair(&next[3..]),
         "in" | "login" | "Login"
             if next.starts_with("with ") || next.starts_with("as ") || next.starts_with("is ") =>
         {

@@ -39,7 +39,7 @@ const CREDENTIAL_KINDS: &str = "access account admin api app application auth au
     bearer bot client crypto decryption deploy encryption github gitlab hmac jwt licence license \
     master npm oauth personal priv private refresh secret security service signing \
     slack subscription vault webhook mailgun openai sendgrid stripe twilio";
-const OTHER_KINDS: &str = "anon cache cancel cancellation composite continuation dedup foreign gpg \
+const OTHER_KINDS: &str = "cache cancel cancellation composite continuation dedup foreign gpg \
     hash host idempotency lookup map next object page pagination partition pgp primary pub public \
     publishable routing row shard site sort storage sync translation unique";
 /// After a credential's name, these leave it one.

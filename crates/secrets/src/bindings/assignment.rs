@@ -68,7 +68,8 @@ impl<'t> Occurrence<'t> {
                 || !literal.is_ascii() && !literal.contains(|it: char| it.is_ascii_digit());
             let is_unsure = is_caption
                 || is_code_span && (self.label < Label::Password || literal.contains('_'));
-            self.offer(if is_unsure { Link::Likely } else { link }, literal, found)
+            is_code_span && self.read_pair(start, found)
+                || self.offer(if is_unsure { Link::Likely } else { link }, literal, found)
         } else {
             self.read_bare(operator, is_tight, link, start, found)
         };

@@ -10,8 +10,8 @@ use crate::Syntax;
 use crate::literals;
 use crate::names::{Label, Link, is_product, is_vague, label};
 use crate::text::{
-    after, first_line, head, is_in, is_name_letter, is_upper_case, last_line, pieces, range_in,
-    skip_blanks, span, tail,
+    after, first_line, head, indentation, is_in, is_name_letter, is_upper_case, last_line, pieces,
+    range_in, skip_blanks, span, tail,
 };
 use crate::values::is_hash;
 
@@ -29,6 +29,9 @@ const FOREIGN: [&str; 11] = [
     "パスワード",
     "비밀번호",
 ];
+/// Under these, a bare `key` is a credential.
+const KEY_HEADINGS: &str =
+    "api auth encryption jwt license mailgun openai sendgrid signing stripe twilio";
 /// The longest first, where one starts another.
 const OPERATORS: [&str; 22] = [
     "===", "!==", "||=", "??=", "::=", "==", "!=", ":=", "=>", "?=", "+=", "<-", "->", ":-", "||",
@@ -59,6 +62,9 @@ pub(crate) fn find<'t>(text: &'t str, syntax: Syntax, found: &mut Vec<&'t str>) 
             if found.len() == known {
                 occurrence.read_nearby(found);
             }
+            if found.len() == known {
+                occurrence.read_back_reference(found);
+            }
             // What was found is not searched again.
             let ends = found[known..].iter().map(|it| range_in(text, it).end);
             rest = &text[ends.fold(text.len() - rest.len(), usize::max)..];
@@ -74,8 +80,10 @@ pub(crate) fn find<'t>(text: &'t str, syntax: Syntax, found: &mut Vec<&'t str>) 
 
 /// Whether `name` is the first key under a heading that makes it a credential: `jwt:`, `[stripe]`.
 fn is_its_key(heading: &str, gap: &str, name: &str) -> bool {
-    let headings = "api auth encryption jwt license mailgun openai sendgrid signing stripe twilio";
-    is_in("key", name) && is_in(headings, heading) && gap.contains([':', ']']) && !gap.contains(',')
+    is_in("key", name)
+        && is_in(KEY_HEADINGS, heading)
+        && gap.contains([':', ']'])
+        && !gap.contains(',')
 }
 
 /// One occurrence of a credential's name.
@@ -103,10 +111,13 @@ impl<'t> Occurrence<'t> {
         let syntax = if is_comment || is_in_string { Syntax::Prose } else { syntax };
         let is_parameter = before.ends_with(['?', '&']) && after.starts_with('=');
         let is_given = syntax == Syntax::Prose && after.starts_with(" is ") && is_qualified(line);
+        let is_used =
+            ["with the ", "using the ", "with this "].iter().any(|it| before.ends_with(it));
         let is_flag = before.ends_with(" --");
         let is_named = label == Label::Key
             && (is_parameter
-                || is_in("key", name) && (is_given || is_flag)
+                || is_in("key", name)
+                    && (is_given || is_used || is_flag || is_under_heading(before))
                 || names_a_service(name, after));
         let label = if is_named { Label::NamedKey } else { label };
         Self { name, label, syntax, before, after }
@@ -126,6 +137,12 @@ impl<'t> Occurrence<'t> {
         is_upper_case(self.name) && self.name.is_ascii()
     }
 
+    /// After a user's name, "pass" is no longer vague.
+    fn is_vague(&self) -> bool {
+        let follows_user = || pieces(self.line()).any(|it| is_in("login user username", it));
+        is_vague(self.name) && !(is_in("pass", self.name) && follows_user())
+    }
+
     fn offer(&self, link: Link, value: &'t str, found: &mut Vec<&'t str>) -> bool {
         let link = if is_vague(self.name) { link.min(Link::Likely) } else { link };
         // The header's scheme is no part of the credential.
@@ -135,11 +152,12 @@ impl<'t> Occurrence<'t> {
         };
         let is_own_name =
             pieces(value).map(str::to_lowercase).eq(pieces(self.name).map(str::to_lowercase));
+        let between = || first_line(head(self.after, 200)).split_once(value).map_or("", |it| it.0);
         // "The commit that fixed the token is …".
         let is_commit = self.syntax == Syntax::Prose
             && link != Link::Bound
             && is_hash(value)
-            && pieces(self.line()).any(|it| is_in("commit commits merged revision sha", it));
+            && [self.line(), between()].into_iter().any(speaks_of_commits);
         let is_secret = !is_own_name && !is_commit && self.label.accepts(link, value);
         found.extend(is_secret.then_some(value));
         is_secret
@@ -173,10 +191,23 @@ impl<'t> Occurrence<'t> {
     }
 }
 
-/// Whether the words before "key" hold a product's name, as in "our Acme events key".
+fn speaks_of_commits(text: &str) -> bool {
+    pieces(text).any(|it| is_in("commit commits merged revision sha", it))
+}
+
+/// Whether the words before "key" make it somebody's, as in "our Acme events key" or "my new key".
 fn is_qualified(line: &str) -> bool {
     let mut words = line.split_whitespace().rev().take(2);
-    words.any(|it| it.chars().all(char::is_alphabetic) && is_product(it))
+    is_in("correct my new old our right your", words.clone().next().unwrap_or_default())
+        || words.any(|it| it.chars().all(char::is_alphabetic) && is_product(it))
+}
+
+/// Whether the line that ends `before` is nested under a heading that makes its `key` a credential.
+fn is_under_heading(before: &str) -> bool {
+    let own = indentation(last_line(before));
+    let mut above = before.rsplit('\n').skip(1).filter(|it| !it.trim().is_empty());
+    let heading = above.find(|it| indentation(it) < own).and_then(|it| pieces(it).last());
+    heading.is_some_and(|it| is_in(KEY_HEADINGS, it))
 }
 
 /// "The key for the weather API", which is no key of a map.

@@ -12,7 +12,7 @@ use crate::values::is_hash;
 /// How far along the line a value is looked for.
 const REACH: usize = 160;
 /// After these stands an id.
-const BEFORE_IDS: &str = "at build by checksum commit digest etag file fingerprint for from hash \
+pub(super) const BEFORE_IDS: &str = "at build by checksum commit digest etag file fingerprint for from hash \
     id in integrity job name nonce of on public ref request rev revision run see sha since trace \
     user username uuid version";
 /// Only after these is what may be a commit or a UUID taken for a credential.

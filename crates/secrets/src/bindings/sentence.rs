@@ -1,10 +1,14 @@
 //! A name and a value with words, or only space, between them.
 
+use super::nearby::BEFORE_IDS;
 use super::{Occurrence, is_caption, skip_emphasis};
 use crate::Syntax;
 use crate::literals::{self, bare, quoted};
-use crate::names::{Label, Link, is_vague};
-use crate::text::{after, first_line, head, is_in, is_upper_case, pieces, skip_blanks, span};
+use crate::names::{Label, Link};
+use crate::text::{
+    after, first_line, head, is_in, is_upper_case, pieces, skip_blanks, skip_space, span,
+};
+use crate::values::is_hash;
 
 const LINKING_VERBS: &str = "is was are becomes equals ist lautet est es é 是 为 は";
 /// These may stand between a name and its value in a sentence.
@@ -13,7 +17,11 @@ const ASIDES: &str = "actually again always been changed currently got has just 
 const PREPOSITIONS: &str = "at for from in of on to used we i that";
 
 /// After these, "V for the password" gives the password.
-const TYPING_VERBS: &str = "enter put try type use using";
+const TYPING_VERBS: &str = "and enter entered put try type use used uses using with";
+/// After these comes the value of something that was named before.
+const BACK_REFERENCES: &str = "it's now|it’s now|it is now|it's|it’s|it is|it is:|it to|one is|one:|\
+    value is|value:|provided:|which is|which was|use:|using";
+const TIMES: &str = "again earlier just last now recently this today yesterday";
 
 /// In "the password reset page", the name only describes another noun.
 fn describes_another_noun(rest: &str) -> bool {
@@ -36,7 +44,8 @@ impl<'t> Occurrence<'t> {
             return;
         }
         let words: Vec<&str> = self.line().split_whitespace().rev().take(7).collect();
-        let Some(article) = words.iter().take(4).position(|it| is_in("my our the your", it)) else {
+        let is_article = |it: &&str| is_in("its my our the their your", it);
+        let Some(article) = words.iter().take(4).position(is_article) else {
             return;
         };
         let [link, value, earlier @ ..] = &words[article + 1..] else { return };
@@ -45,8 +54,46 @@ impl<'t> Occurrence<'t> {
             Some(word) => *link == "is" && word.ends_with(['.', ',', ':', '-']),
             None => *link == "is",
         };
-        if is_given && !is_vague(self.name) {
+        if is_given && !self.is_vague() {
             self.offer(Link::Likely, literals::value(value).0, found);
+        }
+    }
+
+    /// "We changed the password last week, it's now V".
+    pub(super) fn read_back_reference(&self, found: &mut Vec<&'t str>) {
+        let text = head(self.after, 200);
+        // Before another noun, as in "the password form", the name is not what "it" means.
+        let ends_phrase = text.starts_with(['.', ',', ';', '?', '!'])
+            || pieces(text).next().is_some_and(|word| {
+                word.ends_with("ed")
+                    || [PREPOSITIONS, ASIDES, LINKING_VERBS, TIMES].iter().any(|it| is_in(it, word))
+            });
+        if self.syntax != Syntax::Prose || self.label < Label::NamedKey || !ends_phrase {
+            return;
+        }
+        let lowercase = text.to_ascii_lowercase();
+        let phrases = BACK_REFERENCES.split('|').flat_map(|it| lowercase.match_indices(it));
+        let phrases = phrases.filter(|it| lowercase[..it.0].ends_with(' '));
+        // Whatever a sentence about it ends by announcing is its value, unless that is an id.
+        let colon = first_line(text).match_indices(':').find(|(at, _)| {
+            !text[..*at].contains(". ")
+                && pieces(&text[..*at]).last().is_some_and(|it| !is_in(BEFORE_IDS, it))
+        });
+        for (at, phrase) in phrases.chain(colon) {
+            let rest = &self.after[at + phrase.len()..];
+            let start = skip_emphasis(skip_space(rest));
+            let (value, next) = literals::value(start);
+            let is_last = first_line(head(next, 80)).trim_end_matches(['.', ' ']).is_empty();
+            let is_close = !text[..at].contains('\n') && phrase != ":";
+            let link = if start.starts_with('`') || phrase == ":" && !is_hash(value) {
+                Link::Nearby
+            } else {
+                Link::Likely
+            };
+            let is_given = start.len() < rest.len() && (is_last || is_close && phrase != "using");
+            if is_given && self.offer(link, value, found) {
+                return;
+            }
         }
     }
 
@@ -86,6 +133,15 @@ impl<'t> Occurrence<'t> {
                 rest = next;
                 continue;
             }
+            // "The token (V) is in the bundle".
+            let aside =
+                start.strip_prefix('(').filter(|_| step == 0 && self.syntax == Syntax::Prose);
+            let aside = aside.map(|it| span(head(it, 200), |it| it != ')').0);
+            if aside.is_some_and(|it| {
+                it.len() >= 16 && !it.contains(' ') && self.offer(Link::Likely, it, found)
+            }) {
+                return;
+            }
             let word = span(head(start, 2000), |it| !it.is_whitespace()).0;
             let verb = LINKING_VERBS
                 .split(' ')
@@ -120,7 +176,7 @@ impl<'t> Occurrence<'t> {
                     _ if !is_linked
                         && !is_directive
                         && (self.label == Label::Key && self.syntax != Syntax::Prose
-                            || is_vague(self.name)) =>
+                            || self.is_vague()) =>
                     {
                         return;
                     }
@@ -135,19 +191,16 @@ impl<'t> Occurrence<'t> {
                     return self.read_block(rest, false, found);
                 }
                 is_linked = !is_in("commit sha id hash", word.trim_end_matches(':'));
-            } else if word.ends_with(['.', ',', ';']) {
-                return;
             } else {
                 // "Set the password to V", but "the password to the router is V".
-                if step == 1
-                    && is_in_aside
-                    && self.syntax != Syntax::Code
-                    && self.offer(Link::Likely, bare(start), found)
+                let is_next = step == 1 && is_in_aside && self.syntax != Syntax::Code;
+                if is_next && self.offer(Link::Likely, bare(start), found)
+                    || word.ends_with(['.', ',', ';'])
                 {
                     return;
                 }
                 is_in_aside =
-                    step == 0 && is_in("to", word) || is_in("of", word) && self.is_variable();
+                    step == 0 && is_in("of to", word) || is_in("of", word) && self.is_variable();
                 is_linked = is_in_aside && quoted(skip_blanks(rest)).is_some();
             }
         }
