@@ -44,12 +44,14 @@ impl MooredNotes {
                             anchors.iter().zip(&verdicts).filter(|it| !is_dispensable(it.1));
                         let accepted = judged.map(|it| self.accept(tree, note, it.0));
                         let mut accepted: Vec<Anchor> = accepted.collect::<Result<_>>()?;
-                        if accepted.len() < anchors.len() {
-                            let mut today =
-                                tree.moor_mentions(&note.text).map_err(failure)?.anchors;
-                            today.retain(|new| !accepted.iter().any(|it| it.covers(new)));
-                            accepted.append(&mut today);
-                        }
+                        let today = if accepted.len() < anchors.len() {
+                            tree.moor_mentions(&note.text).map(|it| it.anchors)
+                        } else {
+                            tree.moor_extracted(&note.text, &verdicts)
+                        };
+                        let mut today = today.map_err(failure)?;
+                        today.retain(|new| !accepted.iter().any(|it| it.covers(new)));
+                        accepted.append(&mut today);
                         require_seen(note, &verdicts, seen)?;
                         Ok((accepted, None))
                     }

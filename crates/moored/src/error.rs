@@ -7,7 +7,7 @@ pub fn failure(error: moorline_anchors::Error) -> Error {
     match error {
         moorline_anchors::Error::Tree(error) => error.into(),
         moorline_anchors::Error::BadRevision(message) => Error::invalid(message)
-            .with_hint("`base` is a branch, tag or commit that `git log` accepts, such as main."),
+            .with_hint("`base` is a branch, tag or commit that `git log` accepts, such as HEAD~1."),
         git @ moorline_anchors::Error::Git(_) => Error::new(Code::Unavailable, git.to_string())
             .with_hint(
                 "Check that `git status` works in the project, as the user who runs Moorline.",

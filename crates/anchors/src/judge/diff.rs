@@ -33,8 +33,26 @@ impl TreeView {
             Some(span) => excerpt(span)?,
             None => (String::new(), vec![seen.lines]),
         };
+        let file = today.and_then(|it| it.document.text()).unwrap_or_default();
+        let old = without_unused_context(old, seen.lines, &new.0, file);
         Some(between(&old, &new)).filter(|diff| !diff.is_empty())
     }
+}
+
+/// A constant that the code no longer uses has left its context, but was not deleted from the `file`.
+fn without_unused_context(old: Excerpt, own: (u32, u32), new: &str, file: &str) -> Excerpt {
+    let mut lines = old.0.split_inclusive('\n');
+    let mut kept = Excerpt::default();
+    for range in &old.1 {
+        let text: String =
+            lines.by_ref().take((range.1.saturating_sub(range.0) + 1) as usize).collect();
+        let is_context = range.1 < own.0 || own.1 < range.0;
+        if !(is_context && file.contains(text.trim_end()) && !new.contains(text.trim_end())) {
+            kept.0 += &text;
+            kept.1.push(*range);
+        }
+    }
+    if lines.next().is_some() || kept.1.is_empty() { old } else { kept }
 }
 
 fn between(old: &Excerpt, new: &Excerpt) -> String {

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use moorline_statement::words::subwords;
-use moorline_statement::{Denial, TermKind, TermSet};
-use moorline_syntax::Language;
+use moorline_statement::{Denial, Line, TermKind, TermSet};
+use moorline_syntax::{Language, Symbol};
 use moorline_tree::file_name;
 
-use super::file_roles::{is_aside, is_tooling};
+use super::file_roles::{is_aside, is_tooling, is_types};
 use super::parts::{groups, is_in_test};
 use super::search::Search;
 use crate::Result;
@@ -30,20 +30,64 @@ impl Search<'_> {
                 continue;
             }
             // Code often counts in thousandths.
-            let spellings = ["", "000", "_000"].map(|it| words::hash(&format!("{digits}{it}")));
+            let (head, thousands) = digits.split_at(digits.len().saturating_sub(3));
+            let grouped = format!("{head}_{thousands}");
+            let spellings = [&digits, &grouped]
+                .map(|digits| ["", "000", "_000"].map(|it| words::hash(&format!("{digits}{it}"))));
             let files = self.ranked_files(|file| {
-                spellings.iter().any(|it| file.has(*it)) && is_source(&file.path)
+                spellings.as_flattened().iter().any(|it| file.has(*it)) && is_source(&file.path)
             })?;
             let files = files.iter().take(FILES_READ).filter_map(|it| self.view.document(&it.1));
             let best = self.best_line(files.collect::<Vec<_>>().iter(), |document, line| {
-                let evidence = self.evidence(line.terms.has(value).then_some(line.terms - values)?);
-                (evidence >= 2.0 && !is_in_test(document, line.number)).then_some(2.0 * evidence)
+                let own = line.terms.has(value).then_some(line.terms - values)?;
+                self.score_of_site(document, line, own)
             });
             if let Some((document, line)) = best {
                 self.add_at(&document, line);
             }
         }
         Ok(())
+    }
+
+    /// `The session salt is "cookie-session"`: a line with that very string, and a word for it.
+    pub(super) fn find_strings(&mut self) -> Result<()> {
+        let terms = &self.statement.terms;
+        for name in terms
+            .select(|it| it.kind == TermKind::Name && it.denial == Denial::None)
+            .places()
+            .take(4)
+        {
+            if !self.parts.is_empty() || !self.paths.is_empty() {
+                break;
+            }
+            let word = words::hash(&terms.get(name).text);
+            let files = self.ranked_files(|file| file.has(word) && is_source(&file.path))?;
+            let files = files.iter().take(FILES_READ).filter_map(|it| self.view.document(&it.1));
+            let best = self.best_line(files.collect::<Vec<_>>().iter(), |document, line| {
+                let is_quoted = terms.quoted_in(&line.text).has(name);
+                let others = line.terms - terms.held_by(&terms.get(name).text);
+                self.score_of_site(document, line, line.terms)
+                    .filter(|_| is_quoted && !others.is_empty())
+            });
+            if let Some((document, line)) = best {
+                self.add_at(&document, line);
+            }
+        }
+        Ok(())
+    }
+
+    /// How well a line with some terms of its `own`, and what stands around it, bear out the note.
+    fn score_of_site(&self, document: &Document, line: &Line, own: TermSet) -> Option<f32> {
+        if own.is_empty() || is_in_test(document, line.number) {
+            return None;
+        }
+        let is_around = |it: &&Symbol| (it.line_start..=it.line_end).contains(&line.number);
+        let symbol = document.declared().iter().rfind(is_around);
+        let around = self.statement.terms.held_by(symbol.map_or("", |it| &it.name))
+            | self.path_terms(&document.path)
+            | line.comment_terms;
+        let evidence = self.evidence(own) + 0.6 * self.evidence(around - own);
+        (evidence > 1.5).then(|| if line.is_message() { evidence } else { 2.0 * evidence })
     }
 
     /// "The listener retries a failed accept": a function of the file that is called so.
@@ -87,5 +131,5 @@ impl Search<'_> {
 }
 
 fn is_source(path: &str) -> bool {
-    Language::of_path(path).is_some() && !is_tooling(path) && !is_aside(path)
+    Language::of_path(path).is_some() && !is_tooling(path) && !is_aside(path) && !is_types(path)
 }

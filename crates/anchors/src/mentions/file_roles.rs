@@ -96,7 +96,7 @@ pub fn is_aside(path: &str) -> bool {
 
 /// Whether it only gives the types of code that is elsewhere.
 pub(super) fn is_types(path: &str) -> bool {
-    path.ends_with(".d.ts") || ending(path) == Some("pyi")
+    [".d.ts", ".d.cts", ".d.mts"].iter().any(|it| path.ends_with(it)) || ending(path) == Some("pyi")
 }
 
 pub(super) fn depth(path: &str) -> usize {

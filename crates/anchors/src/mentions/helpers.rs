@@ -109,6 +109,6 @@ impl Search<'_> {
                 && it.denial != Denial::Direct
                 && (is_constant || !it.is_commonplace())
         });
-        !(new & hard).is_empty() || new.len() >= 3
+        !(new & hard).is_empty() || new.len() >= if is_constant { 2 } else { 3 }
     }
 }

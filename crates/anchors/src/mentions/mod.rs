@@ -22,6 +22,7 @@ mod tasks;
 mod tooling;
 mod usages;
 
+use moorline_secrets::{Redactor, without_masks};
 use moorline_statement::Statement;
 use moorline_store::notes::{Anchor, NoteText};
 use serde::{Deserialize, Serialize};
@@ -70,10 +71,19 @@ pub enum Obstacle {
     Unknown,
 }
 
+/// A mask's own words are none of the note's.
+pub(crate) fn statement_of(title: &str, content: &str) -> Statement {
+    Statement::of(&without_masks(title), &without_masks(content))
+}
+
 impl TreeView {
     /// Ties a note to the code that it names.
     pub fn moor_mentions(&self, text: &NoteText) -> Result<Mooring> {
-        let statement = Statement::of(&text.title, &text.content);
+        // A credential would else be given back as a name that is unknown.
+        let mut masked = [text.title.clone(), text.content.clone()];
+        let mut redactor = Redactor::new(self.cache.masks_credentials);
+        masked.iter_mut().for_each(|it| redactor.mask(it));
+        let statement = statement_of(&masked[0], &masked[1]);
         self.search_mentions(&statement, &text.source_refs)?.finish()
     }
 
@@ -98,8 +108,9 @@ impl TreeView {
         search.follow_thin_declarations()?;
         search.follow_into_helpers()?;
         search.find_usages()?;
-        search.find_settings()?;
         search.find_values()?;
+        search.find_settings()?;
+        search.find_strings()?;
         search.find_topic()?;
         search.find_described()?;
         search.find_products()?;

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use moorline_statement::Statement;
 use moorline_statement::words::{fold, occurrences};
-use moorline_store::notes::CodeSnapshot;
+use moorline_statement::{Statement, Term, TermSet};
+use moorline_store::notes::{Anchor, CodeSnapshot, NoteText};
 use moorline_tree::file_name;
 
-use crate::Verdict;
 use crate::judge::CodeSpan;
-use crate::mentions::declarations;
+use crate::mentions::{declarations, statement_of};
 use crate::tree_view::{Document, TreeView, own_name, words};
+use crate::{Result, Verdict};
 
 /// How much of the code that changed code has come to rely on is read.
 const MOST_HELPER_BYTES: usize = 64 << 10;
@@ -21,6 +21,33 @@ const MOST_FOREIGN: usize = 6;
 const MOST_NAMESAKES: usize = 2;
 
 impl TreeView {
+    /// Anchors on the constants and helpers to which the note's names and values have gone. Without
+    /// them, a confirmation would leave nothing to check those against.
+    pub fn moor_extracted(&self, text: &NoteText, verdicts: &[Verdict]) -> Result<Vec<Anchor>> {
+        let terms = statement_of(&text.title, &text.content).terms;
+        let held = |it: &Anchor| terms.held_by(it.latest().source.as_deref().unwrap_or_default());
+        let changed: Vec<(TermSet, &str)> = (text.anchors.iter().zip(verdicts))
+            .filter_map(|(anchor, verdict)| {
+                let today = verdict.today.as_deref()?;
+                let lost = (held(anchor) - terms.held_by(today)) & terms.select(Term::is_stated);
+                (!lost.is_empty()).then_some((lost, today))
+            })
+            .collect();
+        if changed.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut found = self.moor_mentions(text)?.anchors;
+        found.retain(|new| {
+            let name = own_name(&new.latest().qualname);
+            changed.iter().any(|(lost, today)| {
+                !(*lost & held(new)).is_empty()
+                    && !name.is_empty()
+                    && occurrences(today, name).next().is_some()
+            })
+        });
+        Ok(found)
+    }
+
     pub(super) fn rest_of_file(&self, document: &Arc<Document>, own: Option<(u32, u32)>) -> String {
         let (first, last) = own.unwrap_or((1, 0));
         let text = |lines| self.shown_text(&CodeSpan { lines, ..CodeSpan::of_file(document) });

@@ -14,7 +14,7 @@ use moorline_store::notes::{Anchor, AnchorKind, NoteText};
 pub use self::changed_by::Commit;
 pub(crate) use self::changed_by::Commits;
 use self::old_names::{relocation, renaming};
-use crate::mentions::is_tooling;
+use crate::mentions::{is_tooling, statement_of};
 use crate::tree_view::{TreeView, own_name};
 use crate::{Result, State, Verdict};
 
@@ -22,7 +22,7 @@ impl TreeView {
     /// The verdict on each of a note's anchors, in their order, with the severity of each change.
     /// A failure to judge is a verdict too: it must not take the note from its reader.
     pub fn judge_note(&self, text: &NoteText) -> Vec<Verdict> {
-        let statement = LazyCell::new(|| Statement::of(&text.title, &text.content));
+        let statement = LazyCell::new(|| statement_of(&text.title, &text.content));
         let judge = |anchor: &Anchor| -> Result<Verdict> {
             let mut verdict = self.judge(anchor)?;
             if anchor.is_judged_on_existence()

@@ -9,4 +9,5 @@ mod editing;
 mod review;
 mod severity;
 mod shop;
+mod small_edits;
 mod verdicts;

@@ -58,8 +58,8 @@ fn render(answer: &Reasons) -> String {
     );
     if !answer.moved_from.is_empty() {
         rest.push(one_line(&format!(
-            "It was in {}.",
-            answer.moved_from.join(", and before that in ")
+            "It was moved here from {}.",
+            answer.moved_from.join(", and before that from ")
         )));
     }
     if let Some(left) = &answer.left_out {

@@ -49,9 +49,11 @@ fn values(statement: &Statement, edits: &Edits, place: usize, new: &Line) -> Vec
         let gone: Vec<&Number> = olds.iter().filter(|it| !is_in(it, &news)).collect();
         gone.iter().find(|it| stated(it))?;
         let fresh: Vec<&Number> = news.iter().filter(|it| !is_in(it, &olds)).collect();
+        let is_only_unit =
+            |number: &Number| spelling(&new.text, number) == spelling(&old.text, gone[0]);
         let code_says = match fresh[..] {
             [] => constant(statement, edits, (old, new), term)?,
-            [number] if gone.len() == 1 => spelling(&new.text, number),
+            [number] if gone.len() == 1 && !is_only_unit(number) => spelling(&new.text, number),
             // Which has replaced which is for the reader to see.
             _ => super::shortened(new.text.trim()),
         };

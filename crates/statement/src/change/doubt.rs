@@ -8,7 +8,8 @@ use super::signs::Signs;
 use super::weights::Weights;
 use super::{Change, Role};
 use crate::note::Reach;
-use crate::{Denial, Statement, TermKind};
+use crate::words::subwords;
+use crate::{Denial, Line, Statement, TermKind, TermSet};
 
 /// The sum that makes a note suspect.
 const ENOUGH: f32 = 4.7;
@@ -46,6 +47,11 @@ pub(super) fn is_raised(
     {
         return true;
     }
+    if is_left_only_in_messages(statement, edits)
+        || (change.is_program && replaces_a_default(statement, edits, weights))
+    {
+        return true;
+    }
     let signs = Signs::of(statement, edits, weights);
     // A change that only alters the logic of one of the note's lines is aimed at it.
     let is_one_line = edits.removed.len() == 1 && edits.added.len() == 1;
@@ -53,8 +59,8 @@ pub(super) fn is_raised(
         return true;
     }
     let support = weights.of_body(&edits.before);
-    let is_blind =
-        change.role == Role::Subject && (support < LOCATED || edits.before.len() <= SHORT);
+    let is_located = support + weights.sum(edits.held_elsewhere - located) >= LOCATED;
+    let is_blind = change.role == Role::Subject && (!is_located || edits.before.len() <= SHORT);
     let is_absolute = f32::from(statement.reach != Reach::Partial);
     let weighted = [
         (1.4, signs.vanished),
@@ -80,4 +86,37 @@ pub(super) fn is_raised(
         (0.3, f32::from(change.role != Role::Context)),
     ];
     signs.has_effect && weighted.iter().map(|(weight, sign)| weight * sign).sum::<f32>() >= ENOUGH
+}
+
+/// A value has left the code, and a log message or a help text was forgotten.
+fn is_left_only_in_messages(statement: &Statement, edits: &Edits) -> bool {
+    let in_code = |lines: &[Line]| {
+        lines.iter().filter(|it| !it.is_message()).map(|it| it.terms).collect::<TermSet>()
+    };
+    let values = statement.terms.select(|it| it.kind == TermKind::Value && it.is_stated());
+    !((values & in_code(&edits.before)) - in_code(&edits.after) - in_code(&edits.elsewhere))
+        .is_empty()
+}
+
+/// The whole change replaces a literal, which is called as the note calls the default that it describes.
+fn replaces_a_default(statement: &Statement, edits: &Edits, weights: &Weights) -> bool {
+    let ([(old, Some(new))], [_]) = (&edits.removed[..], &edits.added[..]) else { return false };
+    let (old, new) = (&edits.before[*old], &edits.after[*new]);
+    let [Some((name, value)), Some((new_name, _))] =
+        [old, new].map(|it| it.text.split_once([':', '=']))
+    else {
+        return false;
+    };
+    let value = value.trim().trim_end_matches([',', ';']);
+    let is_literal = value.starts_with(|it: char| "\"'[".contains(it) || it.is_ascii_digit())
+        || ["nil", "none", "null"].iter().any(|it| value.eq_ignore_ascii_case(it));
+    let own = name.trim_end().rsplit([' ', '\t', '.']).next().unwrap_or_default();
+    let is_said = |word| !(statement.terms.held_by(word) & weights.telling).is_empty();
+    statement.speaks_of_defaults
+        && is_literal
+        && name == new_name
+        && !name.contains('(')
+        && subwords(own).next().is_some()
+        && subwords(own).all(is_said)
+        && (new.terms & statement.terms.of_kind(TermKind::Value)).is_empty()
 }

@@ -19,7 +19,7 @@ pub(super) struct Edits {
     pub(super) after: Vec<Line>,
     pub(super) elsewhere: Vec<Line>,
     /// The terms that the note's other code held before.
-    held_elsewhere: TermSet,
+    pub(super) held_elsewhere: TermSet,
     /// Places in `before`, each with the place in `after` of what it has become.
     pub(super) removed: Vec<(usize, Option<usize>)>,
     /// Places in `after`.

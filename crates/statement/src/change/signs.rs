@@ -124,6 +124,9 @@ impl Signs {
             }
             return;
         };
+        if is_another_item(statement, old, new) {
+            return;
+        }
         let (taken, put) = replaced(old, new);
         let lost = taken.iter().filter(|it| !put.contains(it));
         let differing: Vec<&str> =
@@ -149,6 +152,18 @@ impl Signs {
             raise(&mut self.added, weight);
         }
     }
+}
+
+/// Whether of several parameters or arguments on a line, only those changed that the note has no word of.
+fn is_another_item(statement: &Statement, old: &Line, new: &Line) -> bool {
+    let (old, new): (Vec<_>, Vec<_>) =
+        (old.text.split(", ").collect(), new.text.split(", ").collect());
+    let is_apart = |(was, is): (&&str, &&str)| {
+        let is_named = was.contains('=') && !was.contains("==");
+        was == is
+            || (is_named && (statement.terms.held_by(was) | statement.terms.held_by(is)).is_empty())
+    };
+    old.len() > 2 && old.len() == new.len() && old.iter().zip(&new).all(is_apart)
 }
 
 fn raise(sign: &mut f32, weight: f32) {

@@ -32,6 +32,11 @@ pub struct Line {
 }
 
 impl Line {
+    /// Whether it has a sentence for people, which may repeat a value that is set elsewhere.
+    pub fn is_message(&self) -> bool {
+        strings(&self.text).iter().any(|it| it.split_whitespace().nth(3).is_some())
+    }
+
     pub(crate) fn tokens(&self) -> impl Iterator<Item = &str> {
         self.spelling.split_ascii_whitespace()
     }

@@ -33,21 +33,8 @@ pub(crate) fn quantities(line: &str) -> Vec<Number> {
         let Some(mut quantity) = Quantity::parse(literal) else { continue };
         quantity.is_version |=
             quantity.unit.is_none() && (is_suffix || is_version(before, &line[at..end]));
-        let product = found.last().and_then(|last| {
-            let (left, right) = (last.quantity.amount()?, quantity.amount()?);
-            match line[last.bytes.end..before.len()].trim() {
-                "*" => Some(left * right),
-                "<<" => Some(left * right.exp2()),
-                "**" => Some(left.powf(right)),
-                _ => None,
-            }
-        });
-        match product.zip(found.last_mut()) {
-            Some((product, last)) => {
-                *last = Number { quantity: Quantity::of(product), bytes: last.bytes.start..end }
-            }
-            None => found.push(Number { quantity, bytes: before.len()..end }),
-        }
+        found.push(Number { quantity, bytes: before.len()..end });
+        while work_out(line, &mut found) {}
     }
     let mut start = 0;
     for number in &mut found {
@@ -56,6 +43,28 @@ pub(crate) fn quantities(line: &str) -> Vec<Number> {
         start = number.bytes.end;
     }
     found
+}
+
+/// Joins the last two numbers if they are a product, or a sum in brackets, as in `1024 * (80 + 32)`.
+fn work_out(line: &str, found: &mut Vec<Number>) -> bool {
+    let [.., left, right] = &found[..] else { return false };
+    let Some((a, b)) = left.quantity.amount().zip(right.quantity.amount()) else { return false };
+    let (before, after) = (&line[..left.bytes.start], &line[right.bytes.end..]);
+    let is_factor = |open: &str| open.trim_end().ends_with('*') || after[1..].starts_with(" *");
+    let is_bracketed = after.starts_with(')')
+        && before.strip_suffix('(').is_some_and(|it| !it.ends_with(is_letter) && is_factor(it));
+    let amount = match line[left.bytes.end..right.bytes.start].trim() {
+        "*" => a * b,
+        "<<" => a * b.exp2(),
+        "**" => a.powf(b),
+        "+" if is_bracketed => a + b,
+        _ => return false,
+    };
+    let brackets = usize::from(is_bracketed);
+    let bytes = left.bytes.start - brackets..right.bytes.end + brackets;
+    found.truncate(found.len() - 2);
+    found.push(Number { quantity: Quantity::of(amount), bytes });
+    true
 }
 
 fn literal_end(line: &str, start: usize) -> usize {

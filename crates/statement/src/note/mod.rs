@@ -37,6 +37,8 @@ pub struct Statement {
     pub(crate) snippets: Vec<String>,
     /// Whether it says anything of pins or upgrades.
     pub(crate) speaks_of_versions: bool,
+    /// Whether it says what holds unless something else is chosen.
+    pub(crate) speaks_of_defaults: bool,
     /// Whether it says in which order things happen.
     pub(crate) states_order: bool,
     /// Whether it warns of a fault, which a change may well have come to mend.
@@ -79,6 +81,7 @@ impl Statement {
             speaks_of_versions: has(
                 "pin pins pinned version versions upgrade upgraded upgrading bump bumped latest newer older",
             ),
+            speaks_of_defaults: has("default defaults initially unless"),
             states_order: has("before after then first order precedence"),
             warns: has(
                 "silently even just straight careful beware gotcha bug breaks broken wrong wrongly \
