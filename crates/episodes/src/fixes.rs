@@ -61,8 +61,11 @@ impl Attempts {
                 && purpose.as_ref().is_some_and(has_operands)
                 && may_stand_in(&command)
         };
-        let position =
-            self.open.iter().position(is_same).or_else(|| self.open.iter().position(stands_in));
+        let is_retried = |it: &Attempt| {
+            it.commands_since < STAND_IN_WITHIN && adds_options(&it.latest.command, &line)
+        };
+        let position = (self.open.iter().position(is_same))
+            .or_else(|| self.open.iter().position(|it| stands_in(it) || is_retried(it)));
         let passed = position.map(|position| self.open.remove(position).fix);
         for attempt in &mut self.open {
             attempt.commands_since += 1;
@@ -103,6 +106,19 @@ impl Attempts {
         self.open.push(Attempt { purpose, fix, latest, commands_since: 0 });
         self.open.drain(..self.open.len().saturating_sub(MOST_OPEN));
     }
+}
+
+/// Whether a command is the failed one with further options and their values. Those of a test runner
+/// may only leave the failing test out.
+fn adds_options(failed: &str, passed: &str) -> bool {
+    let mut old = failed.split_whitespace().peekable();
+    let mut follows_flag = false;
+    let is_explained = |word: &str| {
+        let is_kept = old.next_if_eq(&word).is_some();
+        let is_flag = !is_kept && word.starts_with('-');
+        std::mem::replace(&mut follows_flag, is_flag) || is_kept || is_flag
+    };
+    !failed.contains("test") && passed.split_whitespace().all(is_explained) && old.next().is_none()
 }
 
 /// `rm x.py` has the operands of `python x.py`, and is no way of running it.

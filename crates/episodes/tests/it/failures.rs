@@ -49,6 +49,11 @@ fixes! {
     another_program_may_stand_in:
         [("npm install", 1, "npm error Unsupported URL Type workspace"), ("pnpm install", 0, "")], ("npm install", "npm error Unsupported URL Type workspace")
         => "“npm install” failed this way, and passed as “pnpm install”.";
+    a_further_option_is_a_fix:
+        [("psql -f m.sql", 1, NO_DATABASE), ("psql -d shop -f m.sql", 0, "")], ("psql -f m.sql", NO_DATABASE)
+        => "“psql -f m.sql” failed this way, and passed as “psql -d shop -f m.sql”.";
+    choosing_tests_by_an_option_is_no_fix:
+        [("pytest", 1, "OSError: port busy"), ("pytest -k cart", 0, "")], ("pytest", "OSError: port busy") => "";
     a_pipe_hides_no_failure:
         [("tox | tail -3", 0, "OSError: port busy\n2 failed"), ("killport 80", 0, ""), ("tox | tail -3", 0, "0 failed")], ("tox", "OSError: port busy")
         => "“tox | tail -3” failed this way, and passed after running “killport 80”.";
