@@ -32,6 +32,11 @@ const HOOK_FOLDERS: [&str; 3] = ["alembic", "migrations", "versions"];
 /// The same for what a script exports.
 const EXPORTED_HOOKS: [&str; 5] = ["activate", "deactivate", "handler", "register", "config"];
 
+/// The methods of the interfaces that Go's standard library calls through.
+const GO_METHODS: &str = "As Close Error Flush Format GoString Header Hijack Is Len Less Open Pop Push \
+    Read ReadAt ReadFrom Readdir RoundTrip Scan Seek ServeHTTP Stat String Swap Unwrap Value Write \
+    WriteHeader WriteString WriteTo";
+
 /// How the head of a script's function starts, unless it is a member of an object.
 const DECLARING: [&str; 6] = ["export ", "function", "async function", "const ", "let ", "var "];
 
@@ -40,7 +45,7 @@ const SUPERTYPE_MARKS: [&str; 4] = [":", " < ", " extends ", " implements "];
 
 impl Reader<'_> {
     /// Why a function may run where nothing names it. That a test does is no news, and for a
-    /// function that has callers only a special name is.
+    /// function that has callers only a special name or a library's interface is.
     pub(super) fn implicit_caller(
         &self,
         claim: &Claim,
@@ -52,6 +57,14 @@ impl Reader<'_> {
         let Some((language, _)) = record.filter(|_| is_function) else { return Ok(None) };
         if is_special(claim, language) {
             return Ok(Some("the language calls what is named so".to_owned()));
+        }
+        let is_protocol = match language {
+            Language::Go => is_standard_method(claim),
+            Language::Rust => self.has_outside_base(claim, overridden)?,
+            _ => false,
+        };
+        if is_protocol {
+            return Ok(Some("libraries call it through an interface of theirs".to_owned()));
         }
         if !is_unused {
             return Ok(None);
@@ -101,6 +114,13 @@ fn is_special(claim: &Claim, language: Language) -> bool {
     let is_underscored = name.starts_with("__") && (name.ends_with("__") || !is_resolved(language));
     let is_operator = name.strip_prefix("operator").unwrap_or(name).starts_with(is_sign);
     (is_underscored || is_operator) && claim.kind != Some(SymbolKind::Constructor)
+}
+
+fn is_standard_method(claim: &Claim) -> bool {
+    let name = claim.name.as_str();
+    let is_standard = GO_METHODS.split_whitespace().any(|it| it == name)
+        || ["Marshal", "Unmarshal"].iter().any(|it| name.starts_with(it));
+    is_standard && claim.qualname.contains('.')
 }
 
 fn is_entry_point(claim: &Claim, is_script: bool) -> bool {

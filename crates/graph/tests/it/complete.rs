@@ -103,6 +103,10 @@ def f(slug):
     a_hook_in_an_object: "transform" in "=== a.js\nexport const plugin = () => ({ transform() {} })" => ["itself implicit_calls"];
     a_page_of_a_web_framework: "Page" in "=== about.jsx\nexport default function Page() {}" => ["itself implicit_calls"];
     a_go_method_may_satisfy_any_interface: "String" in "=== a.go\npackage a\ntype T int\nfunc (T) String() string { return \"\" }" => ["itself implicit_calls"];
+    a_caller_does_not_hide_gos_interfaces: "String" in
+        "=== a.go\npackage a\ntype T int\nfunc (T) String() string { return \"\" }\nfunc b(t T) { t.String() }" => ["a.go:4", "itself implicit_calls"];
+    a_caller_does_not_hide_rusts_traits: "T.from" in
+        "=== src/lib.rs\nstruct T;\nimpl From<u8> for T { fn from(_: u8) -> T { T } }\nfn b() { T::from(1); }" => ["src/lib.rs:3", "itself implicit_calls"];
     titles_and_paths_are_no_uses: "slug" in TS, "=== a.test.ts\ndescribe('slug()', () => get('/slug'))" => [];
     a_package_named_like_the_file_is_no_lead: "slug" in TS, "=== a.ts\nimport { other } from '@ui/text'" => [];
     a_class_that_is_handed_on_may_be_constructed: "A.__init__" in "=== a.py\nclass A:\n    def __init__(self): pass\nregister(A)" => ["a.py:3 named"];
