@@ -98,8 +98,10 @@ fn usual_hint(code: Code) -> &'static str {
     }
 }
 
-/// A caller's text as a message shows it: quoted, escaped and short.
+/// A caller's text as a message shows it: quoted, escaped, masked and short.
 pub fn quote(text: &str) -> String {
+    let mut text = text[..text.floor_char_boundary(4096)].to_owned();
+    moorline_secrets::Redactor::new(true).mask(&mut text);
     match text.char_indices().nth(80) {
         Some((cut, _)) => format!("{:?}…", &text[..cut]),
         None => format!("{text:?}"),

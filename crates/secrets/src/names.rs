@@ -183,6 +183,7 @@ impl Label {
             (Self::Password, Link::Likely, Look::Numbered | Look::Mixed) => length >= 6,
             (Self::Secret, Link::Likely, Look::Mixed) => length >= 7,
             (Self::Token, Link::Bound, Look::Mixed) => length >= 9 && !is_structured,
+            (Self::Token, Link::Bound, Look::Random) => length >= 9,
             (Self::Token, Link::Likely, Look::Mixed) => {
                 length >= 12 && !is_structured && !value.contains('_')
             }

@@ -72,11 +72,17 @@ impl Redactor {
     fn mask_fields(&mut self, fields: &mut Map<String, Value>, outer: Option<Label>) {
         let entry_name =
             ["name", "key"].iter().find_map(|it| fields.get(*it)?.as_str().map(str::to_owned));
-        for (key, value) in fields {
-            let name = entry_name.as_ref().filter(|_| key == "value").unwrap_or(key);
+        for (mut key, mut value) in std::mem::take(fields) {
+            let name = entry_name.as_ref().filter(|_| key == "value").unwrap_or(&key);
             let own = label_of_heading(name)
                 .map(|label| (label, if is_vague(name) { Link::Likely } else { Link::Bound }));
-            self.mask_value(value, own.or(outer.map(|label| (label, Link::Nearby))));
+            self.mask_value(&mut value, own.or(outer.map(|label| (label, Link::Nearby))));
+            self.mask(&mut key);
+            // Two keys may have the same mask, and neither value is to be lost.
+            if fields.contains_key(&key) {
+                key = format!("{key} {}", fields.len());
+            }
+            fields.insert(key, value);
         }
     }
 

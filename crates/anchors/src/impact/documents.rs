@@ -51,10 +51,12 @@ impl TreeView {
                 names.dedup();
                 let (path, lines) =
                     (file.path().to_string(), (section.line_start, section.line_end));
-                found.push((
-                    *weight,
-                    Mention { path, heading_path: section.heading_path, lines, names },
-                ));
+                let mut heading_path = section.heading_path;
+                let mut redactor = moorline_secrets::Redactor::new(self.cache.masks_credentials);
+                for heading in &mut heading_path {
+                    redactor.mask(heading);
+                }
+                found.push((*weight, Mention { path, heading_path, lines, names }));
             }
         }
         found.sort_by_key(|(weight, _)| *weight);

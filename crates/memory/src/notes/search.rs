@@ -303,7 +303,8 @@ impl Notes<'_> {
             }
             let item = match docs.filter(|_| hit.source >= first_of_docs) {
                 Some(reader) => reader.block(&hit.key)?.map(|mut block| {
-                    for text in [&mut block.text, &mut hit.passage] {
+                    let texts = [&mut block.text, &mut block.title, &mut hit.passage];
+                    for text in texts.into_iter().chain(&mut block.heading_path) {
                         Redactor::new(self.redact).mask(text);
                     }
                     Item::Block(block)

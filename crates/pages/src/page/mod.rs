@@ -10,6 +10,7 @@ mod tense;
 
 use std::ops::Range;
 
+use moorline_secrets::Syntax;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -155,7 +156,20 @@ impl Page {
             line_starts: lines(text, 0..text.len()).map(|it| it.0).collect(),
             is_decision: role::is_decision(path),
         };
-        reader.read(&outline.blocks)
+        let mut page = reader.read(&outline.blocks);
+        page.sentences.iter_mut().for_each(Sentence::forget_credentials);
+        page
+    }
+}
+
+impl Sentence {
+    /// A finding names its reference alone, and there no mask would know it for a credential.
+    fn forget_credentials(&mut self) {
+        for secret in moorline_secrets::find(&self.text, Syntax::Prose) {
+            let value = &self.text[secret.range];
+            self.references.retain(|it| !it.text.contains(value) && !value.contains(&it.text));
+            self.note = self.note.replace(value, "");
+        }
     }
 }
 

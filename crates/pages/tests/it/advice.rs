@@ -52,6 +52,19 @@ fn each_way_in_which_an_edit_breaks_a_page_is_told() {
 }
 
 #[test]
+fn a_credential_is_no_reference_and_no_stated_value() {
+    let says = "`DB_PASSWORD` is `Zx9qW4rT7uLp2Kd8` in `conf.py`.\n";
+    let shop =
+        Shop::with(&[("AGENTS.md", says), ("conf.py", "DB_PASSWORD = 'Zx9qW4rT7uLp2Kd8'\n")]);
+    shop.edit("conf.py", "Zx9q", "Yy8r");
+    shop.commit("rotate");
+    assert!(shop.pages().briefing(None).is_empty());
+    shop.remove("conf.py");
+    let told = shop.pages().briefing(None).join("\n");
+    assert!(told.contains("conf.py") && !told.contains("W4rT7"), "{told}");
+}
+
+#[test]
 fn a_passage_has_the_verdict_of_its_own_lines() {
     let lines = [
         "See `src/app.py`.",

@@ -97,6 +97,15 @@ impl<'t> Occurrence<'t> {
         }
     }
 
+    /// "The token (V) is in the bundle".
+    fn read_parenthesis(&self, start: &'t str, found: &mut Vec<&'t str>) -> bool {
+        let inside = start.strip_prefix('(').filter(|_| self.syntax == Syntax::Prose);
+        let value = inside.map(|it| span(head(it, 200), |it| it != ')').0);
+        value.is_some_and(|it| {
+            it.len() >= 16 && !it.contains(' ') && self.offer(Link::Likely, it, found)
+        })
+    }
+
     /// "The password for staging is V", `--password V`, `#define PASSWORD "V"`, `| password | V |`.
     pub(super) fn read_sentence(&self, mut rest: &'t str, found: &mut Vec<&'t str>) {
         let keyword = self.line().split_whitespace().next_back().unwrap_or_default();
@@ -133,13 +142,7 @@ impl<'t> Occurrence<'t> {
                 rest = next;
                 continue;
             }
-            // "The token (V) is in the bundle".
-            let aside =
-                start.strip_prefix('(').filter(|_| step == 0 && self.syntax == Syntax::Prose);
-            let aside = aside.map(|it| span(head(it, 200), |it| it != ')').0);
-            if aside.is_some_and(|it| {
-                it.len() >= 16 && !it.contains(' ') && self.offer(Link::Likely, it, found)
-            }) {
+            if step == 0 && self.read_parenthesis(start, found) {
                 return;
             }
             let word = span(head(start, 2000), |it| !it.is_whitespace()).0;

@@ -98,8 +98,14 @@ impl Hydrate {
         };
         let pages = call.pages().map_err(|_| gone())?.for_hits();
         let whole = |block: &Block| {
-            let mut item = Item::of_block(block).with_freshness(pages.freshness(block));
-            call.mask_source(&block.path, item.content.insert(block.text.clone()));
+            let mut shown = block.clone();
+            for text in
+                [&mut shown.title, &mut shown.text].into_iter().chain(&mut shown.heading_path)
+            {
+                call.mask_source(&block.path, text);
+            }
+            let mut item = Item::of_block(&shown).with_freshness(pages.freshness(block));
+            item.content = Some(shown.text);
             item
         };
         let a_side = if self.mode == Some(Mode::Related) { 2 } else { 1 };

@@ -90,3 +90,20 @@ fn a_credential_in_the_working_tree_is_not_shown() {
         assert!(shown.contains("[REDACTED") && !shown.contains(VALUE), "{shown}");
     }
 }
+
+#[test]
+fn a_heading_a_key_of_metadata_and_an_error_are_masked() {
+    let (sandbox, said) = (Sandbox::offline(), format!("password: {VALUE}"));
+    sandbox.write("AGENTS.md", format!("# Deploy {said}\n\nSome text.\n"));
+    let found = sandbox.json(&["search", "deploy"]);
+    let opened = sandbox.json(&["show", found["items"][0]["item_id"].as_str().unwrap()]);
+    let mut server = sandbox.serve();
+    server.call(
+        "task_create",
+        json!({ "title": "Rotate", "created_by": "me", "metadata": { &said: 1 } }),
+    );
+    let refused = String::from_utf8(sandbox.run(&["show", &said]).stderr).unwrap();
+    for shown in [found.to_string(), opened.to_string(), sandbox.text(&["export", "-"]), refused] {
+        assert!(shown.contains("[REDACTED") && !shown.contains(VALUE), "{shown}");
+    }
+}
