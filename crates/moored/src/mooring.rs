@@ -1,6 +1,6 @@
 //! Giving a note its anchors, when it is written and when it is edited.
 
-use moorline_anchors::{Anchor, TreeView, as_given};
+use moorline_anchors::{Anchor, Conflict, TreeView, as_given};
 use moorline_memory::notes::{
     Draft, Edit, Note, NoteText, Reanchoring, Remembered, Revised, Scope,
 };
@@ -133,6 +133,13 @@ pub(crate) fn moor_new_words(
 ) -> Result<Mooring> {
     let follows_text = old.anchors.iter().all(|it| it.mentioned) && seeks_mentions;
     let mut mooring = moor(Some(tree).filter(|_| follows_text), text, &[])?;
+    let against_old_code = NoteText { anchors: old.anchors.clone(), ..text.clone() };
+    let assessments = judge(tree, &against_old_code).into_iter().filter_map(|it| it.assessment);
+    for Conflict { note_says, code_says } in assessments.flat_map(|it| it.conflicts).take(1) {
+        mooring.warnings.push(format!(
+            "Its title or text still says {note_says}, and the code says {code_says}."
+        ));
+    }
     // A text that names nothing is still about the same code.
     let keeps_all = mooring.anchors.is_empty();
     for (anchor, verdict) in old.anchors.iter().zip(judge(tree, old)) {

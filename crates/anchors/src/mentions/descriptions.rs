@@ -23,19 +23,20 @@ impl Search<'_> {
     pub(super) fn find_values(&mut self) -> Result<()> {
         let terms = &self.statement.terms;
         let values = terms.of_kind(TermKind::Value);
-        let stated = values & terms.select(|it| it.is_stated() && !it.is_dotted());
+        // "Never under 50" states 50.
+        let stated = values
+            & terms.select(|it| {
+                it.denial != Denial::Direct && !it.is_commonplace() && !it.is_dotted()
+            });
         for value in stated.places().take(4) {
             let digits = terms.get(value).digits();
             if self.covered().has(value) || digits.len() < 2 {
                 continue;
             }
-            // Code often counts in thousandths.
-            let (head, thousands) = digits.split_at(digits.len().saturating_sub(3));
-            let grouped = format!("{head}_{thousands}");
-            let spellings = [&digits, &grouped]
-                .map(|digits| ["", "000", "_000"].map(|it| words::hash(&format!("{digits}{it}"))));
+            let spellings: Vec<u32> =
+                terms.get(value).spellings().iter().map(|it| words::hash(it)).collect();
             let files = self.ranked_files(|file| {
-                spellings.as_flattened().iter().any(|it| file.has(*it)) && is_source(&file.path)
+                spellings.iter().any(|it| file.has(*it)) && is_source(&file.path)
             })?;
             let files = files.iter().take(FILES_READ).filter_map(|it| self.view.document(&it.1));
             let best = self.best_line(files.collect::<Vec<_>>().iter(), |document, line| {
@@ -78,12 +79,12 @@ impl Search<'_> {
 
     /// How well a line with some terms of its `own`, and what stands around it, bear out the note.
     fn score_of_site(&self, document: &Document, line: &Line, own: TermSet) -> Option<f32> {
-        if own.is_empty() || is_in_test(document, line.number) {
+        if is_in_test(document, line.number) {
             return None;
         }
         let is_around = |it: &&Symbol| (it.line_start..=it.line_end).contains(&line.number);
         let symbol = document.declared().iter().rfind(is_around);
-        let around = self.statement.terms.held_by(symbol.map_or("", |it| &it.name))
+        let around = self.statement.terms.held_by(symbol.map_or("", |it| &it.qualname))
             | self.path_terms(&document.path)
             | line.comment_terms;
         let evidence = self.evidence(own) + 0.6 * self.evidence(around - own);

@@ -80,10 +80,12 @@ impl TreeView {
     /// Ties a note to the code that it names.
     pub fn moor_mentions(&self, text: &NoteText) -> Result<Mooring> {
         // A credential would else be given back as a name that is unknown.
-        let mut masked = [text.title.clone(), text.content.clone()];
-        let mut redactor = Redactor::new(self.cache.masks_credentials);
-        masked.iter_mut().for_each(|it| redactor.mask(it));
-        let statement = statement_of(&masked[0], &masked[1]);
+        let [title, content] = [&text.title, &text.content].map(|part| {
+            let mut part = part.clone();
+            Redactor::new(self.cache.masks_credentials).mask(&mut part);
+            part
+        });
+        let statement = statement_of(&title, &content);
         self.search_mentions(&statement, &text.source_refs)?.finish()
     }
 

@@ -6,7 +6,7 @@ use moorline_statement::words::subwords;
 use moorline_statement::{Cue, Denial, Line, TermKind, TermSet};
 use moorline_tree::{File, file_name};
 
-use super::file_roles::{depth, is_tooling};
+use super::file_roles::{depth, is_aside, is_tooling};
 use super::parts::{SCRIPT_LINES, is_in_test};
 use super::search::Search;
 use crate::Result;
@@ -16,6 +16,16 @@ use crate::tree_view::Document;
 pub(super) const FILES_READ: usize = 64;
 /// A larger one is data.
 const MOST_BYTES: u64 = 64 << 10;
+/// Words for a language, and how the line of a manifest begins that sets its least version.
+const LEAST_VERSIONS: [(&str, &str); 7] = [
+    ("python", "requires-python"),
+    ("python", "python_requires"),
+    ("python", "python ="),
+    ("rust msrv", "rust-version"),
+    ("node", "\"node\":"),
+    ("php", "\"php\":"),
+    ("go golang", "go "),
+];
 
 impl Search<'_> {
     /// The likeliest of some files, first to last.
@@ -40,6 +50,7 @@ impl Search<'_> {
         let values = terms.select(|it| {
             it.kind == TermKind::Value && !it.is_commonplace() && it.denial == Denial::None
         });
+        self.find_least_version(values)?;
         if (values - self.covered()).is_empty() {
             return Ok(());
         }
@@ -79,12 +90,35 @@ impl Search<'_> {
                 } else {
                     2.0
                 };
-                (evidence >= needed && !is_in_test(document, line.number))
-                    .then_some(2.0 * (evidence + f32::from(is_cued)))
+                (evidence >= needed
+                    && !is_in_test(document, line.number)
+                    && !line.text.starts_with("<?xml"))
+                .then_some(2.0 * (evidence + f32::from(is_cued)))
             });
             if let Some((document, line)) = best {
                 self.add_at(&document, line);
             }
+        }
+        Ok(())
+    }
+
+    /// Many files repeat the oldest version of its language that a project supports. One key decides it.
+    fn find_least_version(&mut self, values: TermSet) -> Result<()> {
+        let is_said = |words: &str| !self.statement.terms.held_by(words).is_empty();
+        let keys: Vec<&str> =
+            LEAST_VERSIONS.iter().filter(|it| is_said(it.0)).map(|it| it.1).collect();
+        if keys.is_empty() || values.is_empty() {
+            return Ok(());
+        }
+        let inventory = self.view.inventory()?;
+        let manifests = inventory.manifests.iter().filter(|it| !is_aside(it.path()));
+        let files = self.likeliest(manifests, FILES_READ / 8)?;
+        let best = self.best_line(files.iter(), |_, line| {
+            let is_key = keys.iter().any(|it| line.text.trim_start().starts_with(it));
+            (is_key && !(line.terms & values).is_empty()).then_some(0.0)
+        });
+        if let Some((document, line)) = best {
+            self.add_at(&document, line);
         }
         Ok(())
     }

@@ -185,7 +185,14 @@ impl Notes<'_> {
             text.kind = kind;
         }
         text.tier = edit.tier.unwrap_or(text.tier);
-        text.title = edit.title.unwrap_or_else(|| text.title.clone());
+        // A title that was only the start of the content would go on saying what was corrected.
+        let is_derived = text.title == super::title_for(&text.content, self.redact);
+        let derived = edit
+            .content
+            .as_deref()
+            .filter(|_| is_derived)
+            .map(|it| super::title_for(it, self.redact));
+        text.title = edit.title.or(derived).unwrap_or_else(|| text.title.clone());
         text.content = edit.content.unwrap_or_else(|| text.content.clone());
         text.tags = edit.tags.unwrap_or_else(|| text.tags.clone());
         text.metadata = edit.metadata.unwrap_or_else(|| text.metadata.clone());

@@ -1,6 +1,6 @@
 //! Short notes without anchors, and the one edit that follows.
 
-use moorline_memory::notes::{Kind, Scope};
+use moorline_memory::notes::{Edit, Kind, Scope};
 use moorline_moored::{Freshness, Severity};
 
 use crate::shop::{Shop, draft};
@@ -29,6 +29,54 @@ fn a_value_is_found_with_its_digits_grouped() {
     let file = ("app.py", "defaults = {\n    'form_parts': 1_000,\n}\n");
     let freshness = after("A form has at most 1000 parts.", file, ("1_000", "5_000"));
     assert_eq!(freshness.severity, Some(Severity::Contradicted));
+}
+
+#[test]
+fn a_status_is_found_by_its_name() {
+    for (path, source, old, new) in [
+        (
+            "throttle.go",
+            "package mw\n\nfunc Throttle() {\n\tcode = http.StatusTooManyRequests\n}\n",
+            "TooManyRequests",
+            "ServiceUnavailable",
+        ),
+        (
+            "throttle.py",
+            "def Throttle():\n    return status.HTTP_429_TOO_MANY_REQUESTS\n",
+            "429_TOO_MANY_REQUESTS",
+            "403_FORBIDDEN",
+        ),
+    ] {
+        let freshness = after("Throttle() rejects with 429.", (path, source), (old, new));
+        assert_eq!(freshness.severity, Some(Severity::Contradicted), "{path}");
+    }
+}
+
+#[test]
+fn a_limit_is_stated_even_after_never() {
+    let file = (
+        "help.py",
+        "def layout(terminal):\n    width = max(terminal.columns, 50)\n    return width\n",
+    );
+    let note = "Help is never narrower than 50 columns, however small the terminal.";
+    assert!(after(note, file, ("50", "40")).raises_alarm());
+}
+
+#[test]
+fn the_least_version_of_a_language_is_the_manifests() {
+    let manifest = "[project]\nrequires-python = \">=3.10\"\n\n[tool.tox]\nsupported_python = [\"3.10\", \"3.11\"]\n";
+    let note = "pyproject.toml still supports Python 3.10.";
+    let freshness = after(note, ("pyproject.toml", manifest), (">=3.10", ">=3.11"));
+    assert_eq!(freshness.severity, Some(Severity::Contradicted));
+}
+
+#[test]
+fn another_wording_of_an_error_is_incidental() {
+    let source = "def set_limit(limit):\n    if limit < 0:\n        raise ValueError('Invalid nesting limit given: ' + limit)\n    state.limit = limit\n";
+    let edit = ("Invalid nesting limit given", "The nesting limit must be positive");
+    assert!(
+        !after("set_limit() raises the nesting limit.", ("reader.py", source), edit).raises_alarm()
+    );
 }
 
 #[test]
@@ -108,6 +156,24 @@ fn a_confirmation_follows_a_value_into_its_new_constant() {
     assert!(!shop.state(&id).is_stale());
     shop.write("compress.js", extracted.replace("1024", "4096"));
     assert_eq!(shop.freshness(&id).unwrap().severity, Some(Severity::Contradicted));
+}
+
+#[test]
+fn a_correction_renews_a_derived_title_and_is_told_what_it_left() {
+    let shop = Shop::new();
+    shop.write("pay.py", "RETRIES = 3\n");
+    let mut note = draft("RETRIES is 3", Kind::Fact, Scope::Project);
+    note.text.title.clone_from(&note.text.content);
+    let id = shop.save(note, &[]);
+    let correct = |text: &str| {
+        let edit = Edit { content: Some(text.to_owned()), ..Edit::default() };
+        shop.notes().update(&id, &edit, None).unwrap().0
+    };
+    shop.write("pay.py", "RETRIES = 5\n");
+    let revised = correct("RETRIES is 5");
+    assert_eq!((&*revised.note.text.title, revised.warnings.len()), ("RETRIES is 5", 0));
+    shop.write("pay.py", "RETRIES = 7\n");
+    assert!(correct("RETRIES is 5, really").warnings[0].contains("the code says 7"));
 }
 
 #[test]

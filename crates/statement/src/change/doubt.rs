@@ -38,7 +38,9 @@ pub(super) fn is_raised(
             || change.before == change.after;
     }
     let located = weights.telling & held(&edits.before);
-    let has_values = !(located & terms.of_kind(TermKind::Value)).is_empty();
+    // An HTTP status is the outcome of some behaviour, which may change and keep it.
+    let values = terms.select(|it| it.kind == TermKind::Value && !it.may_be_status());
+    let has_values = !(located & values).is_empty();
     if edits.is_only_a_bump() && !has_values && !statement.speaks_of_versions {
         return false;
     }
@@ -112,7 +114,7 @@ fn replaces_a_default(statement: &Statement, edits: &Edits, weights: &Weights) -
         || ["nil", "none", "null"].iter().any(|it| value.eq_ignore_ascii_case(it));
     let own = name.trim_end().rsplit([' ', '\t', '.']).next().unwrap_or_default();
     let is_said = |word| !(statement.terms.held_by(word) & weights.telling).is_empty();
-    statement.speaks_of_defaults
+    statement.speaks_of_defaults()
         && is_literal
         && name == new_name
         && !name.contains('(')

@@ -5,7 +5,7 @@
 
 use super::edits::{Edits, held, replaced};
 use super::weights::Weights;
-use crate::code::Line;
+use crate::code::{Line, strings};
 use crate::{Denial, Statement, TermKind, TermSet};
 
 /// In a change of no more lines, each is its purpose.
@@ -52,8 +52,9 @@ impl Signs {
         let denied = weights.telling & statement.terms.select(|it| it.denial == Denial::Direct);
         let has_grown = |at: usize| count(&edits.after, at) > count(&edits.before, at);
         // One logging call for another leaves all as it was.
-        let removed =
-            edits.removed_lines().filter(|it| !(is_inert(it.0) && it.1.is_some_and(is_inert)));
+        let removed = edits
+            .removed_lines()
+            .filter(|(old, new)| !new.is_some_and(|new| has_same_effect(old, new)));
         let touched: TermSet = removed.map(|it| it.0.terms).collect();
         let growth = |words: &str| uses(&edits.after, words).cmp(&uses(&edits.before, words));
         let is_focused = edits.removed.len() + edits.added.len() <= FOCUSED;
@@ -111,7 +112,7 @@ impl Signs {
         new: Option<usize>,
     ) {
         let (old, weight) = (&edits.before[at], weights.governing(&edits.before, at));
-        if is_inert(old) && new.is_some_and(|it| is_inert(&edits.after[it])) {
+        if new.is_some_and(|it| has_same_effect(old, &edits.after[it])) {
             return;
         }
         let apart =
@@ -190,12 +191,22 @@ pub(super) fn is_branch(line: &Line) -> bool {
     line.tokens().any(|token| BRANCHES.split(' ').any(|it| it == token))
 }
 
+/// Both lines only log, or differ only in the wording of a message and keep the note's terms.
+fn has_same_effect(old: &Line, new: &Line) -> bool {
+    let code = |line: &Line| {
+        strings(&line.text).iter().fold(line.text.clone(), |text, it| text.replacen(it, "", 1))
+    };
+    (is_inert(old) && is_inert(new))
+        || (new.is_message() && (old.terms - new.terms).is_empty() && code(old) == code(new))
+}
+
 /// Logging and the like, which no note depends on unless it says so.
 fn is_inert(line: &Line) -> bool {
     const OUTPUT: &str =
         "log logger logging console tracing print println debug trace info warn metrics";
     let first = line.tokens().find(|it| !matches!(*it, "self" | "this" | "." | "_"));
-    first.is_some_and(|first| {
-        OUTPUT.split(' ').any(|it| it.eq_ignore_ascii_case(first.trim_start_matches('_')))
-    })
+    line.spelling.starts_with(" error ! ")
+        || first.is_some_and(|first| {
+            OUTPUT.split(' ').any(|it| it.eq_ignore_ascii_case(first.trim_start_matches('_')))
+        })
 }

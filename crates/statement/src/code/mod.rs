@@ -3,6 +3,7 @@
 mod annotations;
 mod comments;
 mod declarations;
+pub(crate) mod http_status;
 mod numbers;
 
 use self::comments::{Comments, string_length};

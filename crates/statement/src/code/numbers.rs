@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::http_status;
 use crate::quantity::{Quantity, Unit};
 use crate::words::{is_letter, subwords};
 
@@ -42,6 +43,8 @@ pub(crate) fn quantities(line: &str) -> Vec<Number> {
         number.quantity.unit = number.quantity.unit.or_else(|| unit_around(before, after));
         start = number.bytes.end;
     }
+    let status = |(code, bytes): (u16, _)| Number { quantity: Quantity::of(code.into()), bytes };
+    found.extend(http_status::named_in(line).map(status));
     found
 }
 

@@ -37,8 +37,6 @@ pub struct Statement {
     pub(crate) snippets: Vec<String>,
     /// Whether it says anything of pins or upgrades.
     pub(crate) speaks_of_versions: bool,
-    /// Whether it says what holds unless something else is chosen.
-    pub(crate) speaks_of_defaults: bool,
     /// Whether it says in which order things happen.
     pub(crate) states_order: bool,
     /// Whether it warns of a fault, which a change may well have come to mend.
@@ -81,7 +79,6 @@ impl Statement {
             speaks_of_versions: has(
                 "pin pins pinned version versions upgrade upgraded upgrading bump bumped latest newer older",
             ),
-            speaks_of_defaults: has("default defaults initially unless"),
             states_order: has("before after then first order precedence"),
             warns: has(
                 "silently even just straight careful beware gotcha bug breaks broken wrong wrongly \
@@ -106,6 +103,11 @@ impl Statement {
         let phrase = phrase.trim_matches(|it| !is_letter(it)).to_lowercase();
         let words = phrase.split(|it| !is_letter(it)).filter(|it| !is_filler(it));
         words.count() > 1 && occurrences(&self.text, &phrase).next().is_some()
+    }
+
+    /// Whether it says what holds unless something else is chosen.
+    pub(crate) fn speaks_of_defaults(&self) -> bool {
+        ["default", "initially", "unless"].iter().any(|it| self.text.contains(it))
     }
 
     /// Whether it says that there is no more of something, which any addition may disprove.

@@ -7,7 +7,7 @@ use super::mentions::{Shape, is_go, shape};
 use super::term_set::TermSet;
 use super::tokens::{Markup, Token};
 use super::values::{value, value_at};
-use crate::code::{quantities, strings};
+use crate::code::{http_status, quantities, strings};
 use crate::quantity::Quantity;
 use crate::words::{fold, is_filler, is_letter, stem, subwords, synonyms};
 
@@ -95,6 +95,23 @@ impl Term {
             .skip_while(|it| !it.is_numeric())
             .take_while(char::is_ascii_digit)
             .collect()
+    }
+
+    /// The words of which code that holds this value has one. It often counts in thousandths.
+    pub fn spellings(&self) -> Vec<String> {
+        let digits = self.digits();
+        let (head, tail) =
+            digits.split_at(digits.floor_char_boundary(digits.len().saturating_sub(3)));
+        let grouped = format!("{head}_{tail}");
+        let numbers =
+            [&digits, &grouped].map(|it| ["", "000", "_000"].map(|end| format!("{it}{end}")));
+        let statuses = digits.parse().into_iter().flat_map(http_status::identifiers);
+        numbers.into_iter().flatten().chain(statuses).collect()
+    }
+
+    /// Whether it is the number of a common HTTP status.
+    pub(crate) fn may_be_status(&self) -> bool {
+        self.text.parse().is_ok_and(|code| http_status::identifiers(code).next().is_some())
     }
 
     /// Whether it is a value with dots, as versions are.
