@@ -17,10 +17,13 @@ class Session(Connection):
     """A connection to Moorline."""
 
     def call(self, tool: str, **arguments: object) -> Json:
+        return dict(json.loads(self.text(tool, **arguments)))
+
+    def text(self, tool: str, **arguments: object) -> str:
         result = self.request("tools/call", {"name": tool, "arguments": arguments})
         if result.get("isError"):
             raise SystemExit(f"{tool} failed: {result['content'][0]['text']}")
-        return dict(json.loads(result["content"][0]["text"]))
+        return str(result["content"][0]["text"])
 
     def cpu_seconds(self) -> float:
         """The server's CPU time so far, on Linux."""

@@ -92,17 +92,9 @@ def of_text(text: str, heading: str) -> Answer:
     return Answer(hits, frozenset(shown), text)
 
 
-def explore_text(session: Session, question: str, **options: object) -> str:
-    call = {"name": "explore", "arguments": {"question": question, **options}}
-    result = session.request("tools/call", call)
-    if result.get("isError"):
-        raise SystemExit(f"explore failed: {result['content'][0]['text']}")
-    return str(result["content"][0]["text"])
-
-
 def explore(session: Session) -> Finder:
     heading = r"## (\S+[./]\S+)|([^\s:]+):\d+"
-    return lambda question: of_text(explore_text(session, question), heading)
+    return lambda question: of_text(session.text("explore", question=question), heading)
 
 
 def retrieve(session: Session, limit: int) -> Finder:

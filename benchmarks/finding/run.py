@@ -43,7 +43,7 @@ def edited_functions(session: Session, fix: Fix) -> list[range]:
     for line in fix.lines[:EDITS_LOOKED_UP]:
         if any(line in span for span in spans):
             continue
-        text = finders.explore_text(session, f"{fix.path}:{line}", ids=True)
+        text = session.text("explore", question=f"{fix.path}:{line}", ids=True)
         if found := re.search(r"^### .* (claim_\w+) (\d+)-(\d+)$", text, re.MULTILINE):
             call = {"name": "tmf_explain", "arguments": {"claim_id": found[1]}}
             claim = session.request("tools/call", call)["structuredContent"].get(

@@ -6,6 +6,7 @@ No model is available to the runs, so no vectors are made. Needs git, pip and Li
 """
 
 import argparse
+import json
 import os
 import shutil
 import statistics
@@ -62,8 +63,12 @@ class Server:
         self.session = Session(self.process)
 
     def call(self, tool: str, arguments: dict[str, Any]) -> tuple[dict[str, Any], Cost]:
+        text, cost = self.text(tool, arguments)
+        return json.loads(text), cost
+
+    def text(self, tool: str, arguments: dict[str, Any]) -> tuple[str, Cost]:
         started, used = time.perf_counter(), self.session.cpu_seconds()
-        result = self.session.call(tool, **arguments)
+        result = self.session.text(tool, **arguments)
         wall, cpu = time.perf_counter() - started, self.session.cpu_seconds() - used
         return result, Cost(wall * 1000, cpu * 1000)
 
@@ -102,7 +107,7 @@ def report_times(label: str, costs: list[Cost]) -> None:
 
 def time_questions(server: Server, label: str) -> None:
     def cost(tool: str, arguments: dict[str, Any]) -> Cost:
-        return median([server.call(tool, arguments)[1] for _ in range(REPEATS)])
+        return median([server.text(tool, arguments)[1] for _ in range(REPEATS)])
 
     names = [{"qualname": name, "path": path} for name, path in FUNCTIONS]
     found = [server.call("tmf_callers", name)[0] for name in names]
@@ -123,6 +128,8 @@ def time_questions(server: Server, label: str) -> None:
     )
     queries = [{"query": query} for query in QUERIES]
     report_times(f"tmf_retrieve {label}", [cost("tmf_retrieve", it) for it in queries])
+    questions = [{"question": query} for query in QUERIES]
+    report_times(f"explore {label}", [cost("explore", it) for it in questions])
     searches = [cost("semantic_search", {"query": "release"})]
     report_times(f"semantic_search {label}", searches)
 
