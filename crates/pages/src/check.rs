@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use moorline_anchors::Result;
+use moorline_anchors::{Result, State};
 use moorline_tree::{Checkout, ContentHash};
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -11,10 +11,12 @@ use rustc_hash::FxHashSet;
 
 use crate::Pages;
 use crate::cache::{Moment, Remembered};
-use crate::fate::{Fate, Judge, Name, Subjects, Target, Wanted};
+use crate::fate::{
+    Fate, Judge, Name, Origins, Subjects, Target, Wanted, is_imported_from_elsewhere,
+};
 use crate::history::{Ages, Since, Step};
 use crate::listing::Listed;
-use crate::page::{Kind, Reference, Sentence};
+use crate::page::{Kind, Reference, Sentence, is_for_contributors};
 
 /// Which sentences to judge, and how closely.
 pub(crate) struct Pass<'a> {
@@ -75,8 +77,31 @@ impl Pass<'_> {
         let mut outcomes = in_parallel(pages, |it| self.page(it))?;
         if let Some(judge) = self.judge() {
             self.seek_names(judge, pages, &mut outcomes)?;
+            let each = pages.par_iter().zip(&mut outcomes);
+            each.filter(|it| !is_for_contributors(&it.0.path))
+                .for_each(|(listed, outcome)| self.doubt_foreign_names(judge, listed, outcome));
         }
         Ok(outcomes)
+    }
+
+    /// Doubts what a manual shows to be another package's now.
+    fn doubt_foreign_names(&self, judge: Judge<'_>, listed: &Listed, outcome: &mut Outcome<'_>) {
+        let ages = Ages::new(judge.history, &listed.path, listed.times);
+        let is_gone = |(spot, fate): &&mut (Spot<'_>, Fate)| {
+            fate.is_certain && fate.state == State::Missing && spot.reference.kind == Kind::Name
+        };
+        for (spot, fate) in outcome.fates.iter_mut().filter(is_gone) {
+            let origins = Origins::of(judge.today, &listed.path, spot.written());
+            let key = self.key(listed, *spot, format!("{} {:?}", fate.step, origins.0).as_bytes());
+            let doubted = self.recall(&key, |_| true).unwrap_or_else(|| {
+                let last = origins.last_written(&ages);
+                let doubted = (last >= fate.step).then(|| fate.clone());
+                self.remember(key, last.max(fate.step), Vec::from_iter(doubted))
+            });
+            let is_foreign = !doubted.is_empty()
+                || is_imported_from_elsewhere(judge.today, &listed.path, spot.written());
+            *fate = fate.clone().doubted(is_foreign);
+        }
     }
 
     fn judge(&self) -> Option<Judge<'_>> {

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use moorline_anchors::{Lexicon, TreeView, is_manifest, task_files};
 use moorline_statement::declared_names;
 use moorline_statement::words::occurrences;
+use moorline_syntax::Language;
 use moorline_tree::{ContentHash, File, Snapshot};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -89,9 +90,11 @@ impl Today {
     }
 }
 
-/// What a check writes names all that is gone.
+/// What a check writes names all that is gone, and so do the pieces of a changelog.
 pub(crate) fn is_code(path: &str) -> bool {
+    let is_record = || Language::of_path(path).is_none() && crate::page::is_among_records(path);
     !path.starts_with(".moorline/")
+        && !is_record()
         && crate::path_index::ending(path) != "sarif"
         && !path.ends_with("baseline.json")
         && !crate::page::is_page(path)

@@ -23,6 +23,8 @@ use crate::today::{Today, is_declaration, lines_with, spells};
 /// A name that more files declare says nothing of which is meant.
 const MOST_NAMESAKES: usize = 3;
 const MOST_SUBJECTS: usize = 8;
+/// How many bytes after a package's name its version ends.
+const VERSION_REACH: usize = 30;
 /// Files that give the version of a language or tool, and are no manifests.
 const VERSION_FILES: &str = ".nvmrc .node-version .python-version .ruby-version .java-version \
                              .tool-versions rust-toolchain rust-toolchain.toml";
@@ -186,11 +188,23 @@ fn is_plainly_stated(
         .iter()
         .find(|it| matches!(it.kind, Kind::Package { has_version: true }));
     let name = package.map(|it| it.text.to_lowercase().replace(".js", "")).unwrap_or_default();
-    let before =
-        words.iter().position(|it| *it == name).and_then(|at| words.get(at.checked_sub(1)?));
+    let first = name.split(|it: char| !it.is_alphanumeric()).find(|it| !it.is_empty());
+    let place = words.iter().position(|it| Some(*it) == first);
+    let before = place.and_then(|at| words.get(at.checked_sub(1)?));
     let is_aside = before.is_some_and(|it| is_in(SINCE, it)) || has_any("was were if");
     let is_ours = subjects.is_for_contributors || subjects.named_files.contains(&path);
-    !is_aside && (is_ours || is_in(RUNTIMES, &name) || has_any(REQUIRING))
+    let is_required = words[..place.unwrap_or(0)].iter().any(|it| is_in(REQUIRING, it))
+        || (place.is_some() && has_any("required requirement minimum"));
+    // "Python 3" names a language, and a number far from the package is not its version.
+    let is_exact =
+        value.is_empty() || value.contains(['.', '+']) || note.contains(&format!("{value}+"));
+    let is_beside = |at: usize| {
+        note[at..note.floor_char_boundary(at + name.len() + VERSION_REACH)].contains(value.as_str())
+    };
+    let is_its_version =
+        note.match_indices(&name).any(|it| is_beside(it.0)) || value.contains(&name);
+    !is_aside
+        && (is_ours || (is_its_version && (is_required || (is_in(RUNTIMES, &name) && is_exact))))
 }
 
 /// What the lines of one subject show.
@@ -416,7 +430,9 @@ impl Judge<'_> {
         let (seen, own) = (&anchor.written, own_name(anchor));
         let text = self.today.text(&seen.path);
         if is_manifest(&seen.path) {
-            return !self.today.manifests().iter().any(|it| spells(&self.today.text(it), own))
+            // A manual names a package for its reader to use, whether or not the project does.
+            return (subjects.is_for_contributors || subjects.named_files.contains(&&*seen.path))
+                && !self.today.manifests().iter().any(|it| spells(&self.today.text(it), own))
                 && seen.qualname.contains("ependencies");
         }
         if subjects.named_files.contains(&seen.path.as_str()) && !spells(&text, own) {

@@ -4,6 +4,7 @@ mod declarations;
 mod headings;
 mod moves;
 mod names;
+mod origins;
 mod paths;
 mod scan;
 mod target;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::declarations::Subjects;
 pub(crate) use self::names::Name;
+pub(crate) use self::origins::{Origins, is_imported_from_elsewhere};
 pub(crate) use self::scan::{Holder, Wanted};
 pub(crate) use self::target::Target;
 use crate::history::{History, Id, Step};

@@ -7,7 +7,7 @@ use moorline_tree::file_name;
 
 use super::{Fate, Holder, Judge, Result, moor, own_name};
 use crate::history::{Step, run_length, until};
-use crate::page::{Kind, Reference, Sentence, is_for_contributors, own_folder};
+use crate::page::{Kind, Reference, Sentence, is_for_contributors, is_in, own_folder};
 use crate::today::{Today, declares, defines_task, is_code, spells};
 
 const HOLDERS_FOLLOWED: usize = 4;
@@ -15,6 +15,9 @@ const HOLDERS_FOLLOWED: usize = 4;
 const FILES_READ: usize = 100;
 const FILES_COMPARED: usize = 6;
 const MOST_RENAMES: usize = 4;
+/// Variables that go on working when the project's own code stops reading them.
+const READ_BY_LIBRARIES: &str = "ALL_PROXY HTTP_PROXY HTTPS_PROXY NO_PROXY NO_COLOR FORCE_COLOR \
+                                 NODE_ENV NODE_OPTIONS RUST_BACKTRACE RUST_LOG SSL_CERT_FILE LC_ALL";
 
 /// A name that today's code lacks.
 pub(crate) struct Name<'a> {
@@ -271,12 +274,14 @@ impl<'h> Judge<'h> {
         let is_about_us = name.is_for_contributors || name.is_beside(path);
         let is_plain_word = subwords(word).count() < 2;
         let is_doubtful = match name.kind {
-            Kind::Task(_) => !is_about_us && sentence.is_example,
+            // The reader of a manual runs the tasks at the root, or those of another project.
+            Kind::Task(_) => !is_about_us && (sentence.is_example || path.contains('/')),
             Kind::Package { .. } => sentence.is_example,
             Kind::Flag => Language::of_path(path).is_none_or(Language::is_config) && !is_about_us,
             _ if is_declared && !is_config => is_plain_word && !is_about_us && sentence.is_example,
+            _ if word.starts_with("XDG_") || is_in(READ_BY_LIBRARIES, word) => true,
             _ if is_variable => is_config && !is_about_us,
-            _ => !is_about_us || is_plain_word,
+            _ => !is_about_us || is_plain_word || (sentence.is_example && !is_declared),
         };
         Ok(fate.doubted(is_doubtful || (sentence.names_own_example && !is_about_us)))
     }

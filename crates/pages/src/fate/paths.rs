@@ -6,8 +6,11 @@ use moorline_tree::{ContentHash, is_client_memory};
 use super::target::{Reading, Style, Target};
 use super::{Fate, Judge, Result};
 use crate::history::{Age, Step};
-use crate::page::{Layout, Sentence, is_for_contributors, is_in_manual, own_folder};
+use crate::page::{Layout, Sentence, is_for_contributors, is_in, is_in_manual, own_folder};
 use crate::path_index::name;
+
+const TEMPLATE_FOLDERS: &str =
+    "template templates generators scaffold scaffolds skeleton starter starters stubs";
 
 impl Judge<'_> {
     /// Names the ends of all that a target may ever have meant. `None` if there never was such a thing.
@@ -102,7 +105,10 @@ impl Judge<'_> {
             sentence.layout == Layout::Command && !is_only_its_end && target.path.starts_with("./");
         // A reader's project may have a `src/app/page.tsx`, but hardly a longer path of ours.
         let is_unmistakable = !is_only_its_end && target.path.split('/').count() > 3;
+        // A manual that leaves out folders speaks of what a template gives its reader.
+        let is_template = is_only_its_end && path.split('/').any(|it| is_in(TEMPLATE_FOLDERS, it));
         (is_vague && !is_run)
+            || is_template
             || is_of_site
             || (sentence.is_example && !is_aside(path) && !is_unmistakable)
             || (sentence.layout == Layout::Drawing && !is_front_page)
@@ -130,7 +136,9 @@ impl Judge<'_> {
         let is_ignored = || {
             self.history.git.run(&["check-ignore", "--quiet", "--no-index", "--", path], "").is_ok()
         };
-        if successor.is_none() && !target.is_link() && is_ignored() {
+        // A link is followed where there is no build, unless its page is built too.
+        let may_be_built = !target.is_link() || is_in_manual(target.page);
+        if successor.is_none() && may_be_built && is_ignored() {
             return Ok(None);
         }
         let fate =

@@ -3,12 +3,13 @@
 use moorline_tree::{Checkout, is_client_memory};
 use percent_encoding::percent_decode_str;
 
-use crate::page::{Kind, Reference, Source, is_in};
+use crate::page::{BRANCHES, Kind, Reference, Source, is_in, is_in_manual};
 use crate::path_index::{folder, folders_above, join, name, relative};
 use crate::today::Today;
 
-/// A link to any other revision is meant to stay as it is.
-const BRANCHES: &str = "main master HEAD develop dev trunk";
+/// These set up Docusaurus and ExDoc, which find a linked page by the end of its path.
+const LENIENT_SITES: [&str; 4] =
+    ["docusaurus.config.js", "docusaurus.config.mjs", "docusaurus.config.ts", "mix.exs"];
 /// Sites serve these files under a link without the ending.
 const PAGE_ENDINGS: [&str; 7] =
     [".md", ".mdx", ".rst", "/index.md", "/index.mdx", "/README.md", "/index.rst"];
@@ -149,7 +150,16 @@ impl<'a> Target<'a> {
             return self.has_its_heading(today, &found.path);
         }
         let is_word = self.is_bare() && !self.path.contains('/') && today.has_word(&self.path);
-        is_word || (self.is_bare() && self.is_elsewhere(today))
+        is_word || (self.is_bare() && self.is_elsewhere(today)) || self.is_found_by_site(today)
+    }
+
+    /// Whether it is a link that the manual's site resolves, though the folders do not.
+    fn is_found_by_site(&self, today: &Today) -> bool {
+        let exists = |path: &str| today.paths.ending_in(path).next().is_some();
+        self.is_link()
+            && is_in_manual(self.page)
+            && LENIENT_SITES.into_iter().any(exists)
+            && (exists(&self.path) || exists(&self.path.replace(".html", ".md")))
     }
 
     /// Whether some path ends in it today.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::{Form, Outline, code_blocks, references};
+use super::{BRANCHES, Form, Outline, code_blocks, is_in, lines, references};
 use crate::path_index::ending;
 
 const COMMENT_BYTES: usize = 400;
@@ -57,7 +57,7 @@ pub(super) fn read(text: &str, path: &str) -> Outline {
             block => {
                 let closed = std::mem::replace(&mut form, Form::Prose);
                 if let Some(run) = run.take() {
-                    outline.add(run, closed);
+                    outline.add(before_fence(text, run), closed);
                 }
                 match block {
                     Event::Start(Tag::Heading { level, .. }) => form = Form::Heading(level as _),
@@ -87,6 +87,12 @@ pub(super) fn read(text: &str, path: &str) -> Outline {
     outline
 }
 
+/// The fence in a MkDocs tab or admonition is indented, and so is read as more of the paragraph.
+fn before_fence(text: &str, run: Range<usize>) -> Range<usize> {
+    let fence = lines(text, run.clone()).skip(1).find(|it| it.1.trim_start().starts_with("```"));
+    run.start..fence.map_or(run.end, |it| it.0)
+}
+
 /// In MDX, a component's tag on a line of its own begins no block of HTML.
 fn without_components<'t>(text: &'t str, path: &str) -> Cow<'t, str> {
     let is_tag = |line: &str| {
@@ -114,12 +120,14 @@ fn find(text: &str, within: Range<usize>, target: &str) -> Option<Range<usize>> 
     Some(start..start + target.len())
 }
 
-/// The words of a link to another site name that site's things.
+/// The words of a link to another site, or to a fixed revision, name the things that are there.
 fn link(outline: &mut Outline, text: &str, bytes: Range<usize>, target: &str, is_inline: bool) {
     outline.links.extend(find(text, bytes.clone(), target).filter(|_| is_inline));
     let label_end = text[bytes.clone()].rfind(if is_inline { "](" } else { "][" });
+    let is_permanent =
+        target.starts_with("https://") && !target.split('/').any(|it| is_in(BRANCHES, it));
     match label_end {
-        _ if references::link(target).is_none() => outline.blank(bytes),
+        _ if references::link(target).is_none() || is_permanent => outline.blank(bytes),
         Some(end) => {
             outline.blank(bytes.start..bytes.start + 1);
             outline.blank(bytes.start + end..bytes.end);

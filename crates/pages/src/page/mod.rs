@@ -17,12 +17,15 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::headings::has_heading;
 pub use self::role::Source;
 pub(crate) use self::role::{
-    is_for_contributors, is_in_manual, is_left_alone, is_loaded_at_start, is_page, own_folder,
+    is_among_records, is_for_contributors, is_in_manual, is_left_alone, is_loaded_at_start,
+    is_page, own_folder,
 };
 
 /// In a comment, it accepts what is found on its line or in the block below it.
 const ACCEPT: &str = "moorline-ignore";
 const ACCEPT_ALL: &str = "moorline-ignore-file";
+/// A link to any other revision is meant to stay as it is.
+pub(crate) const BRANCHES: &str = "main master HEAD develop dev trunk";
 /// A longer sentence is data.
 const SENTENCE_BYTES: usize = 2000;
 

@@ -65,6 +65,8 @@ fn kinds(mention: &Mention, place: &Place<'_>, is_command: bool) -> Vec<Kind> {
             }
         }
         Shape::Flag if !mention.is_in_snippet || is_own_flag(place) => vec![Kind::Flag],
+        // What is piped from an address is not this repository's code.
+        _ if is_command && place.before.contains("://") && place.before.contains('|') => Vec::new(),
         _ if is_command => Vec::from_iter(is_variable.then_some(Kind::Name)),
         Shape::Word if is_marked && text.ends_with("file") => vec![Kind::Path],
         Shape::Word | Shape::Hyphenated | Shape::Name if has_version && !is_variable => {

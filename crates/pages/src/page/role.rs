@@ -18,6 +18,8 @@ const RECORD_FOLDERS: &str = "changelog changelogs changelog.d .changeset .chang
     news newsfragments releases release-notes releasenotes release_notes plan plans .plans planning \
     .planning proposals rfc rfcs archive archived archives blog blogs posts _posts postmortems \
     migration upgrade upgrading versioned_docs deprecated legacy rollout_summaries";
+/// The first word of a folder such as `migrating-to-2.0`.
+const RECORD_OPENINGS: &str = "announce announcements migrating upgrading";
 /// Their pages are someone else's, or are input for tests.
 const FOREIGN_FOLDERS: &str = "vendor vendored third_party third-party thirdparty deps \
     testdata test_data fixtures __fixtures__ snapshots __snapshots__ .moorline";
@@ -107,9 +109,25 @@ pub(crate) fn is_left_alone(path: &str) -> bool {
         || ["releasenotes", "whatsnew", "releases"]
             .iter()
             .any(|it| words(name).collect::<String>().starts_with(it));
-    (is_record && !is_decision(path))
+    ((is_record || names_a_release(name)) && !is_decision(path))
         || is_dated(name)
-        || folders(&lowercase).any(|it| is_in(RECORD_FOLDERS, it) || is_dated(it))
+        || is_among_records(&lowercase)
+        || folders(&lowercase).any(is_dated)
+}
+
+/// `release-2.1.0.rst` or `v3.0.md`, but not the chapter `2.1-routing.md`.
+fn names_a_release(name: &str) -> bool {
+    let stem = name.rsplit_once('.').map_or(name, |it| it.0);
+    let version = stem.rsplit(['-', '_']).next().unwrap_or(stem).trim_start_matches('v');
+    version.contains('.') && version.split('.').all(|it| it.parse::<u16>().is_ok() || it == "x")
+}
+
+/// Whether it lies in a folder of changelogs, announcements or plans.
+pub(crate) fn is_among_records(path: &str) -> bool {
+    folders(path).any(|folder| {
+        is_in(RECORD_FOLDERS, folder)
+            || words(folder).next().is_some_and(|it| is_in(RECORD_OPENINGS, it))
+    })
 }
 
 /// Whether it is about this repository's own files, where a user's manual is about the user's.

@@ -43,6 +43,11 @@ pub(super) fn read(text: &str) -> Outline {
                 }
                 _ if is_in(SKIPPED, name) => {}
                 _ => {
+                    while at < end && all[at - 1].1.trim_end().ends_with('\\') {
+                        let mark = all[at - 1].0 + all[at - 1].1.trim_end().len();
+                        outline.blank(mark - 1..mark);
+                        at += 1;
+                    }
                     outline.blank(start..bytes.start);
                     outline.add(span(first..at), Form::Prose);
                     continue;

@@ -9,6 +9,7 @@ mod any_text;
 mod branches;
 mod fixing;
 mod gaps;
+mod manuals;
 mod names;
 mod paths;
 mod shop;

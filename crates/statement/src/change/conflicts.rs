@@ -169,7 +169,11 @@ fn signature<'e>(
             statement.terms.names_and_words_in(name) & statement.terms.of_kind(TermKind::Name);
         !new.names.contains(name) && !(term & edits.vanished()).is_empty()
     };
-    let dropped = old.names.iter().find(is_dropped).cloned();
+    // `**options` may have taken it in, and a call that never fitted is of another function.
+    let is_another = statement.calls.iter().any(|it| it.0 == change.name && !old.fit(&it.1));
+    let is_absorbed = new.is_variadic && !old.is_variadic;
+    let dropped =
+        old.names.iter().find(is_dropped).filter(|_| !is_another && !is_absorbed).cloned();
     let note_says = spelt.or_else(|| counted.map(|it| it.1.clone())).or(dropped)?;
     Some((Conflict { note_says, code_says }, line))
 }

@@ -10,7 +10,7 @@ const CONSTRUCTORS: [&str; 5] = ["__init__", "constructor", "initialize", "init"
 pub(super) struct Parameters {
     pub(super) names: Vec<String>,
     required: usize,
-    is_variadic: bool,
+    pub(super) is_variadic: bool,
 }
 
 impl Parameters {
@@ -36,11 +36,13 @@ impl Parameters {
 }
 
 /// Those of the function `name`, or of its constructor if it is a class, and the line that has them.
+/// `None` if it has several forms.
 pub(super) fn parameters<'l>(lines: &'l [Line], name: &str) -> Option<(Parameters, &'l Line)> {
     let is_python_class =
         |line: &Line| line.spelling.starts_with(" class ") && line.text.ends_with(':');
     let list = |name: &str| {
-        lines.iter().enumerate().filter(|it| !is_python_class(it.1)).find_map(|(at, line)| {
+        let heads = lines.iter().enumerate().filter(|it| !is_python_class(it.1));
+        let mut forms = heads.filter_map(|(at, line)| {
             crate::declared_names(&line.text).find(|it| *it == name)?;
             let rest = &line.text[occurrences(&line.text, name).last()? + name.len()..];
             let rest = &rest[rest.find('(')?..];
@@ -48,8 +50,10 @@ pub(super) fn parameters<'l>(lines: &'l [Line], name: &str) -> Option<(Parameter
             let following = lines[at + 1..]
                 .iter()
                 .take_while(|it| it.parent == Some(at) && it.text.ends_with(','));
+            let reach = (following.clone().count() + 2).max(30);
             let wrapped: String = following.map(|it| it.text.as_str()).collect();
-            let all: String = lines[at + 1..].iter().take(30).map(|it| it.text.as_str()).collect();
+            let all: String =
+                lines[at + 1..].iter().take(reach).map(|it| it.text.as_str()).collect();
             let text =
                 if rest == "(" && !wrapped.is_empty() && !all[wrapped.len()..].contains(") {") {
                     format!("({wrapped})")
@@ -57,7 +61,8 @@ pub(super) fn parameters<'l>(lines: &'l [Line], name: &str) -> Option<(Parameter
                     format!("{rest}{all}")
                 };
             Some((read(bracketed(&text)?), line))
-        })
+        });
+        forms.next().filter(|first| forms.all(|it| it.0 == first.0))
     };
     let is_class = name.starts_with(char::is_uppercase);
     list(name).or_else(|| CONSTRUCTORS.into_iter().filter(|_| is_class).find_map(list))

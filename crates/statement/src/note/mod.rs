@@ -123,7 +123,11 @@ fn is_path(text: &str) -> bool {
 
 fn call(token: &Token<'_>) -> Option<(String, Vec<String>)> {
     let name = token.text.rsplit(['.', ':', '#', '>']).next()?;
-    let arguments: Vec<String> = items(token.arguments()?).map(str::to_owned).collect();
+    let arguments: Vec<String> = items(token.arguments()?)
+        .skip_while(|it| matches!(*it, "self" | "cls" | "&self" | "&mut self"))
+        .filter(|it| !it.starts_with('*') && *it != "/")
+        .map(str::to_owned)
+        .collect();
     (!arguments.is_empty()).then(|| (name.to_owned(), arguments))
 }
 

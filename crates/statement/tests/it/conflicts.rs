@@ -75,6 +75,29 @@ holds! {
 }
 
 #[test]
+fn a_signature_of_any_length_is_read() {
+    let options: Vec<_> = (0..50).map(|it| format!("    option_{it}=None,\n")).collect();
+    let code = format!("def connect(\n    url,\n{}):\n    return url\n", options.concat());
+    let found =
+        assess("Call `connect(url)`.", ("a.py", "connect", &code), "url,", "url,\n    key,");
+    assert_eq!(found.conflicts[0].note_says, "connect(url)");
+}
+
+#[test]
+fn a_signature_that_still_fits_is_not_contradicted() {
+    let method = ("a.py", "page", "def page(self, rows, page_size=None):\n    return rows\n");
+    let overloads = "def page(self): ...\n@overload\ndef page(self, rows, page_size=None):";
+    for (note, from, to) in [
+        ("Override `page(self, rows)`.", ", page_size=None", ""),
+        ("It is `page(*, rows)`.", "=None", "=None, order=None"),
+        ("page() takes `page_size`.", "page_size=None", "**options"),
+        ("Call `page(rows)`.", "def page(self, rows, page_size=None):", overloads),
+    ] {
+        assert_eq!(assess(note, method, from, to).conflicts, [], "{note}");
+    }
+}
+
+#[test]
 fn an_order_to_the_reader_denies_nothing_of_the_code() {
     let found =
         assess("Never pass a currency to net_price().", PRICE, "0.8", "0.8 * item.currency");
