@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use moorline_anchors::{Result, State};
+use moorline_anchors::{Conflict, Result, State};
 use moorline_tree::{Checkout, ContentHash};
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -16,7 +16,7 @@ use crate::fate::{
 };
 use crate::history::{Ages, Since, Step};
 use crate::listing::Listed;
-use crate::page::{Kind, Reference, Sentence, is_for_contributors};
+use crate::page::{Kind, Reference, Sentence, Source, is_for_contributors};
 
 /// Which sentences to judge, and how closely.
 pub(crate) struct Pass<'a> {
@@ -78,8 +78,14 @@ impl Pass<'_> {
         if let Some(judge) = self.judge() {
             self.seek_names(judge, pages, &mut outcomes)?;
             let each = pages.par_iter().zip(&mut outcomes);
-            each.filter(|it| !is_for_contributors(&it.0.path))
-                .for_each(|(listed, outcome)| self.doubt_foreign_names(judge, listed, outcome));
+            each.filter(|it| Source::of(&it.0.path) == Source::Docs).for_each(
+                |(listed, outcome)| {
+                    doubt_outlived(judge, listed, outcome);
+                    if !is_for_contributors(&listed.path) {
+                        self.doubt_foreign_names(judge, listed, outcome);
+                    }
+                },
+            );
         }
         Ok(outcomes)
     }
@@ -351,6 +357,29 @@ impl Spot<'_> {
             crate::path_index::name(text)
         } else {
             text
+        }
+    }
+}
+
+/// A name that a well-kept page has gone on using for long is more often the reader's, or another
+/// package's, than a mistake.
+fn doubt_outlived(judge: Judge<'_>, listed: &Listed, outcome: &mut Outcome<'_>) {
+    for (spot, fate) in outcome.fates.iter_mut().filter(|it| it.1.is_certain) {
+        let text = &spot.reference.text;
+        let is_name = match spot.reference.kind {
+            Kind::Name | Kind::Flag => true,
+            Kind::Path => !text.contains('/'),
+            // A site's addresses may be set by each page, or redirected.
+            Kind::Link => text.starts_with('/') && !text.contains('#'),
+            _ => false,
+        };
+        let is_other_name =
+            |it: &Conflict| !it.note_says.contains(|it: char| it == '(' || it.is_numeric());
+        let is_lost = fate.state == State::Missing
+            || spot.reference.kind == Kind::Link
+            || fate.conflicts.iter().any(is_other_name);
+        if is_name && is_lost && judge.history.has_outlived(&listed.path, fate.step) {
+            *fate = fate.clone().doubted(true);
         }
     }
 }

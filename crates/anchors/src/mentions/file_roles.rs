@@ -25,7 +25,7 @@ static DATA_ENDINGS: Words = LazyLock::new(|| {
 static SIDE_FOLDERS: Words = LazyLock::new(|| {
     words(
         "example examples sample samples demo demos bench benches benchmark \
-    benchmarks vendor vendored third_party dist build generated fixtures fixture testdata spec \
+    benchmarks vendor vendored _vendor third_party third-party thirdparty dist build generated fixtures fixture testdata spec \
     specs e2e mocks __mocks__ docs doc migrations locale locales snapshots",
     )
 });

@@ -191,7 +191,8 @@ fn is_plainly_stated(
     let first = name.split(|it: char| !it.is_alphanumeric()).find(|it| !it.is_empty());
     let place = words.iter().position(|it| Some(*it) == first);
     let before = place.and_then(|at| words.get(at.checked_sub(1)?));
-    let is_aside = before.is_some_and(|it| is_in(SINCE, it)) || has_any("was were if");
+    let is_aside =
+        before.is_some_and(|it| is_in(SINCE, it)) || has_any("was were if introduced added");
     let is_ours = subjects.is_for_contributors || subjects.named_files.contains(&path);
     let is_required = words[..place.unwrap_or(0)].iter().any(|it| is_in(REQUIRING, it))
         || (place.is_some() && has_any("required requirement minimum"));
@@ -436,9 +437,11 @@ impl Judge<'_> {
                 && seen.qualname.contains("ependencies");
         }
         if subjects.named_files.contains(&seen.path.as_str()) && !spells(&text, own) {
-            return subwords(own).count() > 1
-                || verdict.moved_to.is_some()
-                || subjects.named_files.len() == 1;
+            // In a manual, a file of settings is the reader's.
+            return (subjects.is_for_contributors || !is_config(&seen.path))
+                && (subwords(own).count() > 1
+                    || verdict.moved_to.is_some()
+                    || subjects.named_files.len() == 1);
         }
         let owner =
             seen.qualname.rsplit('.').nth(1).filter(|it| parts(written).any(|part| part == *it));

@@ -7,10 +7,17 @@ use crate::history::{Age, run_length, until};
 use crate::page::has_heading;
 use crate::today::Today;
 
+/// A page that takes in another has its headings too.
+const INCLUDES: [&str; 6] =
+    ["--8<--", "{!", "<!--@include", "{% include", "{{#include", "{include}"];
+
 impl Target<'_> {
     pub(super) fn has_its_heading(&self, today: &Today, file: &str) -> bool {
         let fragment = self.fragment.as_ref().filter(|_| is_markdown(file));
-        fragment.is_none_or(|it| has_heading(&today.text(file), it))
+        fragment.is_none_or(|it| {
+            let text = today.text(file);
+            has_heading(&text, it) || INCLUDES.iter().any(|mark| text.contains(mark))
+        })
     }
 }
 

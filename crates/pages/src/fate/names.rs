@@ -7,7 +7,7 @@ use moorline_tree::file_name;
 
 use super::{Fate, Holder, Judge, Result, moor, own_name};
 use crate::history::{Step, run_length, until};
-use crate::page::{Kind, Reference, Sentence, is_for_contributors, is_in, own_folder};
+use crate::page::{Kind, Reference, Sentence, forbids, is_for_contributors, is_in, own_folder};
 use crate::today::{Today, declares, defines_task, is_code, spells};
 
 const HOLDERS_FOLLOWED: usize = 4;
@@ -283,7 +283,17 @@ impl<'h> Judge<'h> {
             _ if is_variable => is_config && !is_about_us,
             _ => !is_about_us || is_plain_word || (sentence.is_example && !is_declared),
         };
-        Ok(fate.doubted(is_doubtful || (sentence.names_own_example && !is_about_us)))
+        // `React.createContext` is not the project's own `createContext`.
+        let owner =
+            parts(name.written).rev().nth(1).filter(|it| it.starts_with(char::is_uppercase));
+        let is_anothers = is_declared
+            && name.written.ends_with(word)
+            && !is_about_us
+            && owner.is_some_and(|it| !fold(&anchor.reference()).contains(&fold(it)));
+        let is_readers = sentence.names_own_example && !is_about_us;
+        // A ban on something that is gone misleads nobody.
+        let is_banned = fate.moved_to.is_none() && forbids(&sentence.note);
+        Ok(fate.doubted(is_doubtful || is_anothers || is_readers || is_banned))
     }
 
     /// Where it is today under another name, and whether that is certainly the same code.

@@ -23,6 +23,8 @@ use crate::path_index::PathIndex;
 
 const FILE_BYTES: u64 = 1 << 20;
 const SUBJECT_BYTES: usize = 120;
+const EDITS_OUTLIVED: usize = 5;
+const SECONDS_OUTLIVED: i64 = 365 * 24 * 3600;
 
 /// A place in the row, from 0.
 pub(crate) type Step = u32;
@@ -105,6 +107,16 @@ impl History {
     /// The commit that was current at a time, in seconds. Any earlier time counts as the first's.
     pub(crate) fn step_at(&self, time: i64) -> Step {
         self.log.commits.iter().rposition(|it| it.time <= time).unwrap_or(0) as Step
+    }
+
+    /// Whether a page has been kept up for so long since a step that its readers would have
+    /// stumbled over anything which that broke.
+    pub(crate) fn has_outlived(&self, page: &str, step: Step) -> bool {
+        let versions = self.versions_until(page, self.now().saturating_sub(1));
+        let later = &versions[until(versions, step).len()..];
+        let time = |step: Step| self.log.commits[step as usize].time;
+        later.len() >= EDITS_OUTLIVED
+            && later.last().is_some_and(|it| time(it.step) - time(step) > SECONDS_OUTLIVED)
     }
 
     pub(crate) fn is_shallow(&self) -> bool {

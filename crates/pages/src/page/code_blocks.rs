@@ -17,6 +17,7 @@ pub(super) const PROGRAMS: &str = "apt apt-get bash brew bun bundle cargo cat cd
     pre-commit pytest python python3 rake rg ruby ruff rustup sh source swift task terraform tox tsc \
     uv uvx vitest wget yarn";
 const DEFINING: &str = "class const def fn fun func function let struct val var";
+const PROMPTS: [&str; 4] = ["$ ", "> ", "% ", "❯ "];
 const BRANCHES: [&str; 5] = ["├─", "└─", "|--", "`--", "+--"];
 
 pub(super) fn read(outline: &mut Outline, text: &str, body: Range<usize>, info: &str) {
@@ -33,21 +34,24 @@ pub(super) fn read(outline: &mut Outline, text: &str, body: Range<usize>, info: 
         return drawing(outline, rows);
     }
     // Where there are prompts, the other lines are output.
-    let has_prompts = rows.clone().any(|it| it.1.trim_start().starts_with("$ "));
+    let prompt = rows
+        .clone()
+        .find_map(|it| PROMPTS.into_iter().find(|prompt| it.1.trim_start().starts_with(prompt)));
     let mut is_continued = false;
     for (start, line) in rows {
         let command = line.trim_start();
         let program = command.split(' ').next().unwrap_or_default();
         let is_command = match program {
             _ if is_continued => true,
-            "$" => true,
-            _ if has_prompts || command.starts_with('#') => false,
+            _ if prompt.is_some_and(|it| command.starts_with(it)) => true,
+            _ if prompt.is_some() || command.starts_with('#') => false,
             _ => is_shell || is_in(PROGRAMS, program) || program.starts_with("./"),
         };
         is_continued = is_command && line.ends_with('\\');
         if is_command {
             let end = line.find(" # ").unwrap_or(line.len());
-            let skipped = line.len() - command.strip_prefix("$ ").unwrap_or(command).len();
+            let skipped = line.len()
+                - prompt.and_then(|it| command.strip_prefix(it)).unwrap_or(command).len();
             outline.add(start + skipped.min(end)..start + end, Form::Command);
             outline.add(start + end..start + line.len(), Form::Comment);
         }

@@ -20,6 +20,7 @@ pub(crate) use self::role::{
     is_among_records, is_for_contributors, is_in_manual, is_left_alone, is_loaded_at_start,
     is_page, own_folder,
 };
+pub(crate) use self::tense::forbids;
 
 /// In a comment, it accepts what is found on its line or in the block below it.
 const ACCEPT: &str = "moorline-ignore";

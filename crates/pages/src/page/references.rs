@@ -44,6 +44,13 @@ struct Place<'a> {
     after: &'a str,
 }
 
+impl Place<'_> {
+    fn follows_a_refusal(&self) -> bool {
+        let clause = self.before.rsplit([',', ';']).next().unwrap_or_default().to_lowercase();
+        ["instead of ", "rather than "].iter().any(|it| clause.contains(it))
+    }
+}
+
 fn kinds(mention: &Mention, place: &Place<'_>, is_command: bool) -> Vec<Kind> {
     let text = mention.text.as_str();
     let is_variable = text.contains('_') && !text.contains(char::is_lowercase);
@@ -53,6 +60,10 @@ fn kinds(mention: &Mention, place: &Place<'_>, is_command: bool) -> Vec<Kind> {
     let has_version = mention.cue == Cue::Version;
     let package = Kind::Package { has_version };
     match &mention.shape {
+        // What the reader is told not to use need not exist.
+        _ if place.follows_a_refusal() => Vec::new(),
+        // A task of a module stands in that module's file.
+        Shape::Task(runner) if runner == "just" && text.contains("::") => Vec::new(),
         Shape::Task(runner) if mention.is_in_snippet => vec![Kind::Task(runner.clone())],
         Shape::Path if text.starts_with('@') && !is_file => vec![package],
         Shape::Path => vec![Kind::Path],
@@ -110,6 +121,7 @@ fn stands_alone(sentence: &str, at: usize, text: &str) -> bool {
         || before.strip_suffix('.').is_some_and(|it| it.ends_with(is_letter))
         || after.starts_with('/')
         || after.starts_with("-<")
+        || (before.ends_with(" <") && after.starts_with('>'))
         || goes_on
         || (is_open && !text.ends_with('/'))
         || (has_star && in_code && !text.ends_with('/')))

@@ -13,11 +13,11 @@ const AGENTS_FOLDERS: &str = ".agent .agents .amazonq .augment .claude .clinerul
 /// Words in the name of a page that tells of the past or of what may come.
 const RECORDS: &str = "changelog changelogs changes history news whatsnew plan plans roadmap todo \
     todos backlog proposal postmortem retrospective migrating migration upgrade upgrading \
-    deprecations deprecated announcing announcement";
+    deprecations deprecated updates announcing announcement";
 const RECORD_FOLDERS: &str = "changelog changelogs changelog.d .changeset .changes changes history \
     news newsfragments releases release-notes releasenotes release_notes plan plans .plans planning \
     .planning proposals rfc rfcs archive archived archives blog blogs posts _posts postmortems \
-    migration upgrade upgrading versioned_docs deprecated legacy rollout_summaries";
+    migration upgrade upgrading versioned_docs previous-versions deprecated legacy rollout_summaries";
 /// The first word of a folder such as `migrating-to-2.0`.
 const RECORD_OPENINGS: &str = "announce announcements migrating upgrading";
 /// Their pages are someone else's, or are input for tests.
@@ -109,10 +109,18 @@ pub(crate) fn is_left_alone(path: &str) -> bool {
         || ["releasenotes", "whatsnew", "releases"]
             .iter()
             .any(|it| words(name).collect::<String>().starts_with(it));
-    ((is_record || names_a_release(name)) && !is_decision(path))
+    ((is_record || names_a_release(name) || names_a_proposal(name)) && !is_decision(path))
         || is_dated(name)
         || is_among_records(&lowercase)
         || folders(&lowercase).any(is_dated)
+}
+
+/// An enhancement or improvement proposal, such as `pep-0008.rst`, `kip-12.md` or `rfc-7-x.md`.
+fn names_a_proposal(name: &str) -> bool {
+    let mut words = words(name);
+    let is_series =
+        |it: &str| it == "rfc" || (it.len() == 3 && (it.ends_with("ep") || it.ends_with("ip")));
+    words.next().is_some_and(is_series) && words.next().is_some_and(|it| it.parse::<u32>().is_ok())
 }
 
 /// `release-2.1.0.rst` or `v3.0.md`, but not the chapter `2.1-routing.md`.

@@ -32,7 +32,7 @@ const PAST_HEADINGS: [&str; 21] = [
 /// A decision tells of the state that it ended, and of what was not chosen.
 const PAST_IN_A_DECISION: [&str; 6] =
     ["context", "problem", "considered", "alternative", "pros and cons", "option"];
-const HISTORY: [&str; 42] = [
+const HISTORY: [&str; 45] = [
     "was removed",
     "were removed",
     "been removed",
@@ -64,6 +64,9 @@ const HISTORY: [&str; 42] = [
     "previously",
     "originally",
     "historically",
+    "the historical",
+    "consolidated into",
+    "were merged into",
     "used to be",
     "used to live",
     "used to have",
@@ -136,6 +139,12 @@ pub(super) fn opens_the_past(heading: &str, is_decision: bool, is_title: bool) -
 /// Whether a sentence tells of what once was, and so names it on purpose.
 pub(super) fn tells_history(sentence: &str) -> bool {
     has_any(sentence, &HISTORY)
+}
+
+/// Whether it tells the reader to keep away from what it names.
+pub(crate) fn forbids(sentence: &str) -> bool {
+    let words = spaced(sentence);
+    [" do not ", " don t ", " never ", " avoid "].iter().any(|it| words.starts_with(it))
 }
 
 pub(super) fn gives_example(sentence: &str) -> bool {

@@ -1,5 +1,7 @@
 //! A user's manual also speaks of its site, of other packages and of the reader's own project.
 
+use std::time::Duration;
+
 use crate::shop::{BILLING, NOTHING, Shop};
 
 fn after_emptying(files: &[(&str, &str)]) -> Vec<String> {
@@ -46,6 +48,8 @@ fn announcements_and_the_pages_of_a_release_are_left_alone() {
         ("docs/announce/prices.md", false),
         ("docs/migrating-to-2/README.md", false),
         ("docs/shop-2.1.0.md", false),
+        ("sep/sep-012.md", false),
+        ("docs/step-1.md", true),
         ("docs/2.1-prices.md", true),
     ] {
         let found = after_emptying(&[(page, "Call `net_price`.\n")]);
@@ -144,4 +148,42 @@ fn a_signature_is_read_over_its_continued_lines() {
     shop.edit("src/billing.py", "net_price(amount, discount)", "net_price(amount, rate)");
     shop.commit("rename");
     assert_eq!(shop.findings()[0].conflicts[0].note_says, "net_price(amount, discount=0)");
+}
+
+#[test]
+fn a_name_that_a_manual_has_long_outlived_is_only_suspect() {
+    let pages = ["AGENTS.md", "docs/guide.md"];
+    let shop = Shop::with(&pages.map(|it| (it, "Call `net_price`.\n")));
+    shop.write("src/billing.py", "");
+    shop.commit("drop");
+    for quarter in 1..=5 {
+        assert_eq!(shop.found().len(), 2);
+        for page in pages {
+            shop.write(page, format!("{}\nMore.\n", shop.read(page)));
+        }
+        shop.commit_later("more", Duration::from_hours(quarter * 90 * 24));
+    }
+    let paths: Vec<_> = shop.findings().into_iter().map(|it| it.path).collect();
+    assert_eq!(paths, ["AGENTS.md"]);
+}
+
+#[test]
+fn what_is_refused_printed_or_another_types_is_not_checked() {
+    for text in [
+        "Add the prices up instead of calling `net_price`.\n",
+        "```bash\n> shop list\nSHOP_DEBUG=1\n```\n",
+        "Do not call `net_price`.\n",
+        "Run `shop price <net_price>`.\n",
+        "Use `Money.net_price`.\n",
+    ] {
+        assert_eq!(after_emptying(&[("docs/guide.md", text)]), NOTHING, "{text}");
+    }
+}
+
+#[test]
+fn a_page_that_includes_another_may_have_its_headings() {
+    let shop = Shop::with(&[("README.md", "[A](guide.md#set-up)\n"), ("guide.md", "## Set up\n")]);
+    shop.write("guide.md", "--8<-- \"CONTRIBUTING.md\"\n");
+    shop.commit("include");
+    assert_eq!(shop.found(), NOTHING);
 }

@@ -4,7 +4,7 @@ use super::edits::{Edits, held, replaced};
 use super::signature::parameters;
 use super::{Change, Conflict};
 use crate::code::{Line, Number, quantities, strings};
-use crate::words::{fold, is_letter, occurrences};
+use crate::words::{fold, is_letter, occurrences, subwords};
 use crate::{Denial, Statement, TermKind, TermSet};
 
 /// A conflict, with the line of today's code that shows it.
@@ -37,6 +37,9 @@ pub(super) fn find<'e>(
 /// The stated values that the line at `place` held, and for which `new` has others.
 fn values(statement: &Statement, edits: &Edits, place: usize, new: &Line) -> Vec<Conflict> {
     let (terms, old) = (&statement.terms, &edits.before[place]);
+    if set_unrelated_names(old, new) {
+        return Vec::new();
+    }
     let (olds, news) = (quantities(&old.text), quantities(&new.text));
     let is_in =
         |number: &Number, others: &[Number]| others.iter().any(|it| it.quantity == number.quantity);
@@ -60,6 +63,16 @@ fn values(statement: &Statement, edits: &Edits, place: usize, new: &Line) -> Vec
         Some(Conflict { note_says: terms.get(term).text.clone(), code_says })
     };
     lost.places().filter_map(conflict).collect()
+}
+
+/// One setting has gone and another has come, and their lines only look alike.
+fn set_unrelated_names(old: &Line, new: &Line) -> bool {
+    let words = |line: &Line| {
+        let head = line.text.split(['=', ':']).next().filter(|it| it.len() < line.text.len())?;
+        let name = head.split_whitespace().next_back().filter(|it| it.chars().all(is_letter))?;
+        Some(subwords(name).map(fold).collect::<Vec<_>>())
+    };
+    words(old).zip(words(new)).is_some_and(|(old, new)| !old.iter().any(|it| new.contains(it)))
 }
 
 /// Whether the line at `place` is the one that a value of the note comes from. Another line may hold

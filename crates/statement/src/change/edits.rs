@@ -37,8 +37,13 @@ impl Edits {
         let mut added = surplus(&after, &before);
         let others = read(change.others_before);
         let brought = stream(&others);
+        // A line that differs from a removed one only in its numbers is that one, whoever else has it.
+        let shapes: FxHashSet<_> = removed.iter().map(|at| sorted_tokens(&before[*at])).collect();
         added.retain(|at| {
-            after[*at].tokens().count() < 3 || !brought.contains(&after[*at].spelling)
+            let line = &after[*at];
+            line.tokens().count() < 3
+                || !brought.contains(&line.spelling)
+                || shapes.contains(&sorted_tokens(line))
         });
         let relocated = stream(&elsewhere);
         let mut pairs = pair(&removed, &added, &before, &after);

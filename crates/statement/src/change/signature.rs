@@ -1,10 +1,12 @@
 //! The parameters of a function, read from its text.
 
+use super::signs::is_branch;
 use crate::code::{Line, bracketed, items};
 use crate::words::{is_letter, occurrences};
 
 /// What a class is called through, besides its own name.
 const CONSTRUCTORS: [&str; 5] = ["__init__", "constructor", "initialize", "init", "new"];
+const MOST_LINES: usize = 200;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Parameters {
@@ -46,26 +48,30 @@ pub(super) fn parameters<'l>(lines: &'l [Line], name: &str) -> Option<(Parameter
             crate::declared_names(&line.text).find(|it| *it == name)?;
             let rest = &line.text[occurrences(&line.text, name).last()? + name.len()..];
             let rest = &rest[rest.find('(')?..];
-            // A line of nothing but the closing bracket is not among the lines.
-            let following = lines[at + 1..]
-                .iter()
-                .take_while(|it| it.parent == Some(at) && it.text.ends_with(','));
-            let reach = (following.clone().count() + 2).max(30);
-            let wrapped: String = following.map(|it| it.text.as_str()).collect();
-            let all: String =
-                lines[at + 1..].iter().take(reach).map(|it| it.text.as_str()).collect();
             let text =
-                if rest == "(" && !wrapped.is_empty() && !all[wrapped.len()..].contains(") {") {
-                    format!("({wrapped})")
-                } else {
-                    format!("{rest}{all}")
-                };
+                if rest == "(" { wrapped(lines, at) } else { joined(rest, &lines[at + 1..]) };
             Some((read(bracketed(&text)?), line))
         });
         forms.next().filter(|first| forms.all(|it| it.0 == first.0))
     };
     let is_class = name.starts_with(char::is_uppercase);
     list(name).or_else(|| CONSTRUCTORS.into_iter().filter(|_| is_class).find_map(list))
+}
+
+fn joined(start: &str, lines: &[Line]) -> String {
+    lines.iter().take(MOST_LINES).fold(start.to_owned(), |text, it| text + &it.text)
+}
+
+/// The parameters under the line `head`. A line of nothing but the closing bracket is not among the
+/// lines, and leaves a gap in their numbers.
+fn wrapped(lines: &[Line], head: usize) -> String {
+    let below = &lines[head + 1..];
+    let listed = below.iter().take_while(|it| it.parent == Some(head) && it.text.ends_with(','));
+    let count = listed.count();
+    let has_last = below.get(count).is_some_and(|it| {
+        it.number == lines[head + count].number + 1 || it.text.contains(") {") && !is_branch(it)
+    });
+    joined("(", &below[..count + usize::from(has_last)]) + ")"
 }
 
 fn read(list: &str) -> Parameters {

@@ -1,4 +1,4 @@
-use moorline_statement::Severity;
+use moorline_statement::{Change, Role, Severity, Statement};
 
 use crate::{FETCH, assess};
 
@@ -75,6 +75,27 @@ holds! {
 }
 
 #[test]
+fn the_new_value_is_that_of_the_same_setting() {
+    let before = "def run(\n    step_timeout: int = 120,\n):\n    pass\n";
+    let says = |after: &str| {
+        let change = Change {
+            path: "a.py",
+            is_program: true,
+            name: "run",
+            role: Role::Subject,
+            before,
+            after: &before.replace("step_timeout: int = 120,", after),
+            elsewhere: "",
+            others_before: "step_timeout: int = 180,\n",
+        };
+        let found = Statement::of("", "The step timeout of run() is 120.").assess(&change);
+        found.conflicts.into_iter().map(|it| it.code_says).collect::<Vec<_>>()
+    };
+    assert_eq!(says("step_timeout: int = 180,\n    retries: int = 3,"), ["180"]);
+    assert_eq!(says("retries: int = 3,"), [""; 0]);
+}
+
+#[test]
 fn a_signature_of_any_length_is_read() {
     let options: Vec<_> = (0..50).map(|it| format!("    option_{it}=None,\n")).collect();
     let code = format!("def connect(\n    url,\n{}):\n    return url\n", options.concat());
@@ -91,6 +112,11 @@ fn a_signature_that_still_fits_is_not_contradicted() {
         ("Override `page(self, rows)`.", ", page_size=None", ""),
         ("It is `page(*, rows)`.", "=None", "=None, order=None"),
         ("page() takes `page_size`.", "page_size=None", "**options"),
+        (
+            "Call `page(rows)`.",
+            "(self, rows, page_size=None)",
+            "(\n    self, rows, page_size=f(1)\n)",
+        ),
         ("Call `page(rows)`.", "def page(self, rows, page_size=None):", overloads),
     ] {
         assert_eq!(assess(note, method, from, to).conflicts, [], "{note}");
