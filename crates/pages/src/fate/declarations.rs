@@ -180,6 +180,13 @@ fn is_plainly_stated(
     if numbers_a_step || (names_a_release && !has_any("current latest newest")) {
         return false;
     }
+    // The version that contributors are given is not the least that will do.
+    if is_in(VERSION_FILES, file_name(path))
+        && !value.is_empty()
+        && note.contains(&format!("{value}+"))
+    {
+        return false;
+    }
     if !is_manifest(path) && !is_in(VERSION_FILES, file_name(path)) {
         return !sentence.is_example || has_any("default defaults");
     }

@@ -95,7 +95,9 @@ impl Judge<'_> {
                 && self.today.spells(target.path.trim_start_matches("./"))
         };
         if is_about_us(page, path) || today.is_some_and(|it| is_about_us(page, it)) {
-            let is_chance = is_any_name && is_only_its_end && is_aside(path);
+            // A command finds a bare name where it is run, and not in some folder below.
+            let is_argument = sentence.layout == Layout::Command && target.is_bare();
+            let is_chance = is_only_its_end && (is_argument || (is_any_name && is_aside(path)));
             return is_chance || (is_vague && (sentence.is_example || is_still_used()));
         }
         // The site of a manual is often built with the tool that it describes.

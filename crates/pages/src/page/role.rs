@@ -13,7 +13,7 @@ const AGENTS_FOLDERS: &str = ".agent .agents .amazonq .augment .claude .clinerul
 /// Words in the name of a page that tells of the past or of what may come.
 const RECORDS: &str = "changelog changelogs changes history news whatsnew plan plans roadmap todo \
     todos backlog proposal postmortem retrospective migrating migration upgrade upgrading \
-    deprecations deprecated updates announcing announcement";
+    deprecations deprecated updates acknowledgements contributions credits thanks announcing announcement";
 const RECORD_FOLDERS: &str = "changelog changelogs changelog.d .changeset .changes changes history \
     news newsfragments releases release-notes releasenotes release_notes plan plans .plans planning \
     .planning proposals rfc rfcs archive archived archives blog blogs posts _posts postmortems \

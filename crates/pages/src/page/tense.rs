@@ -32,7 +32,7 @@ const PAST_HEADINGS: [&str; 21] = [
 /// A decision tells of the state that it ended, and of what was not chosen.
 const PAST_IN_A_DECISION: [&str; 6] =
     ["context", "problem", "considered", "alternative", "pros and cons", "option"];
-const HISTORY: [&str; 45] = [
+const HISTORY: [&str; 47] = [
     "was removed",
     "were removed",
     "been removed",
@@ -65,6 +65,8 @@ const HISTORY: [&str; 45] = [
     "originally",
     "historically",
     "the historical",
+    "the deleted",
+    "the removed",
     "consolidated into",
     "were merged into",
     "used to be",

@@ -154,3 +154,8 @@ fn a_long_path_is_ours_even_in_an_example_and_a_short_one_may_be_the_readers() {
         assert_eq!(!shop.found().is_empty(), is_found, "{path}");
     }
 }
+
+#[test]
+fn a_commands_bare_file_is_not_one_in_a_folder_below() {
+    assert_eq!(after_removal("AGENTS.md", "```sh\npython billing.py\n```\n"), NOTHING);
+}

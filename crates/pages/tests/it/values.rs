@@ -75,3 +75,12 @@ fn a_change_that_only_touches_its_subject_is_shown_on_request() {
     assert_eq!(shop.found(), NOTHING);
     assert_eq!(brief(&shop.check(Query { all: true, ..Query::default() })), ["suspect net_price"]);
 }
+
+#[test]
+fn a_newer_pinned_runtime_does_not_contradict_the_least_version() {
+    let shop =
+        Shop::with(&[("AGENTS.md", "We need Python 3.12+.\n"), (".python-version", "3.12\n")]);
+    shop.write(".python-version", "3.14\n");
+    shop.commit("bump");
+    assert_eq!(shop.found(), NOTHING);
+}

@@ -1,6 +1,5 @@
 //! The parameters of a function, read from its text.
 
-use super::signs::is_branch;
 use crate::code::{Line, bracketed, items};
 use crate::words::{is_letter, occurrences};
 
@@ -49,7 +48,7 @@ pub(super) fn parameters<'l>(lines: &'l [Line], name: &str) -> Option<(Parameter
             let rest = &line.text[occurrences(&line.text, name).last()? + name.len()..];
             let rest = &rest[rest.find('(')?..];
             let text =
-                if rest == "(" { wrapped(lines, at) } else { joined(rest, &lines[at + 1..]) };
+                if rest == "(" { wrapped(lines, at)? } else { joined(rest, &lines[at + 1..]) };
             Some((read(bracketed(&text)?), line))
         });
         forms.next().filter(|first| forms.all(|it| it.0 == first.0))
@@ -62,16 +61,21 @@ fn joined(start: &str, lines: &[Line]) -> String {
     lines.iter().take(MOST_LINES).fold(start.to_owned(), |text, it| text + &it.text)
 }
 
-/// The parameters under the line `head`. A line of nothing but the closing bracket is not among the
-/// lines, and leaves a gap in their numbers.
-fn wrapped(lines: &[Line], head: usize) -> String {
-    let below = &lines[head + 1..];
-    let listed = below.iter().take_while(|it| it.parent == Some(head) && it.text.ends_with(','));
-    let count = listed.count();
-    let has_last = below.get(count).is_some_and(|it| {
-        it.number == lines[head + count].number + 1 || it.text.contains(") {") && !is_branch(it)
-    });
-    joined("(", &below[..count + usize::from(has_last)]) + ")"
+/// The parameters under the line `head`, unless one takes several lines. A line of nothing but the
+/// closing bracket is not among the lines, and leaves a gap in their numbers.
+fn wrapped(lines: &[Line], head: usize) -> Option<String> {
+    let follows = |at: usize| lines.get(at).is_some_and(|it| it.number == lines[at - 1].number + 1);
+    let is_listed = |it: &&Line| it.parent == Some(head) && it.text.ends_with(',');
+    let next = head + 1 + lines[head + 1..].iter().take_while(is_listed).count();
+    let closes = |at: usize| {
+        lines.get(at).is_some_and(|it| it.text.matches(')').count() > it.text.matches('(').count())
+    };
+    let end = match (follows(next), closes(next)) {
+        (false, false) => next,
+        (true, false) if follows(next + 1) && !closes(next + 1) => return None,
+        _ => next + 1,
+    };
+    Some(joined("(", &lines[head + 1..end]) + ")")
 }
 
 fn read(list: &str) -> Parameters {

@@ -117,6 +117,11 @@ fn a_signature_that_still_fits_is_not_contradicted() {
             "(self, rows, page_size=None)",
             "(\n    self, rows, page_size=f(1)\n)",
         ),
+        (
+            "Call `page(rows, 1)`.",
+            "(self, rows, ",
+            "(\n    rows: Annotated[\n        Rows,\n    ],\n    ",
+        ),
         ("Call `page(rows)`.", "def page(self, rows, page_size=None):", overloads),
     ] {
         assert_eq!(assess(note, method, from, to).conflicts, [], "{note}");
