@@ -7,7 +7,7 @@ use crate::page::{BRANCHES, Kind, Reference, Source, is_in, is_in_manual};
 use crate::path_index::{folder, folders_above, join, name, relative};
 use crate::today::Today;
 
-/// These set up Docusaurus and ExDoc, which find a linked page by the end of its path.
+/// These set up Docusaurus and Elixir's docs, which find a linked page by the end of its path.
 const LENIENT_SITES: [&str; 4] =
     ["docusaurus.config.js", "docusaurus.config.mjs", "docusaurus.config.ts", "mix.exs"];
 /// Sites serve these files under a link without the ending.

@@ -87,7 +87,7 @@ pub(super) fn read(text: &str, path: &str) -> Outline {
     outline
 }
 
-/// The fence in a MkDocs tab or admonition is indented, and so is read as more of the paragraph.
+/// The fence in a `MkDocs` tab or admonition is indented, and so is read as more of the paragraph.
 fn before_fence(text: &str, run: Range<usize>) -> Range<usize> {
     let fence = lines(text, run.clone()).skip(1).find(|it| it.1.trim_start().starts_with("```"));
     run.start..fence.map_or(run.end, |it| it.0)
