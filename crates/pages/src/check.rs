@@ -104,9 +104,11 @@ impl Pass<'_> {
                 let doubted = (last >= fate.step).then(|| fate.clone());
                 self.remember(key, last.max(fate.step), Vec::from_iter(doubted))
             });
-            let is_foreign = !doubted.is_empty()
-                || is_imported_from_elsewhere(judge.today, &listed.path, spot.written());
-            *fate = fate.clone().doubted(is_foreign);
+            if !doubted.is_empty()
+                || is_imported_from_elsewhere(judge.today, &listed.path, spot.written())
+            {
+                fate.doubt();
+            }
         }
     }
 
@@ -379,7 +381,7 @@ fn doubt_outlived(judge: Judge<'_>, listed: &Listed, outcome: &mut Outcome<'_>) 
             || spot.reference.kind == Kind::Link
             || fate.conflicts.iter().any(is_other_name);
         if is_name && is_lost && judge.history.has_outlived(&listed.path, fate.step) {
-            *fate = fate.clone().doubted(true);
+            fate.doubt();
         }
     }
 }

@@ -35,17 +35,9 @@ impl Search<'_> {
             }
             let spellings: Vec<u32> =
                 terms.get(value).spellings().iter().map(|it| words::hash(it)).collect();
-            let files = self.ranked_files(|file| {
-                spellings.iter().any(|it| file.has(*it)) && is_source(&file.path)
+            self.add_best_site(&spellings, |line| {
+                line.terms.has(value).then_some(line.terms - values)
             })?;
-            let files = files.iter().take(FILES_READ).filter_map(|it| self.view.document(&it.1));
-            let best = self.best_line(files.collect::<Vec<_>>().iter(), |document, line| {
-                let own = line.terms.has(value).then_some(line.terms - values)?;
-                self.score_of_site(document, line, own)
-            });
-            if let Some((document, line)) = best {
-                self.add_at(&document, line);
-            }
         }
         Ok(())
     }
@@ -62,17 +54,30 @@ impl Search<'_> {
                 break;
             }
             let word = words::hash(&terms.get(name).text);
-            let files = self.ranked_files(|file| file.has(word) && is_source(&file.path))?;
-            let files = files.iter().take(FILES_READ).filter_map(|it| self.view.document(&it.1));
-            let best = self.best_line(files.collect::<Vec<_>>().iter(), |document, line| {
+            self.add_best_site(&[word], |line| {
                 let is_quoted = terms.quoted_in(&line.text).has(name);
                 let others = line.terms - terms.held_by(&terms.get(name).text);
-                self.score_of_site(document, line, line.terms)
-                    .filter(|_| is_quoted && !others.is_empty())
-            });
-            if let Some((document, line)) = best {
-                self.add_at(&document, line);
-            }
+                (is_quoted && !others.is_empty()).then_some(line.terms)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Moors to the best line in the source files that hold one of some words. `own_terms` gives
+    /// what a line itself bears out, or `None` if it cannot be the site.
+    fn add_best_site(
+        &mut self,
+        words: &[u32],
+        own_terms: impl Fn(&Line) -> Option<TermSet>,
+    ) -> Result<()> {
+        let files = self
+            .ranked_files(|file| words.iter().any(|it| file.has(*it)) && is_source(&file.path))?;
+        let files = files.iter().take(FILES_READ).filter_map(|it| self.view.document(&it.1));
+        let best = self.best_line(files.collect::<Vec<_>>().iter(), |document, line| {
+            self.score_of_site(document, line, own_terms(line)?)
+        });
+        if let Some((document, line)) = best {
+            self.add_at(&document, line);
         }
         Ok(())
     }

@@ -180,14 +180,13 @@ fn is_plainly_stated(
     if numbers_a_step || (names_a_release && !has_any("current latest newest")) {
         return false;
     }
+    let is_version_file = is_in(VERSION_FILES, file_name(path));
+    let is_least = !value.is_empty() && note.contains(&format!("{value}+"));
     // The version that contributors are given is not the least that will do.
-    if is_in(VERSION_FILES, file_name(path))
-        && !value.is_empty()
-        && note.contains(&format!("{value}+"))
-    {
+    if is_version_file && is_least {
         return false;
     }
-    if !is_manifest(path) && !is_in(VERSION_FILES, file_name(path)) {
+    if !is_manifest(path) && !is_version_file {
         return !sentence.is_example || has_any("default defaults");
     }
     let package = sentence
@@ -204,8 +203,7 @@ fn is_plainly_stated(
     let is_required = words[..place.unwrap_or(0)].iter().any(|it| is_in(REQUIRING, it))
         || (place.is_some() && has_any("required requirement minimum"));
     // "Python 3" names a language, and a number far from the package is not its version.
-    let is_exact =
-        value.is_empty() || value.contains(['.', '+']) || note.contains(&format!("{value}+"));
+    let is_exact = value.is_empty() || value.contains(['.', '+']) || is_least;
     let is_beside = |at: usize| {
         note[at..note.floor_char_boundary(at + name.len() + VERSION_REACH)].contains(value.as_str())
     };

@@ -74,14 +74,14 @@ impl Fate {
         Self { state, severity, moved_to: Some(to.to_owned()), message, ..self }
     }
 
-    pub(crate) fn doubted(self, is_doubtful: bool) -> Self {
+    /// Makes it only suspect, and no longer something to fix.
+    pub(crate) fn doubt(&mut self) {
+        (self.is_certain, self.severity, self.replacement) = (false, Severity::Suspect, None);
+    }
+
+    pub(crate) fn doubted(mut self, is_doubtful: bool) -> Self {
         if is_doubtful {
-            return Self {
-                is_certain: false,
-                severity: Severity::Suspect,
-                replacement: None,
-                ..self
-            };
+            self.doubt();
         }
         self
     }

@@ -3,7 +3,7 @@
 use moorline_tree::{Checkout, is_client_memory};
 use percent_encoding::percent_decode_str;
 
-use crate::page::{BRANCHES, Kind, Reference, Source, is_in, is_in_manual};
+use crate::page::{Kind, MAIN_BRANCHES, Reference, Source, is_in, is_in_manual};
 use crate::path_index::{folder, folders_above, join, name, relative};
 use crate::today::Today;
 
@@ -223,5 +223,5 @@ fn hosted_path<'u>(url: &'u str, checkout: &Checkout) -> Option<&'u str> {
     let origin = checkout.origin().ok().flatten().unwrap_or_default();
     let names = [name(&origin), checkout.main_folder().file_name()?.to_str()?];
     let is_ours = names.iter().any(|it| it.eq_ignore_ascii_case(repository));
-    (is_ours && is_in(BRANCHES, branch) && !path.is_empty()).then_some(path)
+    (is_ours && is_in(MAIN_BRANCHES, branch) && !path.is_empty()).then_some(path)
 }

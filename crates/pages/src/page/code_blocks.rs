@@ -41,17 +41,15 @@ pub(super) fn read(outline: &mut Outline, text: &str, body: Range<usize>, info: 
     for (start, line) in rows {
         let command = line.trim_start();
         let program = command.split(' ').next().unwrap_or_default();
-        let is_command = match program {
-            _ if is_continued => true,
-            _ if prompt.is_some_and(|it| command.starts_with(it)) => true,
-            _ if prompt.is_some() || command.starts_with('#') => false,
-            _ => is_shell || is_in(PROGRAMS, program) || program.starts_with("./"),
-        };
+        let typed = prompt.and_then(|it| command.strip_prefix(it));
+        let is_runnable = is_shell || is_in(PROGRAMS, program) || program.starts_with("./");
+        let is_command = is_continued
+            || typed.is_some()
+            || (prompt.is_none() && !command.starts_with('#') && is_runnable);
         is_continued = is_command && line.ends_with('\\');
         if is_command {
             let end = line.find(" # ").unwrap_or(line.len());
-            let skipped = line.len()
-                - prompt.and_then(|it| command.strip_prefix(it)).unwrap_or(command).len();
+            let skipped = line.len() - typed.unwrap_or(command).len();
             outline.add(start + skipped.min(end)..start + end, Form::Command);
             outline.add(start + end..start + line.len(), Form::Comment);
         }

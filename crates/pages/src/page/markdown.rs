@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::{BRANCHES, Form, Outline, code_blocks, is_in, lines, references};
+use super::{Form, MAIN_BRANCHES, Outline, code_blocks, is_in, lines, references};
 use crate::path_index::ending;
 
 const COMMENT_BYTES: usize = 400;
@@ -125,7 +125,7 @@ fn link(outline: &mut Outline, text: &str, bytes: Range<usize>, target: &str, is
     outline.links.extend(find(text, bytes.clone(), target).filter(|_| is_inline));
     let label_end = text[bytes.clone()].rfind(if is_inline { "](" } else { "][" });
     let is_permanent =
-        target.starts_with("https://") && !target.split('/').any(|it| is_in(BRANCHES, it));
+        target.starts_with("https://") && !target.split('/').any(|it| is_in(MAIN_BRANCHES, it));
     match label_end {
         _ if references::link(target).is_none() || is_permanent => outline.blank(bytes),
         Some(end) => {

@@ -26,7 +26,7 @@ pub(crate) use self::tense::forbids;
 const ACCEPT: &str = "moorline-ignore";
 const ACCEPT_ALL: &str = "moorline-ignore-file";
 /// A link to any other revision is meant to stay as it is.
-pub(crate) const BRANCHES: &str = "main master HEAD develop dev trunk";
+pub(crate) const MAIN_BRANCHES: &str = "main master HEAD develop dev trunk";
 /// A longer sentence is data.
 const SENTENCE_BYTES: usize = 2000;
 
